@@ -1,0 +1,1 @@
+"""Tell how alike video clips are by how they move."""

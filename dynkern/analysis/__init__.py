@@ -1,0 +1,1 @@
+"""What distances tell: maps, neighbours, clusters, outliers and classes."""

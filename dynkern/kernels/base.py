@@ -1,0 +1,68 @@
+"""What every kernel on stored clips offers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from dynkern.arrays import Array, Arrays
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kernel(ABC):
+    """A kernel's fields are its options.
+
+    `compare` gives raw values, and `values` and `distances` finish them. Here raw values are
+    inner products; `own` is each clip's raw value against itself, shaped to broadcast.
+    """
+
+    name: ClassVar[str]
+    advice: ClassVar[str]  # when to choose it, for `dynkern kernels`
+    definite: ClassVar[bool] = True  # are its matrices positive semi-definite?
+    dtype: ClassVar[type] = np.float64  # of the raw values
+
+    normalize: bool = False
+
+    @property
+    @abstractmethod
+    def needs(self) -> tuple[str, ...]:
+        """Names of the stored arrays that `prepare` reads."""
+
+    @abstractmethod
+    def prepare(self, models: Arrays) -> Arrays:
+        """Do the work that concerns one model, for a stack of them, in NumPy."""
+
+    @abstractmethod
+    def compare(self, left: Arrays, right: Arrays) -> Array:
+        """Raw values (I, J) between two stacks of prepared models, in NumPy or CuPy."""
+
+    @abstractmethod
+    def pair_bytes(self, prepared: Arrays) -> int:
+        """Working memory that `compare` needs for each pair, roughly."""
+
+    def values(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        if not self.normalize:
+            return raw
+        # A clip of norm zero has no direction: it is like its own kind and unlike all others.
+        scale = np.sqrt(np.maximum(own, 0)) * np.sqrt(np.maximum(other, 0))
+        both_zero = ((own <= 0) & (other <= 0)).astype(float)
+        return np.divide(raw, scale, out=both_zero, where=scale > 0).clip(-1, 1)
+
+    def distances(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        if self.normalize:
+            squared = 2 - 2 * self.values(raw, own, other)
+        else:
+            squared = own + other - 2 * raw
+        return np.sqrt(np.maximum(squared, 0))
+
+
+@dataclass(frozen=True, kw_only=True)
+class DivergenceKernel(Kernel):
+    """A kernel with K(x, x) = 1, whose raw values are -ln K. The distance is their root."""
+
+    def values(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        return np.exp(-np.maximum(raw, 0))
+
+    def distances(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.maximum(raw, 0))

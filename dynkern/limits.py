@@ -1,0 +1,18 @@
+"""Limits of size, checked before anything large is allocated. docs/limits.md explains them."""
+
+from dynkern.errors import UsageError
+
+MIN_SIDE = 8  # one patch
+MAX_PIXELS = 640 * 480
+MAX_ORDER = 100
+MAX_CLIP_FRAMES = 3000
+MAX_CLIP_VALUES = 2**28  # pixels × frames of one clip
+MAX_FEATURES = 4096
+MAX_DENSE_CLIPS = 20_000
+MAX_COUNT = 100_000
+
+
+def check_range(what: str, value: float, low: float, high: float) -> None:
+    """Refuse a value outside `low..high`, or NaN."""
+    if not low <= value <= high:
+        raise UsageError(f"{what} is {value:,}. Choose a value from {low:,} to {high:,}.")

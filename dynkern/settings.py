@@ -1,0 +1,44 @@
+"""How files become clips and clips become models. A store has one set of these."""
+
+from dataclasses import dataclass
+
+from dynkern import limits
+from dynkern.errors import UsageError
+from dynkern.limits import check_range
+
+SPLITS = ("file", "windows", "shots", "random")
+
+
+@dataclass(frozen=True)
+class FitSettings:
+    size: tuple[int, int] = (64, 48)  # width, height
+    order: int = 10
+    center: bool = True
+    crop: bool = True
+    fps: float | None = None  # None: the file's own rate, thinned to about 30 at most
+    skip_frames: int = 0
+    split: str = "file"
+    clip_frames: int = 120
+    stride: int | None = None  # None: windows do not overlap
+    count: int = 10  # random clips from each file
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        width, height = self.size
+        if min(width, height) < limits.MIN_SIDE or width * height > limits.MAX_PIXELS:
+            raise UsageError(
+                f"--size is {width}x{height}. Choose sides of at least {limits.MIN_SIDE} "
+                f"and at most {limits.MAX_PIXELS:,} pixels in all (640x480)."
+            )
+        if self.split not in SPLITS:
+            raise UsageError(f"--split is {self.split!r}. Choose from {', '.join(SPLITS)}.")
+        longest = min(limits.MAX_CLIP_FRAMES, limits.MAX_CLIP_VALUES // (width * height))
+        check_range("--order", self.order, 1, limits.MAX_ORDER)
+        check_range("--clip-frames", self.clip_frames, 2, longest)
+        check_range("--skip-frames", self.skip_frames, 0, 10**9)
+        check_range("--count", self.count, 1, limits.MAX_COUNT)
+        check_range("--seed", self.seed, 0, 2**63 - 1)
+        if self.stride is not None:
+            check_range("--stride", self.stride, 1, 10**9)
+        if self.fps is not None:
+            check_range("--fps", self.fps, 0.001, 1000)

@@ -1,0 +1,1 @@
+"""Reading files into timed, small, grey frames, and splitting them into clips."""
