@@ -1,0 +1,33 @@
+"""The Bhattacharyya kernel between motion bags."""
+
+from dataclasses import dataclass
+
+from dynkern.arrays import Array, Arrays
+from dynkern.kernels.base import DivergenceKernel
+from dynkern.linalg.gaussians import border, divergences, log_determinants
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bhattacharyya(DivergenceKernel):
+    """K = ∫ √(p p') between the Gaussians of two bags, multiplied over the scales."""
+
+    name = "bhattacharyya"
+    advice = "The same kind of motion, wherever it is in the frame and whenever it happens."
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return "bag/mean", "bag/covariance"
+
+    def prepare(self, models: Arrays) -> Arrays:
+        mean, covariance = (models[name] for name in self.needs)
+        return {"gaussians": border(mean, covariance), "log_det": log_determinants(covariance)}
+
+    def compare(self, left: Arrays, right: Arrays) -> Array:
+        parts = divergences(
+            left["gaussians"], left["log_det"], right["gaussians"], right["log_det"]
+        )
+        return parts.sum(axis=-1)
+
+    def pair_bytes(self, prepared: Arrays) -> int:
+        _, scales, size, _ = prepared["gaussians"].shape
+        return 3 * 8 * scales * size**2

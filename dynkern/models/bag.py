@@ -1,0 +1,69 @@
+"""The motion bag: one tuple of derivatives for each voxel, and a Gaussian for each scale.
+
+From the nine first and second derivatives d come sign(d)|d|^½ and |d|^½, and from the products
+∂x∂t, ∂y∂t and ∂x∂y comes sign(p)|p|^¼. A tuple weighs |∂t| + 1e-6, so what moves counts.
+"""
+
+import numpy as np
+
+from dynkern.models.derivatives import along_t, along_x, along_y, blocks, halve
+
+RIDGE = 1e-4  # η
+STILL_WEIGHT = 1e-6
+SCALES = 3
+DERIVATIVES = ("x", "y", "t", "xx", "xy", "xt", "yy", "yt", "tt")
+PRODUCTS = ("xt", "yt", "xy")
+# Mirroring negates whatever holds an odd number of ∂x.
+MIRROR_SIGNS = np.array(
+    [(-1) ** name.count("x") for name in DERIVATIVES + ("",) * len(DERIVATIVES) + PRODUCTS],
+    np.float32,
+)
+TINY = np.float32(1e-24)
+
+
+def fit_bag(frames: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Means (3, 21) and covariances (3, 21, 21) at scales 1, ½ and ¼."""
+    moments = [tuple_moments(frames, follows)]
+    for _ in range(SCALES - 1):
+        frames = halve(frames)
+        moments.append(tuple_moments(frames, follows))
+    mean, covariance = gaussian(np.stack(moments))
+    covariance += RIDGE * np.eye(mean.shape[-1])
+    return mean.astype(np.float32), covariance.astype(np.float32)
+
+
+def gaussian(moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mean and covariance from Σ w zzᵀ, where z is a tuple followed by 1."""
+    moments = moments / moments[..., -1:, -1:]
+    mean = moments[..., -1, :-1]
+    return mean, moments[..., :-1, :-1] - mean[..., :, None] * mean[..., None, :]
+
+
+def tuple_moments(frames: np.ndarray, follows: np.ndarray) -> np.ndarray:
+    dt = along_t(frames, follows)
+    dtt = along_t(dt, follows)
+    moments = np.zeros((22, 22))
+    for block in blocks(frames):
+        Z = weighted_tuples(frames[block], dt[block], dtt[block])
+        moments += Z @ Z.T
+    return moments
+
+
+def weighted_tuples(frames: np.ndarray, dt: np.ndarray, dtt: np.ndarray) -> np.ndarray:
+    """√w (tuple, 1) for each voxel, as columns."""
+    Z = np.empty((22, *frames.shape), np.float32)
+    signed, sizes, products, root_weight = Z[:9], Z[9:18], Z[18:21], Z[21]
+    along_x(frames, out=signed[0])
+    along_y(frames, out=signed[1])
+    signed[2], signed[8] = dt, dtt
+    along_x(signed[:3], out=signed[3:6])
+    along_y(signed[1:3], out=signed[6:8])
+    np.abs(signed, out=sizes)
+    np.sqrt(sizes[2] + STILL_WEIGHT, out=root_weight)
+    sizes += TINY
+    np.sqrt(sizes, out=sizes)
+    signed /= sizes
+    x, y, t = signed[:3] / np.sqrt(sizes[:3])
+    products[0], products[1], products[2] = x * t, y * t, x * y
+    Z[:21] *= root_weight
+    return Z.reshape(22, -1)

@@ -1,0 +1,56 @@
+"""Derivatives of frames (T, H, W): central differences, one-sided at the edges and at breaks."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+BLOCK_VOXELS = 12_000  # the tuples of this many stay in the processor's cache
+
+
+def along_x(frames: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """∂x of contiguous frames. One pass over the flat array is far faster than one a row."""
+    flat = frames.reshape(-1)
+    np.subtract(flat[2:], flat[:-2], out=out.reshape(-1)[1:-1])
+    out[..., 0] = 2 * (frames[..., 1] - frames[..., 0])
+    out[..., -1] = 2 * (frames[..., -1] - frames[..., -2])
+    out *= 0.5
+    return out
+
+
+def along_y(frames: np.ndarray, out: np.ndarray) -> np.ndarray:
+    np.subtract(frames[..., 2:, :], frames[..., :-2, :], out=out[..., 1:-1, :])
+    out[..., 0, :] = 2 * (frames[..., 1, :] - frames[..., 0, :])
+    out[..., -1, :] = 2 * (frames[..., -1, :] - frames[..., -2, :])
+    out *= 0.5
+    return out
+
+
+def along_t(frames: np.ndarray, follows: np.ndarray) -> np.ndarray:
+    """∂t within each run of consecutive frames. A run of one frame has none."""
+    steps = np.arange(len(frames))
+    before, after = steps - follows, steps + np.append(follows[1:], False)
+    change = frames[after]
+    change -= frames[before]
+    change /= np.maximum(after - before, 1).astype(frames.dtype)[:, None, None]
+    return change
+
+
+def resize(frames: np.ndarray, height: int, width: int) -> np.ndarray:
+    if frames.shape[1:] == (height, width):
+        return frames
+    return np.stack([cv2.resize(f, (width, height), interpolation=cv2.INTER_AREA) for f in frames])
+
+
+def halve(frames: np.ndarray) -> np.ndarray:
+    """Means of 2 × 2 pixels, for even sides."""
+    count, height, width = frames.shape
+    tall = frames.reshape(count * height, width)
+    half = cv2.resize(tall, (width // 2, count * height // 2), interpolation=cv2.INTER_AREA)
+    return half.reshape(count, height // 2, width // 2)
+
+
+def blocks(frames: np.ndarray, voxels: int = BLOCK_VOXELS) -> Iterator[slice]:
+    """Slices of whole frames, of about `voxels` each."""
+    step = max(voxels // frames[0].size, 1)
+    return (slice(start, start + step) for start in range(0, len(frames), step))

@@ -1,0 +1,66 @@
+"""The patch model: every 8 × 8 patch, less its mean over time, is a run of one shared system."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from dynkern.models.arma import ROUNDING, Arma, stabilize
+from dynkern.models.derivatives import blocks
+
+SIDE = 8
+STRIDE = 4
+ORDER = 16
+# Products are summed in float32, which resolves no smaller ratio between two variances.
+RESOLUTION = 1e-5
+
+
+def fit_patches(frames: np.ndarray, follows: np.ndarray) -> Arma:
+    """The runs start in different states, so x0 stands for them all: P^½ Cᵀ of a flat patch."""
+    mean = frames.mean(axis=0, dtype=np.float64).astype(np.float32)
+    scatter, count = np.zeros((SIDE**2, SIDE**2)), 0
+    for Y in patch_rows(frames, mean):
+        scatter += Y.T @ Y
+        count += len(Y)
+    variances, directions = np.linalg.eigh(scatter / count)
+    variances, directions = variances[::-1], directions[:, ::-1]
+    floor = max(RESOLUTION * variances[0], (ROUNDING * SIDE * np.abs(mean).max()) ** 2)
+    order = min(ORDER, int((variances > floor).sum()))
+    C, P = directions[:, :order], variances[:order]
+
+    X = np.concatenate([Y @ C.astype(np.float32) for Y in patch_rows(frames, mean)])
+    A, Q = fit_dynamics(X.reshape(len(frames), count // len(frames), order), follows)
+    r = max(variances[order:].sum() / SIDE**2, 0.0)
+    return Arma(A, C, np.sqrt(P) * C.sum(axis=0) / SIDE, Q, np.diag(P), r, np.zeros(SIDE**2))
+
+
+def patch_rows(frames: np.ndarray, mean: np.ndarray) -> Iterator[np.ndarray]:
+    """Centred patches as rows of 64, frame after frame, a few frames at a time."""
+    # Copying a patch's line as one item is several times faster than pixel by pixel.
+    line = np.dtype((np.void, SIDE * frames.itemsize))
+    for block in blocks(frames, 30_000):
+        windows = sliding_window_view(frames[block] - mean, (SIDE, SIDE), axis=(1, 2))
+        lines = windows[:, ::STRIDE, ::STRIDE].view(line)
+        yield np.ascontiguousarray(lines).view(frames.dtype).reshape(-1, SIDE**2)
+
+
+def fit_dynamics(X: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A and Q from states (T, runs, n), over the steps into frames that follow."""
+    _, runs, order = X.shape
+    steps = np.flatnonzero(follows)
+    own = X.mT @ X
+    before = own[steps - 1].sum(axis=0, dtype=np.float64)
+    after = own[steps].sum(axis=0, dtype=np.float64)
+    across = (X[1:].mT @ X[:-1])[steps - 1].sum(axis=0, dtype=np.float64)
+    if order == 0:
+        return before, after
+    A = stabilize(across @ np.linalg.pinv(before, rtol=RESOLUTION / 10, hermitian=True))
+    Q = (after - A @ across.T - across @ A.T + A @ before @ A.T) / max(len(steps) * runs, 1)
+    # The subtraction can round a perfectly predicted direction to below zero.
+    values, vectors = np.linalg.eigh(Q)
+    return A, (vectors * np.maximum(values, 0)) @ vectors.T
+
+
+def mirror_directions(C: np.ndarray) -> np.ndarray:
+    """C (N, 64, n) of the mirrored clips. The states, and so all else, stay as they are."""
+    return C.reshape(len(C), SIDE, SIDE, C.shape[-1])[:, :, ::-1].reshape(C.shape)
