@@ -1,0 +1,94 @@
+"""Large collections: solve for a sample of clips, and let every clip follow its nearest ones."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from dynkern.analysis.neighbors import Neighbors
+from dynkern.errors import UsageError
+
+# The distances (I, J) between two lists of clips.
+Between = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+_BLOCK = 2**22  # distances held at once
+
+
+def in_matrix(D: np.ndarray) -> Between:
+    return lambda rows, columns: D[np.ix_(rows, columns)].astype(np.float64, copy=False)
+
+
+def in_vectors(vectors: np.ndarray) -> Between:
+    def between(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        X, Y = vectors[rows].astype(np.float64), vectors[columns].astype(np.float64)
+        lengths = (X**2).sum(axis=1)[:, None] + (Y**2).sum(axis=1)
+        squared = lengths - 2 * X @ Y.T
+        squared[squared <= 1e-14 * lengths] = 0  # rounding must not part equal vectors
+        return np.sqrt(squared, out=squared)
+
+    return between
+
+
+def sample(total: int, most: int) -> np.ndarray:
+    """At most `most` clips, in order. Random, since an even stride can beat with the clips."""
+    return np.sort(np.random.default_rng(0).permutation(total)[:most])
+
+
+def blocks(rows: int, columns: int) -> Iterator[slice]:
+    """Runs of rows that are small enough to copy."""
+    step = max(1, _BLOCK // max(columns, 1))
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def nearest_landmarks(between: Between, total: int, landmarks: np.ndarray, k: int) -> Neighbors:
+    """Each clip's k nearest landmarks, as positions in `landmarks`."""
+    clips = np.arange(total)
+    parts = [
+        Neighbors.of(between(clips[rows], landmarks), k, square=False)
+        for rows in blocks(total, len(landmarks))
+    ]
+    return Neighbors(
+        np.concatenate([part.index for part in parts]),
+        np.concatenate([part.distance for part in parts]),
+    )
+
+
+def originals(D: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The clips that copy no earlier clip, and the position of each clip's original among them."""
+    same = 1e-9 * D.max() >= D
+    np.fill_diagonal(same, True)
+    first = same.argmax(axis=1)
+    while (first != first[first]).any():  # without a metric, a copy's copy may be no copy
+        first = first[first]
+    return np.unique(first, return_inverse=True)
+
+
+def require_variety(distances: np.ndarray, job: str) -> None:
+    """Explain why `job` cannot be done when the clips, one to a row, do not differ."""
+    if len(distances) < 2:
+        held = "is only one clip" if len(distances) else "are no clips"
+        raise UsageError(f"There {held}, and {job} needs at least two. Fit more clips.")
+    largest = distances.max()
+    if not np.isfinite(largest):
+        raise UsageError("Some distances are not finite. Try another kernel.")
+    if largest <= 0:
+        raise UsageError(
+            f"All {len(distances):,} clips are identical under this kernel, and {job} needs "
+            "clips that differ. Fit other clips, or try another kernel."
+        )
+
+
+def spread(vectors: np.ndarray) -> np.ndarray:
+    """How far each vector strays from the first: all zeros when they are equal."""
+    parts = [np.abs(vectors[rows] - vectors[:1]).max(axis=1) for rows in blocks(*vectors.shape)]
+    return np.concatenate(parts) if parts else np.empty(0)
+
+
+def first_copies(graph: Neighbors) -> np.ndarray:
+    """For each clip, the first of its exact copies, which may be itself."""
+    from scipy.sparse import coo_array, csgraph
+
+    total = len(graph.index)
+    rows, ranks = np.nonzero(graph.distance == 0)
+    links = coo_array((np.ones(len(rows)), (rows, graph.index[rows, ranks])), (total, total))
+    _, component = csgraph.connected_components(links, directed=False)
+    return np.unique(component, return_index=True)[1][component]

@@ -1,0 +1,74 @@
+"""Locally linear embedding (Roweis and Saul, 2000), from distances between distinct clips."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+from scipy.sparse.linalg import eigsh
+
+from dynkern.analysis.layout import arrange, classical_scaling
+from dynkern.analysis.neighbors import Neighbors
+
+_RIDGE = 1e-3  # of the local Gram matrix's trace, as in scikit-learn
+_DENSE_CLIPS = 300  # below this a full eigendecomposition is the quicker
+
+
+def lle(D: np.ndarray, dim: int, neighbors: int) -> np.ndarray:
+    """Points (N, dim) that are the same mixtures of their neighbours as the clips are.
+
+    A closed set of clips, whose neighbours all lie within it, can move freely. With several of
+    them LLE draws each as one point, so they are mapped one by one and then set side by side.
+    """
+    if len(D) <= dim + 1:
+        return classical_scaling(D, dim)  # so few points fit exactly
+    near = Neighbors.of(D, neighbors)
+    parts = _closed_parts(near)
+    if len(parts) > 1:
+        maps = [lle(D[np.ix_(part, part)], dim, neighbors) for part in parts]
+        return arrange(D, parts, maps)
+    W = _graph(near, mixing_weights(near, D))
+    return _least_eigenvectors(sparse.eye_array(len(D)) - W, dim)
+
+
+def mixing_weights(near: Neighbors, D: np.ndarray, ridge: float = _RIDGE) -> np.ndarray:
+    """Weights (N, k), summing to 1, that best rebuild each clip from neighbours D apart."""
+    weights = np.empty(near.index.shape)
+    step = max(1, 2**21 // near.index.shape[1] ** 2)
+    for start in range(0, len(weights), step):
+        rows = slice(start, start + step)
+        index, squared = near.index[rows], near.distance[rows] ** 2
+        among = D[index[:, :, None], index[:, None, :]] ** 2
+        values, V = np.linalg.eigh((squared[:, :, None] + squared[:, None, :] - among) / 2)
+        values = np.abs(values)  # negative only where the distances are not Euclidean
+        trace = values.sum(axis=1, keepdims=True)
+        values = values / np.where(trace > 0, trace, 1) + ridge
+        weights[rows] = np.einsum("nij,nj->ni", V, V.sum(axis=1) / values)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _graph(near: Neighbors, values: np.ndarray) -> sparse.csr_array:
+    total, k = near.index.shape
+    starts = np.arange(0, total * k + 1, k, dtype=np.int32)
+    columns = near.index.astype(np.int32).ravel()
+    return sparse.csr_array((values.flatten(), columns, starts), shape=(total, total))
+
+
+def _closed_parts(near: Neighbors) -> list[np.ndarray]:
+    """The closed sets of clips, each with the other clips whose neighbours lead to it soonest."""
+    graph = _graph(near, near.distance)
+    _, component = csgraph.connected_components(graph, connection="strong")
+    leaks = (component[near.index] != component[:, None]).any(axis=1)
+    closed = np.flatnonzero(~np.isin(component, component[leaks]))
+    *_, source = csgraph.dijkstra(graph.T, indices=closed, min_only=True, return_predecessors=True)
+    return [np.flatnonzero(component[source] == part) for part in np.unique(component[closed])]
+
+
+def _least_eigenvectors(residual: sparse.csr_array, dim: int) -> np.ndarray:
+    """Those of RᵀR, after the constant one."""
+    M = (residual.T @ residual).tocsc()
+    total = M.shape[0]
+    if total <= max(_DENSE_CLIPS, 2 * dim + 2):
+        return np.linalg.eigh(M.toarray())[1][:, 1 : dim + 1]
+    start = np.random.default_rng(0).uniform(-1, 1, total)
+    # M is singular, so the shift lies just under zero.
+    values, V = eigsh(M, dim + 1, sigma=-1e-12, v0=start, tol=1e-8)
+    return V[:, np.argsort(values)[1:]]
