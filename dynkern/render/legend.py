@@ -1,0 +1,75 @@
+"""Colours and marks for labels, and the legend that explains them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from dynkern.render.lettering import distinct_short, restyle
+
+# From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
+_COLORS = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9",
+    "#d55e00", "#332288", "#ddcc77", "#882255", "#222222",
+)  # fmt: skip
+_MARKERS = "o^sD"  # past the colours, shapes tell labels apart
+_MOST = len(_COLORS) * len(_MARKERS)
+
+
+@dataclass(frozen=True)
+class Style:
+    name: str
+    color: str
+    marker: str = "o"
+
+
+def natural_order(labels: Sequence[str]) -> list[str]:
+    """The distinct labels, with "2" before "10"."""
+
+    def key(label: str) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()), label
+
+    return sorted(set(labels), key=key)
+
+
+def styles_of(labels: Sequence[str | None]) -> tuple[list[Style], np.ndarray]:
+    """A style for each of the commonest labels and for the rest, and each clip's among them."""
+    counts = Counter(label for label in labels if label is not None)
+    shown = natural_order([label for label, _ in counts.most_common(_MOST)])
+    styles = [
+        Style(name, _COLORS[code % len(_COLORS)], _MARKERS[code // len(_COLORS)])
+        for code, name in enumerate(distinct_short(shown, 32))
+    ]
+    codes: dict[str | None, int] = {label: code for code, label in enumerate(shown)}
+    if rare := counts.keys() - set(shown):
+        codes |= dict.fromkeys(rare, len(styles))
+        styles.append(Style(f"{len(rare):,} more", "#8d939e"))
+    if None in labels:
+        codes[None] = len(styles)
+        styles.append(Style("no label", "#c9cdd4"))
+    return styles, np.array([codes[label] for label in labels])
+
+
+def draw_legend(axes: Axes, styles: list[Style], gap: float, marker: str | None = None) -> None:
+    """List the styles `gap` inches right of the panel."""
+    handles = [
+        Line2D([], [], color=style.color, marker=marker or style.marker, ls="", ms=7, mew=0)
+        for style in styles
+    ]
+    legend = axes.legend(
+        handles,
+        ["label"] * len(styles),  # the real text goes in below, where nothing interprets it
+        loc="upper left",
+        bbox_to_anchor=(1 + gap * axes.figure.dpi / axes.bbox.width, 1),
+        borderaxespad=0,
+        frameon=False,
+        fontsize=9 if len(styles) <= 30 else 8,
+        handletextpad=0.2,
+        labelcolor="#1f2430",
+    )
+    for text, style in zip(legend.get_texts(), styles, strict=True):
+        restyle(text, style.name)
