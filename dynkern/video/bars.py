@@ -1,0 +1,83 @@
+"""Finding the black bars of letterboxed and pillarboxed video.
+
+A bar is flat, nearly black, faces another across the picture, and ends in a straight edge along
+which the picture lights up at once. A dark background has no such edge.
+"""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+Box = tuple[slice, slice]  # rows and columns
+EVERYTHING: Box = (slice(None), slice(None))
+
+BLACK = 32  # the lightest bar, of 255
+LIT = 8  # this much above the bar is picture
+DIRT = 0.3  # the part of a line in a bar that ringing, a logo or a subtitle may light
+EDGE = 0.6  # the part of the picture's first lines that must be lit
+THINNEST = 0.01  # of the frame's side
+NARROWEST = 0.25  # the least picture between two bars: upright video in a wide frame has 0.32
+STEADY = 8  # looks in a row that must agree
+
+
+def may_have_bars(picture: np.ndarray) -> bool:
+    """A test of the outermost lines, so that most videos pay nothing for the search."""
+    white = 255 if picture.dtype == np.uint8 else 1
+    ends = (picture[[0, -1], ::4], picture[::4, [0, -1]])
+    return any(np.mean(lines <= BLACK / 255 * white) > 1 - DIRT for lines in ends)
+
+
+def find_picture(pictures: Iterable[np.ndarray]) -> Box:
+    """The part inside the bars. Takes from `pictures` only until the answer is clear."""
+    box, agreed = EVERYTHING, 0
+    most: list[np.ndarray] = []
+    for picture in pictures:
+        if not may_have_bars(picture):
+            return EVERYTHING
+        lit = _lit(picture)
+        now = [lit.mean(axis=1), lit.mean(axis=0)]
+        most = [np.maximum(*pair) for pair in zip(most or now, now, strict=True)]
+        before, box = box, _inside(*most)
+        agreed = agreed + 1 if box == before and box != EVERYTHING else 0
+        if agreed >= STEADY:
+            break
+    return box
+
+
+def _lit(picture: np.ndarray) -> np.ndarray:
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
+    grey = grey if grey.dtype == np.uint8 else grey * 255
+    level = min(np.median(grey[[0, -1]]), np.median(grey[:, [0, -1]]), BLACK)
+    return grey > int(level) + LIT
+
+
+def _inside(rows: np.ndarray, columns: np.ndarray) -> Box:
+    """The box, from the largest part of each row and each column that was ever lit."""
+    down, across = _between(rows), _between(columns)
+    # Bars on one pair of sides shorten the lines that meet the other.
+    down = _between(rows * len(columns) / len(columns[across]))
+    return down, _between(columns * len(rows) / len(rows[down]))
+
+
+def _between(lit: np.ndarray) -> slice:
+    size = len(lit)
+    (first, first_sharp), (last, last_sharp) = _margin(lit), _margin(lit[::-1])
+    if not (first_sharp and last_sharp):
+        # Where the picture is dark along one bar, the other shows how wide both are.
+        width = first if first_sharp else last if last_sharp else 0
+        if width > min(first, last) + 2:
+            return slice(None)
+        first, last = min(first, width), min(last, width)
+    if min(first, last) < max(2, THINNEST * size) or size - first - last < NARROWEST * size:
+        return slice(None)
+    return slice(first, size - last)
+
+
+def _margin(lit: np.ndarray) -> tuple[int, bool]:
+    """How many leading lines are dark, and whether a straight edge ends them."""
+    width = int(np.argmax(np.append(lit, 1) > DIRT))
+    if width in (0, len(lit)):
+        return width, False
+    clean = np.median(lit[:width]) < DIRT / 2
+    return width, bool(clean and lit[width : width + 2].max() > EDGE)

@@ -1,0 +1,61 @@
+"""Making decoded pictures small: grey for the models, and in colour for the eye."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from dynkern.video.bars import Box
+
+COLOUR_SIDE = 128
+
+
+class Frame(NamedTuple):
+    values: np.ndarray  # uint8 or float32 grey at the store's size, or a feature vector
+    colour: np.ndarray | None  # uint8 BGR or grey, in the source's shape
+
+
+Timed = tuple[float, Frame]
+
+
+@dataclass
+class Shrinker:
+    size: tuple[int, int]
+    box: Box
+    pixel_aspect: float
+    resolution: tuple[int, int] = (0, 0)  # of the pictures seen, without their bars
+
+    def __call__(self, picture: np.ndarray) -> Frame:
+        if picture.ndim == 1:
+            return Frame(picture, None)
+        picture = picture[self.box]
+        height, width = picture.shape[:2]
+        self.resolution = width, height
+        shape = fitted(width * self.pixel_aspect, height, COLOUR_SIDE)
+        picture = _halved(picture, max(self.size[0] * 2, shape[0]), max(self.size[1], shape[1]))
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
+        grey = cv2.resize(grey, self.size, interpolation=cv2.INTER_AREA)
+        colour = cv2.resize(picture, shape, interpolation=cv2.INTER_LINEAR)
+        if colour.dtype != np.uint8:
+            colour = cv2.convertScaleAbs(colour.clip(0, 1), alpha=255)
+        return Frame(grey, colour)
+
+
+def fitted(width: float, height: float, side: int) -> tuple[int, int]:
+    """The same shape, with no side longer than `side`."""
+    scale = min(1, side / max(width, height))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def _halved(picture: np.ndarray, least_width: int, least_height: int) -> np.ndarray:
+    """Halving has a fast path in OpenCV; averaging over any other area costs several times more."""
+    while True:
+        height, width = picture.shape[:2]
+        room = min(width / least_width, height / least_height)
+        if room < 2:
+            return picture
+        # Far from the goal, the middle 2 × 2 of each 4 × 4 pixels are sample enough.
+        factor = 4 if room >= 8 else 2
+        size = round(width / factor), round(height / factor)
+        picture = cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)

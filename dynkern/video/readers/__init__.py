@@ -1,0 +1,1 @@
+"""Decoders behind one contract, `base.Reader`. Each is imported only when a file needs it."""

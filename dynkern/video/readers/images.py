@@ -1,0 +1,49 @@
+"""Numbered pictures as the frames of a video."""
+
+import warnings
+from collections.abc import Generator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from dynkern.errors import InputError
+from dynkern.video.readers.base import Decoded, Reader, check_size
+
+FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
+
+
+class ImagesReader(Reader):
+    name = "images"
+
+    def __init__(self, files: list[Path], rate: float) -> None:
+        self.files, self.rate = files, rate
+
+    def decode(self) -> Generator[Decoded, None, None]:
+        shape = None
+        for index, file in enumerate(self.files):
+            try:
+                picture = _load(file)
+            except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+                self.damaged = True
+                continue
+            shape = shape or picture.shape[:2]
+            if picture.shape[:2] != shape:
+                raise InputError(
+                    f"holds pictures of different sizes (number {index + 1} differs from the "
+                    "first), which are not frames of one video. Give each video its own folder."
+                )
+            yield index / self.rate, picture.view
+
+
+def _load(file: Path) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as image:
+        check_size(*image.size)
+        if image.mode == "F":
+            return np.nan_to_num(np.asarray(image)).clip(0, 1)
+        if image.mode.startswith("I"):
+            return (np.asarray(image, np.float32) / 65535).clip(0, 1)
+        if image.mode in ("1", "L"):
+            return np.asarray(image.convert("L"))
+        pixels = image.convert("RGB").tobytes("raw", "BGR")
+        return np.frombuffer(pixels, np.uint8).reshape(image.height, image.width, 3)

@@ -1,0 +1,106 @@
+"""NumPy files of frames, or of feature vectors."""
+
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from tokenize import TokenError
+
+import numpy as np
+
+from dynkern import limits
+from dynkern.errors import InputError
+from dynkern.video.readers.base import Decoded, Reader, check_size
+
+CHUNK = 2**22  # bytes mapped at a time
+LARGEST = 1e15  # squares of sums of such values still fit in float32
+SHAPES = "Save frames as (T, H, W) or (T, H, W, 1, 3 or 4), or feature vectors as (T, d)."
+
+
+class NpyReader(Reader):
+    name = "npy"
+
+    def __init__(self, path: str, rate: float, beat: Callable[[], None]) -> None:
+        self.path, self.rate = path, rate
+        array = self._map()
+        _check_layout(array)
+        self.features = array.ndim == 2
+        self.black, self.white = 0.0, 1.0
+        if array.dtype != np.uint8:
+            low, high = self._extent(beat)
+            if not self.features:
+                self.black, self.white = _scale(array.dtype, low, high)
+
+    def decode(self) -> Generator[Decoded, None, None]:
+        rows = (row for chunk in self._chunks() for row in chunk)
+        for index, row in enumerate(rows):
+            yield index / self.rate, partial(self._convert, row)
+
+    def _convert(self, row: np.ndarray) -> np.ndarray:
+        if self.features:
+            return np.array(row, dtype=np.float32)
+        if row.ndim == 3:
+            row = row[..., 0] if row.shape[2] == 1 else row[..., ::-1]
+        if row.dtype != np.uint8:
+            row = ((row.astype(float) - self.black) / (self.white - self.black)).astype(np.float32)
+        return np.ascontiguousarray(row)
+
+    def _map(self) -> np.ndarray:
+        try:
+            return np.asarray(np.lib.format.open_memmap(self.path, mode="r"))
+        except (ValueError, EOFError, OverflowError, SyntaxError, TokenError) as error:
+            raise InputError(
+                "is cut short, damaged or holds Python objects. Save it again as an array of "
+                "numbers, with numpy.save."
+            ) from error
+
+    def _chunks(self) -> Iterator[np.ndarray]:
+        """The array without alpha, mapped afresh for each piece so that pages read are let go."""
+        array = self._map()
+        rows = max(1, CHUNK // array[0].nbytes)
+        for start in range(0, len(array), rows):
+            chunk = self._map()[start : start + rows]
+            yield chunk[..., :3] if chunk.ndim == 4 else chunk
+
+    def _extent(self, beat: Callable[[], None]) -> tuple[float, float]:
+        low, high, passed = np.inf, -np.inf, 0
+        for chunk in self._chunks():
+            beat()
+            finite = np.isfinite(chunk).reshape(len(chunk), -1).all(axis=1)
+            if not finite.all():
+                raise InputError(
+                    f"holds NaN or infinity, first at index {passed + finite.argmin()}. "
+                    "Replace those values, or remove those rows."
+                )
+            low, high = min(low, float(chunk.min())), max(high, float(chunk.max()))
+            passed += len(chunk)
+        if max(-low, high) > LARGEST:
+            raise InputError(f"holds values beyond ±{LARGEST:g}. Scale them down.")
+        return low, high
+
+
+def _check_layout(array: np.ndarray) -> None:
+    shape = array.shape
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"holds values of type {array.dtype}. Save integers or real numbers.")
+    vectors = len(shape) == 2 and shape[1] > 0
+    # A side of 4 or less is an axis of channels in the wrong place.
+    frames = len(shape) > 2 and shape[3:] in ((), (1,), (3,), (4,)) and min(shape[1:3]) > 4
+    if not (vectors or frames) or shape[0] < 2:
+        raise InputError(f"has the shape {shape}. {SHAPES} T must be at least 2.")
+    if frames:
+        check_size(shape[2], shape[1])
+    elif shape[1] > limits.MAX_FEATURES:
+        raise InputError(
+            f"has {shape[1]:,} features, more than {limits.MAX_FEATURES:,}. "
+            "Reduce them, or save frames as (T, H, W)."
+        )
+
+
+def _scale(dtype: np.dtype, low: float, high: float) -> tuple[float, float]:
+    """Black and white: the first usual scale that holds the values, or else their own range."""
+    whites = {"b": [1], "f": [1, 255]}.get(dtype.kind, [255, 1023, 4095, 16383, 65535])
+    for white in whites:
+        # Filters and noise take floats a little past the ends of their scale.
+        slack = white / 2 if dtype.kind == "f" else 0
+        if low >= -slack and high <= white + slack:
+            return 0, white
+    return low, high if high > low else low + 1

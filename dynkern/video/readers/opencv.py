@@ -1,0 +1,95 @@
+"""The first reader: OpenCV, for compressed 8-bit video."""
+
+import os
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from dynkern.errors import InputError
+from dynkern.video.readers.base import Decoded, Reader, check_size, plausible
+
+# OpenCV takes these from the environment alone.
+ENVIRONMENT = {
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",
+    # With no protocol allowed, a playlist cannot make FFmpeg open another file or an address.
+    "OPENCV_FFMPEG_CAPTURE_OPTIONS": "protocol_whitelist;none",
+}
+EIGHT_BIT = {b"I420", b"Y42B", b"444P", b"Y41B", b"Y800"}
+RETRIES = 500  # failed reads in a row that mean the end; at the end each takes microseconds
+
+
+class Unsuited(Exception):
+    """This file is one for the second reader."""
+
+
+class OpenCVReader(Reader):
+    name = "opencv"
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def decode(self) -> Generator[Decoded, None, None]:
+        with _capture(self.path) as capture:
+            self._inspect(capture)
+            buffer = None
+
+            def picture() -> np.ndarray:
+                nonlocal buffer
+                done, buffer = capture.retrieve(buffer)
+                if not done:
+                    raise InputError("has a frame that cannot be converted. Re-encode the file.")
+                return buffer
+
+            count = failures = 0
+            while failures < RETRIES:
+                if not capture.grab():
+                    failures += 1
+                    continue
+                self.damaged |= failures > 0
+                seconds = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                yield (seconds if seconds or not count else None), picture  # 0 stands for none
+                count, failures = count + 1, 0
+            if count < 2:  # perhaps it took a cover picture for the video
+                raise Unsuited
+
+    def _inspect(self, capture: cv2.VideoCapture) -> None:
+        get = capture.get
+        if not capture.isOpened():
+            raise Unsuited
+        check_size(int(get(cv2.CAP_PROP_FRAME_WIDTH)), int(get(cv2.CAP_PROP_FRAME_HEIGHT)))
+        layout = (int(get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)) % 2**32).to_bytes(4, "little")
+        # Reading raw bottom-up frames corrupts the heap, and deep colour takes seconds to start.
+        if not get(cv2.CAP_PROP_FOURCC) or layout not in EIGHT_BIT:
+            raise Unsuited
+        self.rate = plausible(get(cv2.CAP_PROP_FPS))
+        across, down = get(cv2.CAP_PROP_SAR_NUM), get(cv2.CAP_PROP_SAR_DEN)
+        if across > 0 and down > 0:
+            turned = get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
+            self.pixel_aspect = down / across if turned else across / down
+
+
+@contextmanager
+def _capture(path: str) -> Iterator[cv2.VideoCapture]:
+    # Given a name, OpenCV would read `:` as a protocol and `%d` as a pattern.
+    with Path(path).open("rb") as file:
+        with _environment():
+            capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])  # type: ignore[call-overload]
+        try:
+            yield capture
+        finally:
+            capture.release()
+
+
+@contextmanager
+def _environment() -> Iterator[None]:
+    before = {name: os.environ[name] for name in ENVIRONMENT if name in os.environ}
+    os.environ.update(ENVIRONMENT)
+    try:
+        yield
+    finally:
+        for name in ENVIRONMENT:
+            os.environ.pop(name, None)
+        os.environ.update(before)

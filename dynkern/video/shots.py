@@ -1,0 +1,55 @@
+"""Cutting a stream of frames where the shot changes."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import cv2
+from scenedetect import AdaptiveDetector, FrameTimecode  # type: ignore[import-untyped]
+
+from dynkern.video.frames import Timed
+from dynkern.video.splitting import Stretch, sampled
+
+SHORTEST = 12  # frames; anything shorter stays with the shot before it
+DELAY = SHORTEST + 4  # frames held back, since a cut is reported a little after it
+
+
+def shots(frames: Iterable[Timed]) -> Iterator[Stretch]:
+    ended = False
+
+    def watched() -> Iterator[tuple[int, Timed]]:
+        nonlocal ended
+        yield from _numbered(frames)
+        ended = True
+
+    for shot, members in groupby(watched(), key=lambda pair: pair[0]):
+        stretch = sampled(frame for _, frame in members)
+        yield replace(stretch, whole=ended and shot == 0)
+
+
+def _numbered(frames: Iterable[Timed]) -> Iterator[tuple[int, Timed]]:
+    """Each frame with the index of the first frame of its shot."""
+    detector = AdaptiveDetector(min_scene_len=SHORTEST)
+    waiting: deque[tuple[int, Timed]] = deque()
+    cuts: set[int] = set()
+    shot = 0
+    for index, timed in enumerate(frames):
+        picture = timed[1].colour
+        assert picture is not None
+        if picture.ndim == 2:
+            picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
+        # The detector is used to count frames, so the rate in its timecodes is of no account.
+        found = detector.process_frame(FrameTimecode(index, fps=25.0), picture)
+        cuts.update(cut.frame_num for cut in found)
+        waiting.append((index, timed))
+        if len(waiting) > DELAY:
+            oldest, frame = waiting.popleft()
+            if oldest in cuts and oldest - shot >= SHORTEST:
+                shot = oldest
+            cuts.discard(oldest)
+            yield shot, frame
+    for left, (oldest, frame) in zip(range(len(waiting), 0, -1), waiting, strict=True):
+        if oldest in cuts and min(oldest - shot, left) >= SHORTEST:
+            shot = oldest
+        yield shot, frame

@@ -1,0 +1,155 @@
+"""Finding the videos that a list of files and folders stands for. Nothing is decoded here."""
+
+import os
+import stat
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dynkern.video import formats, sequences
+from dynkern.video.fingerprints import digest, fingerprint, sample_frames
+
+__all__ = ["Source", "exists", "find_sources", "fingerprint"]
+
+# Kept by operating systems and network disks; they hold deleted files and small copies.
+_HOUSEKEEPING = {"$RECYCLE.BIN", "System Volume Information", "lost+found", "@eaDir", "__MACOSX"}
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # the path as given, joined with the part below a given folder
+    path: str  # resolved; a pattern such as `left_*.png` where a folder holds several sequences
+    fingerprint: str
+
+
+def find_sources(paths: Iterable[str]) -> tuple[list[Source], list[tuple[str, str]]]:
+    """The sources under `paths`, and the name of each thing skipped with its reason."""
+    search = _Search()
+    for name in paths:
+        search.given(name)
+    return list(search.sources.values()), list(search.skipped.items())
+
+
+def exists(path: str) -> bool:
+    """Is the source with this path still there?"""
+    return Path(path).is_file() or bool(sequences.frame_files(path))
+
+
+@dataclass
+class _Search:
+    sources: dict[object, Source] = field(default_factory=dict)  # by identity on disk
+    skipped: dict[str, str] = field(default_factory=dict)
+    fruitful: dict[object, bool] = field(default_factory=dict)  # for each folder walked
+
+    def given(self, name: str) -> None:
+        path = Path(name)
+        try:
+            if not name or "\0" in name:
+                self.skipped[name] = "is not a file name."
+            elif path.is_dir():
+                if not self.walk(name):
+                    self.skipped[name] = "holds no video. Name a file itself to have it tried."
+            elif frames := sequences.frame_files(name):
+                self.add_sequence(name, frames)
+            elif not path.name.startswith("._"):  # a shell's wildcard or `find` brings these in
+                self.add_file(name)
+        except OSError as error:
+            self.skip(name, error)
+
+    def walk(self, top: str) -> bool:
+        """Add all below a folder, and say whether there was anything to add or to report."""
+        visited, found, stack = [], False, [top]
+        while stack:
+            folder = stack.pop()
+            try:
+                identity = _identity(folder)
+                if identity in self.fruitful:
+                    found |= self.fruitful[identity]
+                    continue
+                self.fruitful[identity] = False
+                visited.append(identity)
+                folders, files = _listing(folder)
+                stack += reversed(folders)
+                found |= self.add_files(folder, files, alone=folder == top and not folders)
+            except OSError as error:
+                self.skip(folder, error)
+                found = True
+        self.fruitful.update(dict.fromkeys(visited, found))
+        return found
+
+    def add_files(self, folder: str, files: list[str], alone: bool) -> bool:
+        groups = sequences.group(name for name in files if os.path.isfile(_join(folder, name)))  # noqa: PTH113
+        # One look tells frames from videos under a picture's suffix; a look at each is too slow.
+        pictures = {
+            pattern: frames
+            for pattern, frames in groups.items()
+            if not formats.container(formats.head(_join(folder, frames[0])))
+        }
+        framed = {name for frames in pictures.values() for name in frames}
+        found = any([self.consider(_join(folder, name)) for name in files if name not in framed])  # noqa: C419
+        pointed_at = alone and not found
+        for pattern, frames in pictures.items():
+            if pointed_at or sequences.is_footage(pattern, frames):
+                name = _join(folder, pattern) if len(groups) > 1 else _tidy(folder)
+                self.add_sequence(name, [Path(folder, frame) for frame in frames])
+                found = True
+        return found
+
+    def consider(self, name: str) -> bool:
+        """Add a file met in a folder unless it is evidently no video."""
+        path = Path(name)
+        try:
+            if stat.S_ISREG(path.stat().st_mode):
+                wanted = formats.looks_like_clip(path)
+            else:
+                wanted = bool(formats.VIDEO_SUFFIXES.fullmatch(path.suffix))
+            if wanted:
+                self.add_file(name)
+        except OSError as error:
+            # With no suffix, a broken link may have led to a whole folder of videos.
+            wanted = bool(formats.VIDEO_SUFFIXES.fullmatch(path.suffix))
+            wanted |= path.suffix.lower() in ("", ".gif", ".npy", ".ts")
+            if wanted:
+                self.skip(name, error)
+        return wanted
+
+    def add_file(self, name: str) -> None:
+        if not stat.S_ISREG(Path(name).stat().st_mode):
+            self.skipped[name] = "is a named pipe or a device. Save the video to a file first."
+        elif (path := os.path.realpath(name)) not in self.sources:
+            self.sources[path] = Source(name, path, fingerprint(name))
+
+    def add_sequence(self, name: str, frames: list[Path]) -> None:
+        if (path := os.path.realpath(name)) not in self.sources:
+            self.sources[path] = Source(name, path, digest(sample_frames(frames)))
+
+    def skip(self, name: str, error: OSError) -> None:
+        if os.path.islink(name) and not isinstance(error, PermissionError):  # noqa: PTH114
+            self.skipped[name] = "is a link that leads nowhere. Mend or remove the link."
+        elif isinstance(error, FileNotFoundError):
+            self.skipped[name] = "does not exist. Check the name."
+        else:
+            self.skipped[name] = f"cannot be read: {error.strerror}."
+
+
+def _listing(folder: str) -> tuple[list[str], list[str]]:
+    """The paths of the folders in a folder, and the names of all else; links come last."""
+    if Path(folder, "segments", "store.json").exists():
+        return [], []
+    with os.scandir(folder) as scan:
+        entries = [e for e in scan if not e.name.startswith(".") and e.name not in _HOUSEKEEPING]
+    entries.sort(key=lambda entry: (entry.is_symlink(), entry.name))
+    folders = {e.name: e.path for e in entries if os.path.isdir(e)}  # noqa: PTH112
+    return list(folders.values()), [e.name for e in entries if e.name not in folders]
+
+
+def _identity(folder: str) -> object:
+    return os.path.realpath(folder)
+
+
+def _join(folder: str, name: str) -> str:
+    return os.path.join(folder, name)  # noqa: PTH118 (Path would drop a leading "./")
+
+
+def _tidy(folder: str) -> str:
+    return folder.rstrip("/" + os.sep) or folder

@@ -1,0 +1,53 @@
+"""From the timestamps that a file gives to increasing times at a usable rate."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+FASTEST = 32.0  # frames a second that count as "about 30"
+GAP = 1.7  # in steps: above any jitter, below one dropped frame
+BLOCK = 32  # frames over which the rate is measured
+RESTART = 0.5  # seconds; a smaller step back is disorder, a larger one a new stream
+
+
+def clocked(frames: Iterable[tuple[float | None, T]], rate: float) -> Iterator[tuple[float, T]]:
+    """Seconds from the first frame. One whose stamp is missing or steps back comes a step on."""
+    step, offset, time = 1 / rate, None, -1 / rate
+    for stamp, frame in frames:
+        expected = time + step
+        if stamp is not None and (offset is None or stamp + offset < time - RESTART):
+            offset = expected - stamp
+        stamped = -math.inf if stamp is None or offset is None else stamp + offset
+        time = stamped if stamped > time + 1e-6 else expected
+        yield time, frame
+
+
+def usual_step(times: np.ndarray) -> float:
+    """The mean time from one frame to the next, gaps aside."""
+    steps = np.diff(times)
+    middle = np.sort(steps)[(len(steps) - 1) // 2]
+    # Jitter can put the median well under the mean, so the gaps are sought twice.
+    rough = steps[steps < 2.5 * middle].mean()
+    return float(steps[steps < GAP * rough].mean())
+
+
+def thinned(frames: Iterable[tuple[float, T]], fps: float | None) -> Iterator[tuple[float, T]]:
+    """The frames nearest to a grid of `fps`; without it, every k-th, to about 30 a second."""
+    frames = iter(frames)
+    own, due, last = math.inf, -math.inf, -math.inf
+    while block := list(islice(frames, BLOCK)):
+        if len(block) == BLOCK or (math.isinf(own) and len(block) > 1):
+            own = usual_step(np.array([time for time, _ in block]))
+        step = 1 / fps if fps else own * max(1, math.ceil(1 / (own * FASTEST) - 1e-6))
+        for time, frame in block:
+            early = step > own * 1.01 and time < due - own * 0.501
+            if early or round(time, 3) <= last:  # names give times to the millisecond
+                continue
+            on_grid = fps is not None and time < due + step / 2
+            due, last = (due if on_grid else time) + step, round(time, 3)
+            yield time, frame
