@@ -1,15 +1,38 @@
 """The explorer: one HTML file that holds its data, pictures, styles and scripts."""
 
+import base64
+import csv
+import hashlib
+import html
+import io
+import json
+import os
+import re
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
+from string import Template
+from typing import Any
 
+import cv2
 import numpy as np
 
+from dynkern.analysis.neighbors import Neighbors
 from dynkern.files import whole_file
+from dynkern.text import printable
+from dynkern.video.clip import PREVIEW_FRAMES
 
 # Either limit makes a page of under 40 MB.
 MAX_CLIPS = 4000
 MAX_PREVIEWS = 2000
+
+_NEIGHBORS = 10
+_STYLES = ("theme", "layout", "controls", "clips")
+# In the order in which they run. They share one scope.
+_SCRIPTS = (
+    *("dom", "data", "state", "groups", "player", "viewport", "tiles", "map-paint", "map"),
+    *("heatmap-paint", "heatmap", "neighbors", "list", "sidebar", "csv", "main"),
+)
 
 
 @dataclass(frozen=True)
@@ -44,5 +67,136 @@ class Collection:
 
 def write_page(path: Path, collection: Collection) -> None:
     """Write the page, whole or not at all."""
-    with whole_file(path):
-        raise NotImplementedError
+    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
+    script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
+    data = json.dumps(_data(collection), separators=(",", ":"), allow_nan=False)
+    page = Template(_asset("page.html")).substitute(
+        title=html.escape(printable(collection.title)),
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        data=data.replace("<", "\\u003c"),  # so that no name can close the element that holds it
+    )
+    with whole_file(path) as temporary:
+        temporary.write_bytes(page.encode())
+
+
+def _data(collection: Collection) -> dict[str, Any]:
+    clips, D = collection.clips, collection.distances
+    nearest = Neighbors.of(D, _NEIGHBORS)
+    return {
+        "kernel": collection.kernel,
+        "notices": [printable(notice) for notice in collection.notices],
+        "clips": [_clip(clip) for clip in clips],
+        "csvHeader": "clip,path,start,end,folder,label,cluster,outlier_score\r\n",
+        "aspect": _typical_aspect(clips),
+        "previewFrames": PREVIEW_FRAMES,
+        "neighbors": nearest.index.tolist(),
+        "neighborDistances": [[_number(d) for d in row] for row in nearest.distance],
+        "typical": _medoids(D, np.array([clip.cluster for clip in clips])),
+        "layouts": [
+            {"name": name, "points": _unit_square(points).round(6).tolist()}
+            for name, points in collection.layouts.items()
+        ],
+        "duplicates": [[int(clip) for clip in group] for group in collection.duplicates],
+        "order": np.asarray(collection.order).tolist(),
+        "heatmap": _quantize(D),
+    }
+
+
+def _clip(clip: PageClip) -> dict[str, Any]:
+    start, end = round(float(clip.start), 3), round(float(clip.end), 3)
+    cluster, score = int(clip.cluster), _number(clip.outlier_score)
+    return {
+        "name": printable(clip.name),
+        "path": printable(clip.path),
+        "file": printable(Path(clip.path).name or clip.path),
+        "start": start,
+        "end": end,
+        "folder": printable(clip.folder.replace(os.sep, "/")),
+        "label": None if clip.label is None else printable(clip.label),
+        "cluster": cluster,
+        "score": score,
+        "csv": _csv_line(clip.name, clip.path, start, end, clip.folder, clip.label, cluster, score),
+        "thumbnail": _image_url(clip.thumbnail),
+        "preview": _image_url(clip.preview),
+    }
+
+
+def _quantize(D: np.ndarray) -> dict[str, Any]:
+    """One byte a pair, for the triangle below the diagonal, and the distance that each stands for.
+
+    Half the levels are evenly spaced, which bounds the error. The rest follow the quantiles, which
+    keeps the contrast when a few distances dwarf the others. Byte 255 is "not finite".
+    """
+    pairs = D[np.tri(len(D), k=-1, dtype=bool)]
+    known = np.isfinite(pairs)
+    values = pairs[known] if known.any() else np.zeros(1)
+    quantiles = np.quantile(values, np.linspace(0, 1, 128))
+    levels = np.union1d(quantiles, np.linspace(quantiles[0], quantiles[-1], 127))
+    codes = np.searchsorted((levels[:-1] + levels[1:]) / 2, pairs).astype(np.uint8)
+    codes[~known] = 255
+    return {
+        "codes": _base64(codes.tobytes()),
+        "levels": [_number(level) for level in levels],
+        "range": [_number(quantiles[1]), _number(quantiles[-2])],
+    }
+
+
+def _medoids(D: np.ndarray, clusters: np.ndarray) -> list[int]:
+    """The most central clip of each cluster, the largest cluster first."""
+    members = [np.flatnonzero(clusters == cluster) for cluster in np.unique(clusters)]
+    members.sort(key=len, reverse=True)
+    return [int(rows[D[np.ix_(rows, rows)].sum(axis=1).argmin()]) for rows in members]
+
+
+def _unit_square(points: np.ndarray) -> np.ndarray:
+    """Stretch each axis to 0..1, except one that holds only rounding noise."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    extent = np.maximum(high - low, max(1e-3 * (high - low).max(), 1e-30))
+    return (points - (low + high) / 2) / extent + 0.5
+
+
+def _typical_aspect(clips: list[PageClip]) -> float:
+    """The width over height that the page gives to every picture's box."""
+    sample = [clip.thumbnail for clip in clips[:: len(clips) // 25 + 1] if clip.thumbnail]
+    images = [cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE) for jpeg in sample]
+    aspects = [image.shape[1] / image.shape[0] for image in images if image is not None]
+    return float(np.clip(np.median(aspects or [4 / 3]), 1, 16 / 9))
+
+
+def _csv_line(*values: str | float | None) -> str:
+    line = io.StringIO()
+    csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_csv_field, values))
+    return line.getvalue()
+
+
+def _csv_field(value: str | float | None) -> str | float | None:
+    """Text as it is, except for what UTF-8 cannot hold and what a spreadsheet would run."""
+    if not isinstance(value, str):
+        return value
+    text = re.sub("[\ud800-\udfff]", lambda match: printable(match[0]), value)
+    return f"'{text}" if text.startswith(tuple("=+-@\t\r")) else text
+
+
+def _number(value: float) -> float | None:
+    return float(f"{value:.6g}") if np.isfinite(value) else None
+
+
+def _image_url(image: bytes) -> str:
+    kind = "webp" if image.startswith(b"RIFF") else "jpeg"
+    return f"data:image/{kind};base64,{_base64(image)}" if image else ""
+
+
+def _asset(name: str) -> str:
+    return (files("dynkern.render") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    """How a Content-Security-Policy names the one script or style that it allows."""
+    return f"sha256-{_base64(hashlib.sha256(source.encode()).digest())}"
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

@@ -1,0 +1,58 @@
+// Small helpers. Text only ever enters the document as text nodes or attribute values.
+
+const byId = (id) => document.getElementById(id);
+const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+const mix = (from, to, share) => from + (to - from) * share;
+const ease = (share) => 1 - (1 - clamp(share, 0, 1)) ** 3;
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/** make("p.note", {title: "…", onclick}, "text", child): null children are left out. */
+function make(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElement(tag);
+  node.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node[name] = value;
+    else node.setAttribute(name, value);
+  }
+  node.append(...children.filter((child) => child !== null));
+  return node;
+}
+
+function makeSvg(tag, attributes) {
+  const picture = document.createElementNS(document.querySelector("svg").namespaceURI, "svg");
+  const shape = picture.appendChild(document.createElementNS(picture.namespaceURI, tag));
+  for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
+  return picture;
+}
+
+/** Text that loses its middle when it does not fit. */
+function makeName(text) {
+  const [tail] = text.length > 16 ? text.match(/[ -~]{0,9}$/) : [""];
+  const head = text.slice(0, text.length - tail.length);
+  return make("span.name", {}, make("span", {}, head), make("span", {}, tail));
+}
+
+const formatCount = (number) => number.toLocaleString("en");
+const plural = (number, noun) => `${formatCount(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+function formatNumber(value, digits = 3) {
+  if (value === null) return "–";
+  if (value === 0) return "0";
+  const size = Math.abs(value);
+  if (size < 1e-3 || size >= 1e6) return value.toExponential(digits - 2);
+  return size >= 10 ** (digits - 1) ? formatCount(Math.round(value)) : value.toPrecision(digits);
+}
+
+function formatTime(seconds) {
+  const tenths = Math.round(seconds * 10);
+  const [hours, minutes] = [Math.floor(tenths / 36000), Math.floor(tenths / 600) % 60];
+  const rest = ((tenths % 600) / 10).toFixed(1).padStart(4, "0");
+  return hours ? `${hours}:${String(minutes).padStart(2, "0")}:${rest}` : `${minutes}:${rest}`;
+}
+
+/** Tell a screen reader what happened on a canvas. */
+function speak(text) {
+  byId("spoken").textContent = text;
+}

@@ -1,0 +1,143 @@
+// Drawing the heatmap: the cells, what is marked on them, and the margins that say which clip is which.
+
+// From close to far. Lightness rises steadily, so it reads without colour vision.
+const RAMP = [[16, 18, 48], [42, 62, 124], [44, 120, 152], [96, 178, 164], [196, 224, 186], [251, 247, 226]];
+const STRIP = 7; // the band of group colours along two edges
+const NAMED_CELL = 13; // cells this large have room for a name
+const NUMBERED_CELL = 44;
+
+/** How far along the ramp a byte's distance lies, from 0 to 1. */
+function farness(code) {
+  const [[low, high], level] = [data.heatmap.range, data.heatmap.levels[code] ?? Infinity];
+  return high > low ? clamp((level - low) / (high - low), 0, 1) : Number(level > 0);
+}
+
+function rampColor(share) {
+  const stop = Math.min(Math.floor(share * (RAMP.length - 1)), RAMP.length - 2);
+  return RAMP[stop].map((part, n) => mix(part, RAMP[stop + 1][n], share * (RAMP.length - 1) - stop));
+}
+
+/** A canvas with one pixel for each pair. */
+function renderCells() {
+  const { order } = data;
+  const size = order.length;
+  const bytes = Array.from({ length: 257 }, (_, code) => [...rampColor(code < 256 ? farness(code) : 0), 255]);
+  const colors = new Uint32Array(Uint8ClampedArray.from(bytes.flat()).buffer);
+  const image = new ImageData(size, size);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let row = 0; row < size; row++) {
+    for (let column = 0; column < size; column++) {
+      pixels[row * size + column] = colors[row === column ? 256 : pairCode(order[row], order[column])];
+    }
+  }
+  const canvas = make("canvas", { width: size, height: size });
+  canvas.getContext("2d").putImageData(image, 0, 0);
+  return canvas;
+}
+
+/** Call `visit(value, first, count)` for each run of rows in `range` that share a value. */
+function eachRun([first, end], valueOf, visit) {
+  for (let row = first, start = first; row < end; row++) {
+    const value = valueOf(heatmapOrder[row]);
+    if (row + 1 < end && valueOf(heatmapOrder[row + 1]) === value) continue;
+    visit(value, start, row + 1 - start);
+    start = row + 1;
+  }
+}
+
+function clipped(context, x, y, width, height, draw) {
+  context.save();
+  context.beginPath();
+  context.rect(x, y, width, height);
+  context.clip();
+  draw();
+  context.restore();
+}
+
+function paintCells(context, cells, grid) {
+  const { x, y, cell, rows, columns, area } = grid;
+  const [across, down] = [columns[1] - columns[0], rows[1] - rows[0]];
+  context.imageSmoothingEnabled = cell * devicePixelRatio < 1;
+  const target = [x + columns[0] * cell, y + rows[0] * cell, across * cell, down * cell];
+  context.drawImage(cells, columns[0], rows[0], across, down, ...target);
+  if (cell >= NUMBERED_CELL) paintNumbers(context, grid);
+
+  context.fillStyle = `${paint.panel}c0`;
+  eachRun(rows, isLit, (lit, row, n) => lit || context.fillRect(area.x, y + row * cell, area.width, n * cell));
+  eachRun(columns, isLit, (lit, column, n) => lit || context.fillRect(x + column * cell, area.y, n * cell, area.height));
+
+  Object.assign(context, { strokeStyle: "#fffc", lineWidth: 1 });
+  eachRun([0, clips.length], (clip) => clip.cluster, (_, row, n) => {
+    if (n * cell > 6) context.strokeRect(x + row * cell, y + row * cell, n * cell, n * cell);
+  });
+
+  const thick = Math.max(cell, 2);
+  context.strokeStyle = "#ff7a45";
+  for (const { row } of state.current ? [state.current] : []) {
+    context.strokeRect(area.x - 1, y + row * cell, area.width + 2, thick);
+    context.strokeRect(x + row * cell, area.y - 1, thick, area.height + 2);
+  }
+  if (!state.hovered.length) return;
+  const [top, left] = [state.hovered[0].row, state.hovered.at(-1).row];
+  context.fillStyle = "#fff5";
+  context.fillRect(area.x, y + top * cell, area.width, thick);
+  context.fillRect(x + left * cell, area.y, thick, area.height);
+  context.lineWidth = 2;
+  context.strokeRect(x + left * cell, y + top * cell, thick, thick);
+}
+
+function paintNumbers(context, { x, y, cell, rows, columns }) {
+  Object.assign(context, { font: `11px ${paint.font}`, textAlign: "center", textBaseline: "middle" });
+  for (const a of heatmapOrder.slice(...rows)) {
+    for (const b of heatmapOrder.slice(...columns)) {
+      context.fillStyle = a === b || farness(pairCode(a.index, b.index)) < 0.5 ? "#fff" : "#101230";
+      context.fillText(formatDistance(a, b), x + (b.row + 0.5) * cell, y + (a.row + 0.5) * cell, cell - 4);
+    }
+  }
+}
+
+/** Along the left and top: group colours, the selection, and thumbnails once they fit. */
+function paintMargin(context, { x, y, cell, rows, columns, area, picture }, side, viewport) {
+  const range = side === "left" ? rows : columns;
+  const boxOf = (row, count, out, depth) =>
+    side === "left"
+      ? { x: area.x - out - depth, y: y + row * cell, width: depth, height: count * cell }
+      : { x: x + row * cell, y: area.y - out - depth, width: count * cell, height: depth };
+  const fill = (color, box) => {
+    context.fillStyle = color;
+    context.fillRect(box.x, box.y, Math.max(box.width, 1), Math.max(box.height, 1));
+  };
+  eachRun(range, groupOf, (group, row, n) => fill(colorOf(group), boxOf(row, n, 4, STRIP)));
+  const selected = (clip) => state.selection.has(clip);
+  eachRun(range, selected, (on, row, n) => on && fill(paint.ink, boxOf(row, n, 0.5, 3)));
+  if (!picture) return;
+  for (const clip of heatmapOrder.slice(...range)) {
+    const image = thumbnails.get(clip, viewport);
+    const inset = (1 - Math.min(cell - 1, picture * 1.5) / cell) / 2;
+    if (image) drawCovering(context, image, boxOf(clip.row + inset, 1 - 2 * inset, STRIP + 6, picture));
+  }
+}
+
+/** Name each row if there is room, and else each cluster. */
+function paintRowNames(context, { y, cell, rows, area, picture }) {
+  const right = area.x - STRIP - picture - 12;
+  Object.assign(context, { font: `11px ${paint.font}`, textAlign: "right", textBaseline: "middle" });
+  const byClip = cell >= NAMED_CELL;
+  const named = (clip) => (byClip ? clip : groupOf(clip, "Cluster"));
+  eachRun(rows, named, (item, row, n) => {
+    const top = Math.max(y + row * cell, area.y);
+    const bottom = Math.min(y + (row + n) * cell, area.y + area.height);
+    if (bottom - top < NAMED_CELL - 1) return;
+    const text = !byClip ? item.name : item.start ? `${item.file} ${formatTime(item.start)}` : item.file;
+    context.fillStyle = item === state.current || state.hovered.includes(item) ? paint.ink : paint.muted;
+    context.fillText(shorten(context, text, right - 8), right, (top + bottom) / 2);
+  });
+}
+
+/** The end of a text, as much as fits a width. */
+function shorten(context, text, width) {
+  if (context.measureText(text).width <= width) return text;
+  const letters = [...text].slice(-80);
+  while (letters.length && context.measureText(`…${letters.join("")}`).width > width) letters.shift();
+  return letters.length > 3 ? `…${letters.join("")}` : "";
+}

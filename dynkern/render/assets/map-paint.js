@@ -1,0 +1,117 @@
+// Drawing the map: dots, lines to the neighbours, thumbnails, and marks on top.
+
+const DOT_RADIUS = clamp(16 / clips.length ** 0.22, 2.6, hasPictures ? 4.5 : 7);
+
+function paintMap(context, { spots, visible, tiles, viewport }, now) {
+  const radius = Math.min(DOT_RADIUS * viewport.camera.zoom ** 0.15, Math.max(DOT_RADIUS, 5));
+  const related = new Set(state.current ? [state.current, ...state.current.neighbors] : []);
+  const centerOf = (clip) => {
+    const tile = tiles.get(clip);
+    return tile ? { x: tile.x + tile.width / 2, y: tile.y + tile.height / 2 } : spots[clip.index];
+  };
+
+  for (const spot of visible) {
+    context.globalAlpha = isLit(spot.clip) ? 0.85 : 0.1;
+    paintDot(context, groupOf(spot.clip), spot, radius);
+  }
+  context.globalAlpha = 1;
+  for (const tile of tiles.values()) {
+    if (tile.dx || tile.dy) paintLine(context, tile.spot, centerOf(tile.spot.clip), paint.faint, 1);
+  }
+  for (const { clip, x, y } of visible) {
+    if (state.selection.has(clip) && !tiles.has(clip)) paintRing(context, { x, y }, radius + 1, 1.5);
+  }
+  for (const [clip, tile] of tiles) {
+    const backdrop = related.size && !state.spotlight ? 0.5 : 1;
+    if (!related.has(clip)) paintTile(context, tile, isLit(clip) ? backdrop : 0.12, viewport, now);
+  }
+  for (const clip of related) paintLine(context, centerOf(state.current), centerOf(clip), paint.ink, 1.25);
+  for (const clip of new Set([...related, ...state.hovered])) {
+    const tile = tiles.get(clip);
+    const ringed = clip === state.current || state.hovered.includes(clip);
+    if (tile) {
+      paintTile(context, tile, 1, viewport, now);
+      if (ringed) paintOutline(context, tile, 4.5, paint.ink, 2);
+    } else {
+      paintDot(context, groupOf(clip), spots[clip.index], radius + 1.5);
+      paintRing(context, spots[clip.index], radius + (ringed ? 5 : 2), ringed ? 2 : 1);
+    }
+  }
+}
+
+function paintDot(context, group, { x, y }, radius) {
+  const scale = radius * devicePixelRatio;
+  context.fillStyle = colorOf(group);
+  context.setTransform(scale, 0, 0, scale, x * devicePixelRatio, y * devicePixelRatio);
+  context.fill(SHAPE_PATHS[shapeOf(group)]);
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+}
+
+function paintLine(context, from, to, strokeStyle, lineWidth) {
+  Object.assign(context, { strokeStyle, lineWidth });
+  context.beginPath();
+  context.moveTo(from.x, from.y);
+  context.lineTo(to.x, to.y);
+  context.stroke();
+}
+
+function paintRing(context, { x, y }, radius, lineWidth) {
+  Object.assign(context, { strokeStyle: paint.ink, lineWidth });
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.stroke();
+}
+
+function paintOutline(context, { x, y, width, height }, out, strokeStyle, lineWidth) {
+  Object.assign(context, { strokeStyle, lineWidth });
+  context.beginPath();
+  context.roundRect(x - out, y - out, width + 2 * out, height + 2 * out, 3 + out);
+  context.stroke();
+}
+
+function paintPill(context, x, y, width, height, fillStyle) {
+  context.fillStyle = fillStyle;
+  context.beginPath();
+  context.roundRect(x, y, width, height, height / 2);
+  context.fill();
+}
+
+function paintTile(context, tile, strength, viewport, now) {
+  const { x, y, width, height, beneath } = tile;
+  const { clip } = tile.spot;
+  const group = groupOf(clip);
+  context.globalAlpha = tile.shown.alpha;
+  context.fillStyle = paint.panel;
+  context.fillRect(x, y, width, height);
+
+  context.globalAlpha *= strength;
+  const strip = state.playTiles && previews.get(clip, viewport);
+  const still = thumbnails.get(clip, viewport);
+  const frames = data.previewFrames;
+  if (strip) drawCovering(context, strip, tile, Math.floor(now / 100) % frames, frames);
+  else if (still) drawCovering(context, still, tile);
+  paintOutline(context, tile, 0.25, colorOf(group), 2.5);
+
+  if (colorings[state.coloring].legend.length > COLOR_COUNT) {
+    paintPill(context, x + 3, y + 3, 13, 13, paint.panel);
+    paintDot(context, group, { x: x + 9.5, y: y + 9.5 }, 3.8);
+  }
+  if (beneath) paintCount(context, `+${beneath}`, x + width - 3, y + height - 16);
+  context.globalAlpha = 1;
+  if (state.selection.has(clip)) paintTick(context, x + width - 10, y - 5);
+}
+
+function paintCount(context, text, right, top) {
+  Object.assign(context, { font: `600 9.5px ${paint.font}`, textAlign: "right", textBaseline: "middle" });
+  const width = context.measureText(text).width + 8;
+  paintPill(context, right - width, top, width, 13, "#000a");
+  context.fillStyle = "#fff";
+  context.fillText(text, right - 4, top + 7);
+}
+
+function paintTick(context, x, y) {
+  paintPill(context, x - 1.5, y - 1.5, 18, 18, paint.panel);
+  paintPill(context, x, y, 15, 15, paint.ink);
+  Object.assign(context, { strokeStyle: paint.panel, lineWidth: 1.75 });
+  context.stroke(new Path2D(`M${x + 4} ${y + 7.7}l2.5 2.5 4.5-5`));
+}

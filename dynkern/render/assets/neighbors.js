@@ -1,0 +1,110 @@
+// The bottom panel: the open clip beside its copies and nearest clips, all playing.
+
+const MAX_SHELF = 12;
+const cards = new Map(); // from each card in the panel to its clip
+
+function makeCard(clip, headline, note) {
+  const handlers = {
+    onclick: (event) => (wantsSelection(event) ? toggleSelection([clip]) : openClip(clip)),
+    onpointerenter: () => hover([clip]),
+    onpointerleave: () => hover([]),
+  };
+  const opener = make(
+    "button.open",
+    { title: clip.name, ...handlers },
+    makePlayer(clip),
+    make("span.line", {}, make("strong", {}, headline), make("small", {}, note)),
+    makeFileLine(clip),
+    makeTimeLine(clip),
+  );
+  const check = make("button.check", {
+    role: "checkbox",
+    "aria-label": `Select ${clip.file}`,
+    onclick: () => toggleSelection([clip]),
+  });
+  const card = make("div.card", {}, opener, check);
+  cards.set(card, clip);
+  return card;
+}
+
+function makeShelf(heading, content) {
+  return make("div.shelf", {}, make("div.shelf-head", {}, ...heading), content);
+}
+
+/** Cards under a title, each with its distance from the open clip. */
+function makeComparison(title, others, noteOf) {
+  if (!others.length) return null;
+  const { current } = state;
+  const shown = others.slice(0, MAX_SHELF);
+  const card = (clip) => makeCard(clip, formatDistance(current, clip), noteOf(clip));
+  const hint = shown.length < others.length ? `first ${shown.length} of ${others.length}` : "with distance";
+  const all = make("button.link", { onclick: () => select([current, ...others]) }, "Select");
+  all.title = "Select these clips and the open one";
+  const heading = [make("h2", {}, title), others.length > 1 ? make("small", {}, hint) : null, all];
+  return makeShelf(heading, make("div.cards", {}, ...shown.map(card)));
+}
+
+function makeDetails(clip) {
+  const facts = [["File", make("div.path", {}, clip.path)], ["Time", clip.time]];
+  if (clip.label !== null) facts.push(["Label", makeName(clip.label)]);
+  if (clips.length > 1) {
+    const rank = make("small", {}, ` · ${formatCount(clip.oddRank)} of ${formatCount(clips.length)}`);
+    facts.push(["Cluster", String(clip.cluster)], ["Oddness", formatNumber(clip.score), rank]);
+  }
+  const terms = facts.flatMap(([term, ...value]) => [make("dt", {}, term), make("dd", {}, ...value)]);
+  const close = { title: "Close", "aria-label": "Close", onclick: () => openClip(null) };
+  const heading = [
+    make("h2", {}, makeFileLine(clip)),
+    make("button.icon", close, makeSvg("use", { href: "#icon-close" })),
+  ];
+  return makeShelf(heading, make("div.details", {}, makePlayer(clip), make("dl", {}, ...terms)));
+}
+
+function makeWelcome(title, text) {
+  return make("div.welcome", {}, make("strong", {}, title), make("p", {}, text));
+}
+
+function shelvesOfNothingOpen() {
+  const typical = data.typical.slice(0, MAX_SHELF).map((index) => clips[index]);
+  const card = (clip) => {
+    const cluster = groupOf(clip, "Cluster");
+    return makeCard(clip, cluster.name, plural(cluster.clips.length, "clip"));
+  };
+  const pointing = hasPreviews && matchMedia("(hover: hover)").matches;
+  const advice = pointing ? "Point at a clip to play it. Click it" : "Choose one";
+  const title = data.typical.length > MAX_SHELF ? "Typical of the largest clusters" : "Typical of each cluster";
+  return [
+    makeWelcome("Pick a clip", `${advice} to see the clips that move most like it.`),
+    makeShelf([make("h2", {}, title)], make("div.cards", {}, ...typical.map(card))),
+  ];
+}
+
+function shelvesOf(current, partner) {
+  const { copies, neighbors } = current;
+  const others = copies.filter((clip) => clip !== current);
+  const rankOf = (clip) => (neighbors.includes(clip) ? `#${neighbors.indexOf(clip) + 1}` : "");
+  const nearest = neighbors.filter((clip) => !others.includes(clip));
+  return [
+    makeDetails(current),
+    makeComparison("Compared with", partner ? [partner] : [], rankOf),
+    makeComparison("Copies", others, (clip) => (clip === copies[0] ? "best copy" : rankOf(clip))),
+    makeComparison(others.length ? "Nearest other clips" : "Nearest clips", nearest, rankOf),
+    neighbors.length ? null : makeWelcome("The only clip", "Add more clips to see which move alike."),
+  ].filter(Boolean);
+}
+
+watch(["current", "coloring", "theme"], () => {
+  const panel = byId("neighbors");
+  const focused = panel.contains(document.activeElement);
+  cards.clear();
+  panel.replaceChildren(...(state.current ? shelvesOf(state.current, state.partner) : shelvesOfNothingOpen()));
+  panel.scrollLeft = 0;
+  if (focused) panel.querySelector("button").focus();
+});
+
+watch(["current", "coloring", "theme", "hovered", "selection"], () => {
+  for (const [card, clip] of cards) {
+    card.classList.toggle("hovered", state.hovered.includes(clip));
+    card.lastChild.setAttribute("aria-checked", state.selection.has(clip));
+  }
+});

@@ -1,0 +1,68 @@
+// What the views share. Each changes it with `update` and follows it with `watch`: that links them.
+
+const state = {
+  current: null, // the clip whose neighbours are shown
+  partner: null, // a clip to show beside it, chosen in the heatmap
+  hovered: [], // the clips under the pointer or the keyboard's cursor
+  spotlight: null, // a Set of clips to stand out while their group is pointed at
+  matches: null, // a Set of the clips that pass the filter
+  selection: new Set(),
+  view: "Map",
+  layout: data.layouts[0].name,
+  list: "Clips",
+  coloring: null,
+  theme: null,
+  paused: reducedMotion.matches,
+  showTiles: hasPictures,
+  playTiles: false,
+};
+
+const watchers = [];
+
+function watch(keys, react) {
+  watchers.push({ keys, react });
+}
+
+function update(changes) {
+  Object.assign(state, changes);
+  for (const { keys, react } of watchers) if (keys.some((key) => key in changes)) react();
+}
+
+const isMatch = (clip) => !state.matches || state.matches.has(clip);
+const isLit = (clip) => isMatch(clip) && (!state.spotlight || state.spotlight.has(clip));
+const allSelected = (some) => some.length > 0 && some.every((clip) => state.selection.has(clip));
+const wantsSelection = (event) => event.shiftKey || event.ctrlKey || event.metaKey;
+
+function openClip(current, partner = null) {
+  update({ current, partner: partner === current ? null : partner });
+}
+
+function hover(hovered) {
+  const same = (clip, place) => clip === state.hovered[place];
+  if (hovered.length !== state.hovered.length || !hovered.every(same)) update({ hovered });
+}
+
+function select(some) {
+  update({ selection: new Set([...state.selection, ...some]) });
+}
+
+/** Select these clips, or let them go if all are selected already. */
+function toggleSelection(some) {
+  if (!allSelected(some)) return select(some);
+  const selection = new Set(state.selection);
+  for (const clip of some) selection.delete(clip);
+  update({ selection });
+}
+
+/** The theme's colours and font, for the canvases. */
+const paint = {};
+
+watch(["theme"], () => {
+  document.documentElement.dataset.theme = state.theme;
+  const style = getComputedStyle(document.body);
+  for (const name of ["panel", "wash", "line", "ink", "muted", "faint"]) {
+    paint[name] = style.getPropertyValue(`--${name}`).trim();
+  }
+  paint.groups = style.getPropertyValue("--groups").trim().split(" ");
+  paint.font = style.fontFamily;
+});
