@@ -13,8 +13,9 @@ from dynkern.text import printable
 
 MAX_SVM_CLASSES = 1000  # there is one machine for each pair of classes
 _PENALTY = 100  # the SVM's C
-_VOTE_POWER = 12
-_MARGIN_SLOPE = 3.0
+# These two make a confidence of 0.8 right about 8 times in 10 on real footage.
+_VOTE_POWER = 8
+_MARGIN_SLOPE = 4.0
 
 
 def vote(near: Neighbors, labels: Sequence[str]) -> tuple[list[str], np.ndarray]:

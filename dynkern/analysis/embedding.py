@@ -50,18 +50,15 @@ def _embed(
     between: landmarks.Between, total: int, method: str, dim: int, neighbors: int | None
 ) -> np.ndarray:
     solve, most = METHODS[method]
-    chosen = landmarks.sample(total, most)
-    D = between(chosen, chosen)
-    distinct, original = landmarks.originals(D)
-    chosen, D = chosen[distinct], D[np.ix_(distinct, distinct)]
+    chosen, D = landmarks.choose(between, total, most)
     if neighbors is not None:
         neighbors = min(neighbors, len(D) - 1, MAX_NEIGHBORS)
     points = solve(D, dim, neighbors) if len(D) > dim + 1 else classical_scaling(D, dim)
     # An axis has no sign of its own: fix one, so that every machine draws the same map.
     points = points * np.where(points.max(axis=0) >= -points.min(axis=0), 1.0, -1.0)
     if total <= most:
-        return points[original]
-    return _interpolated(points, D, landmarks.nearest_landmarks(between, total, chosen, 8))
+        return points[landmarks.nearest(between, total, chosen, 1).index[:, 0]]
+    return _interpolated(points, D, landmarks.nearest(between, total, chosen, 8))
 
 
 def _interpolated(points: np.ndarray, D: np.ndarray, near: Neighbors) -> np.ndarray:
@@ -84,13 +81,9 @@ def _drawn_together(points: np.ndarray, graph: Neighbors) -> np.ndarray:
 
 
 def _lle(D: np.ndarray, dim: int, neighbors: int | None) -> np.ndarray:
-    from dynkern.analysis.lle import lle
+    from dynkern.analysis.lle import clearest_lle, lle
 
-    return lle(D, dim, neighbors or _usual_neighbors(len(D), dim))
-
-
-def _usual_neighbors(total: int, dim: int) -> int:
-    return min(max(round(total**0.5), dim + 1), max(20, dim + 1), total - 1)
+    return lle(D, dim, neighbors) if neighbors else clearest_lle(D, dim)
 
 
 def _kpca(D: np.ndarray, dim: int, neighbors: int | None) -> np.ndarray:
@@ -115,7 +108,7 @@ def _isomap(D: np.ndarray, dim: int, neighbors: int | None) -> np.ndarray:
     from scipy.sparse import csgraph, csr_array
     from sklearn.manifold import ClassicalMDS
 
-    near = Neighbors.of(D, neighbors or _usual_neighbors(len(D), dim))
+    near = Neighbors.of(D, neighbors or int(np.clip(len(D) ** 0.5, 3, 15)))
     # The spanning tree joins a disconnected graph by its shortest bridges.
     edges = csgraph.minimum_spanning_tree(csr_array(D)).toarray()
     np.put_along_axis(edges, near.index, near.distance, axis=1)

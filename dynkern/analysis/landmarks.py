@@ -39,7 +39,7 @@ def blocks(rows: int, columns: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
-def nearest_landmarks(between: Between, total: int, landmarks: np.ndarray, k: int) -> Neighbors:
+def nearest(between: Between, total: int, landmarks: np.ndarray, k: int) -> Neighbors:
     """Each clip's k nearest landmarks, as positions in `landmarks`."""
     clips = np.arange(total)
     parts = [
@@ -52,14 +52,16 @@ def nearest_landmarks(between: Between, total: int, landmarks: np.ndarray, k: in
     )
 
 
-def originals(D: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The clips that copy no earlier clip, and the position of each clip's original among them."""
-    same = 1e-9 * D.max() >= D
-    np.fill_diagonal(same, True)
-    first = same.argmax(axis=1)
-    while (first != first[first]).any():  # without a metric, a copy's copy may be no copy
-        first = first[first]
-    return np.unique(first, return_inverse=True)
+def choose(between: Between, total: int, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """About `most` clips or fewer, none a copy of another, and their distances."""
+    chosen = sample(total, most)
+    D = between(chosen, chosen)
+    if not D.any():  # the sample missed the few clips that differ
+        chosen = np.array([chosen[0], between(chosen[:1], np.arange(total)).argmax()])
+        D = between(chosen, chosen)
+    np.fill_diagonal(D, 0)
+    distinct = ~np.tril(1e-12 * D.max() >= D, -1).any(axis=1)
+    return chosen[distinct], D if distinct.all() else D[np.ix_(distinct, distinct)]
 
 
 def require_variety(distances: np.ndarray, job: str) -> None:

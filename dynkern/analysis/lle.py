@@ -5,11 +5,34 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import eigsh
 
+from dynkern.analysis import landmarks
 from dynkern.analysis.layout import arrange, classical_scaling
 from dynkern.analysis.neighbors import Neighbors
 
 _RIDGE = 1e-3  # of the local Gram matrix's trace, as in scikit-learn
 _DENSE_CLIPS = 300  # below this a full eigendecomposition is the quicker
+_TRIALS = (6, 10, 16, 25, 40)  # numbers of neighbours
+_BLUR = 0.02  # of a map's width: detail finer than this is lost on a reader
+
+
+def clearest_lle(D: np.ndarray, dim: int) -> np.ndarray:
+    """LLE with the number of neighbours that gives the most faithful picture.
+
+    No one number suits all footage: with the wrong one, the map shrinks to a few spikes.
+    """
+    trials = _TRIALS if len(D) <= 1000 else _TRIALS[1::2]
+    counts = sorted({min(count + max(dim - 2, 0), len(D) - 1) for count in trials})
+    return min((lle(D, dim, count) for count in counts), key=lambda points: _confusion(D, points))
+
+
+def _confusion(D: np.ndarray, points: np.ndarray) -> float:
+    """The mean log rank, by true distance, of the clips that look near each other on the map."""
+    rows = landmarks.sample(len(D), 300)
+    ranks = D[rows].argsort(axis=1).argsort(axis=1)
+    apart = landmarks.in_vectors(points / np.ptp(points, axis=0).max())(rows, np.arange(len(D)))
+    apart[np.arange(len(rows)), rows] = np.inf
+    seen = np.exp(-(apart - apart.min(axis=1, keepdims=True)) / _BLUR)
+    return float(np.mean((seen * np.log1p(ranks)).sum(axis=1) / seen.sum(axis=1)))
 
 
 def lle(D: np.ndarray, dim: int, neighbors: int) -> np.ndarray:

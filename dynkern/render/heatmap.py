@@ -126,17 +126,18 @@ def _name_rows(
     gap = total / side * 0.06
     for at, text in marks:
         write(axes, -gap - total / side * margin, at, text, size=size, ha="right", va="center")
-        if total <= _MOST_NAMES:
+        if total <= _MOST_NAMES / 2:  # slanted names need more room
             slant = {"rotation": 50, "rotation_mode": "anchor", "ha": "right", "va": "center"}
             write(axes, at, total + 1.5 * gap, text, size=size, **slant)
 
 
 def _runs(labels: Sequence[str | None]) -> list[tuple[float, str]]:
-    """The middle and label of each long run; none unless they cover most of the clips."""
+    """The middle and label of each label's longest run; none if the labels are shuffled."""
     total = len(labels)
     edges = [0, *(row for row in range(1, total) if labels[row] != labels[row - 1]), total]
     runs = [(a, b) for a, b in pairwise(edges) if b - a >= total / _MOST_NAMES]
     if len(runs) < 2 or sum(b - a for a, b in runs) < total / 2:
         return []
+    runs = list({labels[a]: (a, b) for a, b in sorted(runs, key=lambda r: r[1] - r[0])}.values())
     texts = distinct_short([labels[start] or "" for start, _ in runs], 32)
     return [((a + b) / 2, text) for (a, b), text in zip(runs, texts, strict=True)]

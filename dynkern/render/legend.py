@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.lines import Line2D
 
+from dynkern.render.figures import INK
 from dynkern.render.lettering import distinct_short, restyle
 
 # From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
@@ -16,8 +18,9 @@ _COLORS = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9",
     "#d55e00", "#332288", "#ddcc77", "#882255", "#222222",
 )  # fmt: skip
-_MARKERS = "o^sD"  # past the colours, shapes tell labels apart
-_MOST = len(_COLORS) * len(_MARKERS)
+# Past the colours, labels differ by shape and by how much white (or, if negative, black) is added.
+_ROUNDS = (("o", 0.0), ("^", 0.45), ("s", -0.4), ("D", 0.7))
+_MOST = len(_COLORS) * len(_ROUNDS)
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,7 @@ def styles_of(labels: Sequence[str | None]) -> tuple[list[Style], np.ndarray]:
     """A style for each of the commonest labels and for the rest, and each clip's among them."""
     counts = Counter(label for label in labels if label is not None)
     shown = natural_order([label for label, _ in counts.most_common(_MOST)])
-    styles = [
-        Style(name, _COLORS[code % len(_COLORS)], _MARKERS[code // len(_COLORS)])
-        for code, name in enumerate(distinct_short(shown, 32))
-    ]
+    styles = [_style(name, code) for code, name in enumerate(distinct_short(shown, 32))]
     codes: dict[str | None, int] = {label: code for code, label in enumerate(shown)}
     if rare := counts.keys() - set(shown):
         codes |= dict.fromkeys(rare, len(styles))
@@ -52,6 +52,14 @@ def styles_of(labels: Sequence[str | None]) -> tuple[list[Style], np.ndarray]:
         codes[None] = len(styles)
         styles.append(Style("no label", "#c9cdd4"))
     return styles, np.array([codes[label] for label in labels])
+
+
+def _style(name: str, code: int) -> Style:
+    marker, white = _ROUNDS[code // len(_COLORS)]
+    red, green, blue = np.array(to_rgb(_COLORS[code % len(_COLORS)])) * (1 - abs(white)) + max(
+        white, 0
+    )
+    return Style(name, to_hex((red, green, blue)), marker)
 
 
 def draw_legend(axes: Axes, styles: list[Style], gap: float, marker: str | None = None) -> None:
@@ -69,7 +77,7 @@ def draw_legend(axes: Axes, styles: list[Style], gap: float, marker: str | None 
         frameon=False,
         fontsize=9 if len(styles) <= 30 else 8,
         handletextpad=0.2,
-        labelcolor="#1f2430",
+        labelcolor=INK,
     )
     for text, style in zip(legend.get_texts(), styles, strict=True):
         restyle(text, style.name)

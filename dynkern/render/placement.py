@@ -28,10 +28,10 @@ def place(
 
     A box goes as near as it can while hiding few points. One that finds no room is left out.
     """
-    xs, ys = (np.arange(b / 2, side - b / 2, _STEP) for b, side in zip(box, panel, strict=True))
+    xs, ys = (np.arange(b, side - b, _STEP) for b, side in zip(box / 2 + 0.04, panel, strict=True))
     X, Y = np.meshgrid(xs, ys, indexing="ij")
     hidden = _covered(points, xs, ys, box / 2 + 0.03, panel)
-    cost = np.where(hidden > 0, 0.5 + 0.3 * np.log1p(hidden), 0)
+    cost = np.where(hidden > 0, 0.8 + 0.4 * np.log1p(hidden), 0)
     if len(chosen) == len(points):
         cost *= 10  # each point has a box and a line to it, so none may be hidden
     centres = {}

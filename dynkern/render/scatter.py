@@ -17,7 +17,7 @@ from dynkern.render.legend import Style, draw_legend, styles_of
 from dynkern.render.lettering import short_names, write, write_heading
 
 _MOST_NAMED = 40
-_MOST_THUMBNAILS = 72
+_MOST_THUMBNAILS = 48
 _CAPTION = 0.16  # inches
 
 
@@ -34,7 +34,7 @@ def draw_map(
     total, dim = points.shape
     named = total <= _MOST_NAMED
     panel = np.array([8.0, 5.6] if total <= 10 else [11.0, 8.0])
-    width = 1.15 if total <= 20 else 0.95 if named else 0.66
+    width = 1.15 if total <= 20 else 0.95 if named else 0.72
     figure = new_figure(Path(path), *panel)
     axes = add_panel(figure, 0, 0, *panel)
     spots = _fitted(points, panel, margin=width * 0.95)
@@ -46,7 +46,7 @@ def draw_map(
 
     chosen = placement.representatives(spots, _MOST_THUMBNAILS)
     colors = [MUTED if labels is None else styles[code].color for code in codes]
-    captions = short_names(names, int(width * 19)) if named else None
+    captions = short_names(names, int(width * 20)) if named else None
     shown = _draw_cards(axes, spots, chosen, panel, width, thumbnail, captions, colors)
 
     axes.set(xlim=(0, panel[0]), ylim=(0, panel[1]))
@@ -92,7 +92,7 @@ def _draw_dots(axes: Axes, spots: np.ndarray, styles: list[Style], codes: np.nda
             edgecolors="white",
             linewidths=0.4 if total <= 2000 else 0,
             rasterized=total > 5000,
-            zorder=2,
+            zorder=5 if total <= 1000 else 2,  # few dots go over the thumbnails, many under
         )
 
 
@@ -129,7 +129,7 @@ def _draw_cards(
             axes.add_artist(frame).set(linewidth=0.6 if colors[clip] == MUTED else 1.5)
         if captions:
             backing = {"fc": "white", "ec": "none", "pad": 0.6, "alpha": 0.85}
-            look = {"ha": "center", "va": "top", "size": 6.5, "bbox": backing, "zorder": 5}
+            look = {"ha": "center", "va": "top", "size": 6.5, "bbox": backing, "zorder": 6}
             write(axes, x, bottom - 0.04, captions[clip], **look)
         if captions or picture is not None:
             lines.append([spots[clip], (x, y)])
