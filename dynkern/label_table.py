@@ -39,16 +39,21 @@ class Row:
 def read_rows(file: Path, is_clip: Callable[[str], bool]) -> list[Row]:
     """The rows of `file`. Where it has no header, `is_clip` finds the column of paths."""
     text = _text(file)
+    if not text.strip():
+        raise refusal(file, f"is empty. {_LAYOUT}")
     delimiters = _DELIMITERS
     if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         delimiters, text = stated[1], text[stated.end() :]
     tables = []
     for delimiter in delimiters:
-        tables.append(lines := _split(file, text, delimiter))
+        lines, closed = _split(file, text, delimiter)
+        tables.append(lines if closed else [])
         for position, (_, cells) in enumerate(lines[:_TOP]):
             columns = _columns(cells)
             if "label" in columns and columns.keys() & {"clip", "path"}:
                 _check_header(file, cells, columns)
+                if not closed:
+                    raise refusal(file, f"never closes a quote on line {lines[-1][0]}. Close it.")
                 body = [line for line in lines[position + 1 :] if line[1] != cells]
                 return _rows(file, body, columns, len(cells))
     return _headless_rows(file, tables, is_clip)
@@ -79,14 +84,20 @@ def _text(file: Path) -> str:
         raise refusal(file, f"is not UTF-8 (line {line}). Save it as CSV UTF-8.") from error
 
 
-def _split(file: Path, text: str, delimiter: str) -> Lines:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _split(file: Path, text: str, delimiter: str) -> tuple[Lines, bool]:
+    """The rows, and whether every quote is closed: an open one swallows a line added last."""
+    stream = io.StringIO(f"{text}\nend", newline="")
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+    lines, number = [], 1
     try:
-        lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]):
+                lines.append((number, cells))
+            number = reader.line_num + 1
     except csv.Error as error:
-        reason = f"is not CSV at line {reader.line_num}: {error}. Look for an unclosed quote."
+        reason = f"is not CSV at line {number}: {error}. Look for a quote that is not closed."
         raise refusal(file, reason) from error
-    return [line for line in lines if any(line[1])]
+    return (lines[:-1], True) if lines[-1][1] == ["end"] else (lines, False)
 
 
 def _heading(cell: str) -> str:
@@ -125,8 +136,6 @@ def _rows(file: Path, lines: Lines, columns: dict[str, int], width: int) -> list
 
 def _headless_rows(file: Path, tables: list[Lines], is_clip: Callable[[str], bool]) -> list[Row]:
     """Rows in the documented order, or two columns in either order. Anything else is a guess."""
-    if not tables[0]:
-        raise refusal(file, f"is empty. {_LAYOUT}")
     for lines in tables:
         for position, (_, cells) in enumerate(lines[:_TOP]):
             filled = [at for at, cell in enumerate(cells) if cell]

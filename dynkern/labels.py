@@ -95,7 +95,7 @@ def _column(
 
 
 def _loose(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _split_span(name: str) -> tuple[str, Span]:
@@ -136,11 +136,15 @@ class _Finder:
     def _files(self, cell: str, is_name: bool) -> set[str]:
         if not cell:
             return set()
+        cell = os.fsdecode(cell.encode())  # as the file system spells it, in any locale
         unguarded = _FORMULA_GUARD.sub("", cell)
         spellings = []
         for text in dict.fromkeys([cell, unguarded, unguarded.replace("\\", "/")]):
             beside = os.path.realpath(self.folder / text)
-            spellings += [text, beside] if is_name else [beside, text]
+            if is_name:
+                spellings += [text, beside]
+            else:  # a path to a real file means that file, even if another clip has it as a name
+                spellings += [beside] if os.path.exists(beside) else [beside, text]  # noqa: PTH110
         for spelling in spellings:
             if spelling in self.exact:
                 return self.exact[spelling]

@@ -77,6 +77,8 @@ def _cluster(between: landmarks.Between, total: int, count: int | None) -> np.nd
             f"{count:,} clusters cannot be made of {len(D):,} different clips. "
             f"Ask for {len(D):,} or fewer."
         )
+    if len(D) == 1:  # the clips differ by no more than rounding
+        return np.zeros(total, dtype=int)
     tree = _ward(D)
     tree[:, 2] = np.arange(len(tree))  # without ties, every count has its cut
     clusters = _cut(tree, count) if count else _best_cut(tree, D)

@@ -1,0 +1,140 @@
+import unicodedata
+
+import pytest
+
+from dynkern.errors import InputError
+from dynkern.labels import read_labels
+
+FILES = ["fire/one.mp4", "fire/café.mp4", "sea/three.mp4", "sea/four.mp4"]
+CLEAN = "path,label,group\nfire/one.mp4,fire,a\nfire/café.mp4,fire,b\nsea/three.mp4,calm sea,b\n"
+ROWS = [line.split(",") for line in CLEAN.splitlines()]
+WINDOWS = ["long.mp4#t=0,4", "long.mp4#t=4,8.5", "short.mp4#t=0,4"]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, clips=FILES, prefix="videos/"):
+        file = tmp_path / "labels.csv"
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        paths = [str(tmp_path.resolve() / clip.partition("#t=")[0]) for clip in clips]
+        return read_labels(str(file), paths, [prefix + clip for clip in clips])
+
+    return read
+
+
+def joined(rows, separator=","):
+    return "\n".join(separator.join(row) for row in rows)
+
+
+SAME = {
+    "clean": CLEAN,
+    "bom": "\ufeff" + CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "semicolons": joined(ROWS, ";"),
+    "tabs": joined(ROWS, "\t"),
+    "sep line": "sep=:\r\n" + joined(ROWS, ":"),
+    "spaces": joined(ROWS, " , "),
+    "quotes": joined([[f'"{cell}"' for cell in row] for row in ROWS], ";"),
+    "header case": CLEAN.replace("path,label,group", "PATH,Label,Group"),
+    "other headings": CLEAN.replace("path,label", "File name,Class"),
+    "path case": CLEAN.replace("fire/café.mp4", "Fire/CAFÉ.MP4"),
+    "label case": CLEAN.replace("fire,b", "Fire ,B") + "sea/three.mp4,calm  SEA,b",
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "empty rows": "\n,,\n" + CLEAN.replace("\n", "\n,,\n\n"),
+    "title": "Clips, by label; May\n\n" + joined(ROWS, ";"),
+    "column order": joined([row[::-1] for row in ROWS]),
+    "extra columns": joined([["x", *row, "notes", ""] for row in ROWS]),
+    "repeated header": CLEAN + CLEAN,
+    "no header": joined(ROWS[1:]),
+    "title and no header": "My clips\n" + joined(ROWS[1:], ";"),
+    "backslashes": CLEAN.replace("/", "\\").replace("\nsea", "\n.\\sea"),
+    "names": CLEAN.replace("path", "clip").replace("\n", "\nvideos/").removesuffix("videos/"),
+    "blank label": CLEAN + "sea/four.mp4,,\n",
+}
+
+
+@pytest.mark.parametrize("content", SAME.values(), ids=SAME)
+def test_every_layout_reads_the_same(read, content):
+    found = read(content)
+    assert found.labels == ["fire", "fire", "calm sea", None]
+    assert found.groups == ["a", "b", "b", None]
+    assert found.unknown == []
+
+
+REFUSED = {
+    "is UTF-16": CLEAN.encode("utf-16"),
+    r"not UTF-8 \(line 3\)": CLEAN.encode("cp1252"),
+    "is a workbook": b"PK\x03\x04\x14\x00",
+    "is empty": "\n",
+    "gives no stored clip a label": "path,label\n",
+    "no header that names": "path,size\nfire/one.mp4,12\n",
+    "names a path column": "7,fire/one.mp4,fire\n",
+    "two columns named 'label'": "path,label,Label\nfire/one.mp4,a,b\n",
+    "'fire' on line 2 and 'sea' on line 5": CLEAN + "fire/one.mp4,sea,a\n",
+    "more cells on line 2": "path,label\nfire/one.mp4,fire, large\n",
+    "never closes a quote on line 2": CLEAN.replace("fire,a", '"fire,a'),
+    "matches no stored clip: it starts with 'one.mp4'": "path,label\none.mp4,fire\n",
+}
+
+
+@pytest.mark.parametrize(("cause", "content"), REFUSED.items(), ids=REFUSED)
+def test_a_refusal_names_its_cause(read, cause, content):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+def test_a_missing_file_mentions_folders(tmp_path):
+    with pytest.raises(InputError, match=r"No such file.*the word folders"):
+        read_labels(str(tmp_path / "folder"), ["/a.mp4"], ["a.mp4"])
+
+
+def test_unknown_clips_are_reported(read):
+    assert read(CLEAN + "gone.mp4,fire\n,sea\n").unknown == [
+        "gone.mp4",
+        "line 6, which has no path",
+    ]
+
+
+def test_two_columns_need_no_header_in_either_order(read):
+    assert read("fire;fire/one.mp4\nsea;sea/four.mp4").labels == ["fire", None, None, "sea"]
+
+
+def test_absolute_paths_and_links(read, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "sea")
+    found = read(f"path,label\n{tmp_path}/fire/one.mp4,a\nlink/four.mp4,b\n")
+    assert found.labels == ["a", None, None, "b"]
+
+
+def test_a_real_file_is_not_taken_for_a_clip_of_the_same_name(read, tmp_path):
+    (tmp_path / "videos/fire").mkdir(parents=True)
+    (tmp_path / "videos/fire/one.mp4").touch()
+    found = read("path,label\nvideos/fire/one.mp4,a\nvideos/sea/four.mp4,b\n")
+    assert (found.labels, found.unknown) == ([None, None, None, "b"], ["videos/fire/one.mp4"])
+
+
+def test_a_row_with_a_span_overrules_the_row_for_its_file(read, tmp_path):
+    content = 'path,label\n"long.mp4#t=4.00,8.50",b\nlong.mp4,a\n"short.mp4#t=1,2",c\n'
+    found = read(content, WINDOWS)
+    assert found.labels == ["a", "b", None]
+    assert found.groups == [str(tmp_path.resolve() / "long.mp4")] * 2 + [None]
+    assert found.unknown == ["short.mp4#t=1,2"]
+
+
+def test_our_own_output_reads_back(read):
+    clips = ["=a.mp4", "b\nc.mp4", "d\udcff.mp4"]
+    found = read("clip,label\n'=a.mp4,'-1\nb\\nc.mp4,'tis\nd\\xff.mp4,x\n", clips, prefix="")
+    assert found.labels == ["-1", "'tis", "x"]
+
+
+def test_letter_case_counts_when_it_tells_files_apart(read):
+    assert read("path,label\nA.mp4,x\n", ["a.mp4", "A.mp4"]).labels == [None, "x"]
+    with pytest.raises(InputError, match=r"'a\.MP4' on line 2, which could be"):
+        read("path,label\na.MP4,x\n", ["a.mp4", "A.mp4"])
+
+
+def test_folders_label_a_link_by_where_it_lies():
+    paths = ["/blobs/1", "/data/sea/b.mp4", "/data/sea/b.mp4"]
+    found = read_labels("folders", paths, ["fire/a.mp4", "b.mp4#t=0,4", "b.mp4#t=4,8"])
+    assert found.labels == ["fire", "sea", "sea"]
+    assert found.groups == [None, paths[1], paths[1]]
