@@ -1,0 +1,80 @@
+"""A caller's graph, and diffusion on it."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg, sparse
+
+from dynkern.errors import UsageError
+from dynkern.linalg.sylvester import SMALL, Matrix, dense, is_symmetric
+from dynkern.theory import _checks as check
+
+
+class Graph:
+    """adjacency[i, j] ≥ 0 is the weight of the edge from i to j; it may be dense or sparse.
+
+    Each vertex may have a label, a weight for walks to `start` there (default: all alike), and
+    for the marginalized kernel a probability that they `stop` there.
+    """
+
+    def __init__(
+        self,
+        adjacency: Matrix,
+        *,
+        labels: Iterable[Hashable] | None = None,
+        start: ArrayLike | None = None,
+        stop: ArrayLike | None = None,
+    ) -> None:
+        P = check.square("adjacency", adjacency)
+        n = P.shape[0]
+        check.side("The number of vertices", n)
+        if P.min() < 0:
+            raise UsageError("The graph has a negative weight. Give weights of 0 or more.")
+        # Sparse products pay only on large graphs with few edges.
+        self.adjacency = (
+            sparse.csr_array(P) if n > SMALL and (P != 0).sum() < n * n / 10 else dense(P)
+        )
+        self.degrees = P.sum(axis=1)
+        self.undirected = is_symmetric(P)
+        self.labels = None if labels is None else list(labels)
+        if self.labels is not None:
+            check.instances(Hashable, *self.labels)
+            if len(self.labels) != n:
+                raise UsageError(f"{len(self.labels)} labels for {n} vertices. Give one for each.")
+        weights = np.ones(n) if start is None else check.array("start", start, n)
+        if weights.min() < 0 or not weights.any():
+            raise UsageError("start is no distribution. Give weights of 0 or more, not all 0.")
+        self.start = weights / weights.sum()
+        self.stop = None if stop is None else stop_probabilities(check.array("stop", stop, n))
+
+    def __repr__(self) -> str:
+        kind = "undirected" if self.undirected else "directed"
+        return f"<Graph: {len(self.degrees)} vertices, {kind}>"
+
+
+def stop_probabilities(stop: np.ndarray) -> np.ndarray:
+    if stop.min() <= 0 or stop.max() > 1:
+        raise UsageError("Walks must end. Give stop probabilities above 0 and at most 1.")
+    return stop
+
+
+def diffusion_kernel(graph: Graph, *, tau: float, normalized: bool = False) -> np.ndarray:
+    """The matrix over vertices of inner products between what has spread from each by time τ.
+
+    For an undirected graph it is exp(-2τL), with L = D - P, or D^-½ L D^-½ if `normalized`.
+    """
+    check.instances(Graph, graph)
+    tau = check.nonnegative("tau", tau)
+    L = np.diag(graph.degrees) - dense(graph.adjacency)
+    if normalized:
+        scale = np.where(graph.degrees > 0, graph.degrees, 1) ** -0.5
+        L *= np.outer(scale, scale)
+    if graph.undirected:
+        values, vectors = np.linalg.eigh(L)
+        # An eigenvalue of 0 must not decay, however long the time.
+        values[values < len(L) * np.finfo(float).eps * values[-1]] = 0
+        spread = vectors * np.exp(-tau * values)
+    else:
+        spread = linalg.expm(-tau * L)
+    return spread @ spread.T

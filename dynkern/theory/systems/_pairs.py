@@ -1,0 +1,128 @@
+"""Two systems run side by side: how their starts and their noises are tied together."""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dynkern.errors import UsageError
+from dynkern.linalg.sylvester import solve, spectral_radius
+from dynkern.theory import _checks as check
+from dynkern.theory._spans import root, spectrum
+from dynkern.theory.systems._measures import Flow
+from dynkern.theory.systems._system import System, check_comparable
+
+
+class Options(TypedDict, total=False):
+    """The keywords of every kernel on trajectories. `trace_kernel` describes them."""
+
+    W: ArrayLike | None
+    noise: str
+    coupling: str
+    start: str | ArrayLike
+    background: bool
+
+
+@dataclass(frozen=True)
+class Pair:
+    flow: Flow
+    C: np.ndarray  # of the first system
+    WC: np.ndarray  # W C', of the second
+    output_noise: float  # E[wᵀ W w']
+
+    @property
+    def G(self) -> np.ndarray:
+        return self.C.T @ self.WC
+
+
+def pair(a: System, b: System, options: Options) -> Pair:
+    check_comparable(a, b)
+    for name in options:
+        check.choice("An extra keyword", name, list(Options.__annotations__))
+    noise, coupling = options.get("noise", "shared"), options.get("coupling", "output")
+    check.choice("noise", noise, ("shared", "independent"))
+    check.choice("coupling", coupling, ("output", "state"))
+    W = check.weight("W", options.get("W"), a.outputs)
+    x, y, spread = start_moments(a, b, options.get("start", "first"), coupling)
+    H, output_noise = np.zeros_like(spread), 0.0
+    if noise == "shared":
+        H, output_noise = cross_moment(a, a.Q, b, b.Q, coupling), weighted_noise(a.R, W, b.R)
+    background = options.get("background", True)
+    (A, C, x), (B, D, y) = with_background(a, x, background), with_background(b, y, background)
+    extra = ((0, len(A) - a.order), (0, len(B) - b.order))
+    flow = Flow(A, B, np.outer(x, y) + np.pad(spread, extra), np.pad(H, extra), a.continuous)
+    return Pair(flow, C, check.weigh(W, D), output_noise)
+
+
+def with_background(system: System, x: np.ndarray, wanted: bool) -> tuple[np.ndarray, ...]:
+    """A, C and the mean start x, with b as one more state that stays at 1."""
+    if not (wanted and system.b.any()):
+        return system.A, system.C, x
+    A = np.pad(system.A, (0, 1))
+    A[-1, -1] = 0 if system.continuous else 1
+    return A, np.column_stack([system.C, system.b]), np.append(x, 1)
+
+
+def start_moments(
+    a: System, b: System, start: str | ArrayLike, coupling: str
+) -> tuple[np.ndarray, ...]:
+    """The means of the two initial states, and their cross covariance."""
+    centres = np.zeros(a.order), np.zeros(b.order)
+    if not isinstance(start, str):
+        return *centres, check.array("start", start, a.order, b.order)
+    check.choice("start", start, ("first", "stationary"))
+    if start == "stationary":
+        return *centres, cross_moment(a, stationary(a), b, stationary(b), coupling)
+    if a.x0 is None or b.x0 is None:
+        raise UsageError("A system has no x0. Give it one, or average over starts with start=.")
+    return a.x0, b.x0, np.zeros((a.order, b.order))
+
+
+def stationary(system: System) -> np.ndarray:
+    if system.P is not None:
+        return system.P
+    if not system.Q.any() or spectral_radius(system.A) >= 1 - check.MARGIN:
+        raise UsageError(
+            "A system that is unstable or has no state noise has no stationary spread. "
+            "Give it P, or give a covariance as start."
+        )
+    return solve(system.A, system.A.T, system.Q)
+
+
+def cross_moment(a: System, Q: np.ndarray, b: System, Q2: np.ndarray, coupling: str) -> np.ndarray:
+    """E[v v'ᵀ] for vectors of covariances Q and Q2 that come from one white noise."""
+    if not (Q.any() and Q2.any()):
+        return np.zeros((a.order, b.order))
+    if coupling == "output":
+        return noise_gain(a.C, Q) @ noise_gain(b.C, Q2).T
+    if a.order != b.order:
+        raise UsageError(
+            f"Systems of orders {a.order} and {b.order} share no state space. "
+            "Use coupling='output'."
+        )
+    return root(Q) @ root(Q2)
+
+
+def noise_gain(C: np.ndarray, Q: np.ndarray) -> np.ndarray:
+    """The F with F Fᵀ = Q and C F = (C Q Cᵀ)^½, so that the outputs fix it, not the state basis.
+
+    For CᵀC = I it is Q^½ Cᵀ.
+    """
+    values, vectors = spectrum(Q)
+    if np.linalg.matrix_rank(C @ vectors) < len(values):
+        raise UsageError(
+            "C hides part of a system's random state, so no noise in the outputs can drive it. "
+            "Use coupling='state'."
+        )
+    L = vectors * np.sqrt(values)
+    U, _, Vt = np.linalg.svd(C @ L, full_matrices=False)
+    return L @ (U @ Vt).T
+
+
+def weighted_noise(R: np.ndarray, W: np.ndarray, R2: np.ndarray) -> float:
+    """tr(R^½ W R2^½), without forming a matrix from a diagonal."""
+    left, right = sorted((root(R), root(R2)), key=np.ndim)
+    if right.ndim == 1:
+        return float(left * right @ (W if W.ndim == 1 else W.diagonal()))
+    return float(np.vdot(check.weigh(left, right), check.whole(W)))

@@ -1,0 +1,79 @@
+"""Trace kernels: inner products of two systems' outputs, added up over time."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dynkern.errors import UsageError
+from dynkern.theory import _checks as check
+from dynkern.theory.systems._measures import Flow, mass
+from dynkern.theory.systems._pairs import Options, pair
+from dynkern.theory.systems._system import System, check_comparable
+
+
+def trace_kernel(
+    a: System,
+    b: System,
+    *,
+    lambda_: float = 0.9,
+    horizon: float | None = None,
+    method: str = "auto",
+    **options: Unpack[Options],
+) -> float:
+    """E Σₜ exp(-λt) y[t]ᵀ W y'[t] over 0 ≤ t < horizon; in continuous time, the integral.
+
+    Without a horizon it converges for λ above ln ρ(A) ρ(A'), or in continuous time above the sum
+    of the largest real parts of the poles. Noise and background also need λ > 0. `method` picks
+    the solver of the discrete Sylvester equation.
+
+    W: a weight on the outputs, whole or diagonal. The default is the identity.
+    noise: "shared" (default), one white noise drives both systems, or "independent".
+    coupling: where shared randomness lives. "output" (default) does not depend on the state
+        bases. "state" is for systems on one state space, and gives tr(QM) when they share Q.
+    start: "first" (default) starts at x0. "stationary", or the covariance E[x₀x₀'ᵀ], averages
+        over starts of mean 0, which gives a kernel on the parameters alone.
+    background: whether the offsets b count (default True).
+    """
+    both = pair(a, b, options)
+    value = np.vdot(both.flow.total(lambda_, horizon, method), both.G)
+    if both.output_noise:
+        value += both.output_noise * mass(lambda_, horizon)
+    return float(check.finite(value))
+
+
+def dirac_kernel(a: System, b: System, *, tau: float, **options: Unpack[Options]) -> float:
+    """E y[τ]ᵀ W y'[τ]: the trace kernel at one instant, with the same options."""
+    both = pair(a, b, options)
+    return float(check.finite(np.vdot(both.flow.at(tau), both.G) + both.output_noise))
+
+
+def initial_kernel(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    systems: System | Sequence[System],
+    lambda_: float = 0.9,
+    horizon: float | None = None,
+    W: ArrayLike | None = None,
+    draw: str = "shared",
+) -> float:
+    """xᵀ M y: the trace kernel between the free responses from two initial states.
+
+    Given several systems it is the mean over them. With draw="shared" both states evolve under
+    the same one, and with "independent" each under its own draw.
+    """
+    systems = [systems] if isinstance(systems, System) else list(systems)
+    if not systems:
+        raise UsageError("systems is empty. Give at least one System.")
+    check.choice("draw", draw, ("shared", "independent"))
+    pairs = [(a, a) for a in systems] if draw == "shared" else product(systems, repeat=2)
+    values = []
+    for a, b in pairs:
+        check_comparable(a, b)
+        X0 = np.outer(check.array("x", x, a.order), check.array("y", y, b.order))
+        X = Flow(a.A, b.A, X0, np.zeros_like(X0), a.continuous).total(lambda_, horizon)
+        values.append(np.vdot(X, a.C.T @ check.weigh(check.weight("W", W, a.outputs), b.C)))
+    return float(np.mean(values))
