@@ -15,17 +15,17 @@ EVERYTHING: Box = (slice(None), slice(None))
 BLACK = 32  # the lightest bar, of 255
 LIT = 8  # this much above the bar is picture
 DIRT = 0.3  # the part of a line in a bar that ringing, a logo or a subtitle may light
-EDGE = 0.6  # the part of the picture's first lines that must be lit
+EDGE = 0.6  # the part of a line that must light up at the picture's edge
 THINNEST = 0.01  # of the frame's side
 NARROWEST = 0.25  # the least picture between two bars: upright video in a wide frame has 0.32
+LOPSIDED = 0.15  # the most that two bars differ, of the frame's side
 STEADY = 8  # looks in a row that must agree
 
 
 def may_have_bars(picture: np.ndarray) -> bool:
     """A test of the outermost lines, so that most videos pay nothing for the search."""
-    white = 255 if picture.dtype == np.uint8 else 1
     ends = (picture[[0, -1], ::4], picture[::4, [0, -1]])
-    return any(np.mean(lines <= BLACK / 255 * white) > 1 - DIRT for lines in ends)
+    return any(np.mean(lines <= _black(picture)) > 1 - DIRT for lines in ends)
 
 
 def find_picture(pictures: Iterable[np.ndarray]) -> Box:
@@ -36,13 +36,32 @@ def find_picture(pictures: Iterable[np.ndarray]) -> Box:
         if not may_have_bars(picture):
             return EVERYTHING
         lit = _lit(picture)
-        now = [lit.mean(axis=1), lit.mean(axis=0)]
+        now = [_share(lit, axis) for axis in (1, 0)]
         most = [np.maximum(*pair) for pair in zip(most or now, now, strict=True)]
+        if all(max(lines[0], lines[-1]) > EDGE for lines in most):  # dark, but not flat
+            return EVERYTHING
         before, box = box, _inside(*most)
         agreed = agreed + 1 if box == before and box != EVERYTHING else 0
         if agreed >= STEADY:
             break
     return box
+
+
+def bars_are_lit(picture: np.ndarray, box: Box) -> bool:
+    """Has the picture spread into its bars, as in a compilation of several formats?"""
+    rows, columns = box
+    lines = [picture[0, ::8], picture[-1, ::8]] if rows.start else []
+    lines += [picture[::8, 0], picture[::8, -1]] if columns.start else []
+    return bool(lines) and bool(np.mean(np.concatenate(lines) > _black(picture)) > EDGE)
+
+
+def _black(picture: np.ndarray) -> float:
+    return BLACK if picture.dtype == np.uint8 else BLACK / 255
+
+
+def _share(lit: np.ndarray, axis: int) -> np.ndarray:
+    counts = cv2.reduce(lit.view(np.uint8), axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+    return counts.ravel() / lit.shape[axis]
 
 
 def _lit(picture: np.ndarray) -> np.ndarray:
@@ -71,6 +90,8 @@ def _between(lit: np.ndarray) -> slice:
         first, last = min(first, width), min(last, width)
     if min(first, last) < max(2, THINNEST * size) or size - first - last < NARROWEST * size:
         return slice(None)
+    if abs(first - last) > LOPSIDED * size:
+        return slice(None)
     return slice(first, size - last)
 
 
@@ -80,4 +101,5 @@ def _margin(lit: np.ndarray) -> tuple[int, bool]:
     if width in (0, len(lit)):
         return width, False
     clean = np.median(lit[:width]) < DIRT / 2
-    return width, bool(clean and lit[width : width + 2].max() > EDGE)
+    rise = lit[width : width + 2].max() - lit[max(width - 2, 0)]
+    return width, bool(clean and rise > EDGE)

@@ -26,8 +26,12 @@ _CONTAINERS = {
     "ts": rb"(G[\x00-\x1f\x40-\x5f][^G]..{184})(G.{187}){3}",
     "m2ts": rb"(....G.{187}){4}",
     "mpeg": rb"\x00\x00\x01[\xb0\xb3\xba]",
-    "h26x": rb"\x00{2,3}\x01[\x09\x27\x40\x46\x47\x67][^\x00]",
-    "other": rb"YUV4MPEG2|DKIF|DHAV|\.RMF|OggS.{24,400}theora|\x06\x0e\x2b\x34|\x1f\x07\x00",
+    "h26x": rb"\x00{2,3}\x01[\x06\x09\x27\x40\x46\x47\x67][^\x00]",
+    "ogg": rb"OggS.{24,400}theora",
+    "apng": rb"\x89PNG.{12,200}acTL",
+    "mxf": rb"\x06\x0e\x2b\x34",
+    "dv": rb"\x1f\x07\x00",
+    "other": rb"YUV4MPEG2|DKIF|DHAV|\.RMF",
 }
 _PICTURE = re.compile(rb"\xff\xd8\xff|\x89PNG|II\*\x00|MM\x00\*|RIFF....WEBP|P[4-6]\s", re.DOTALL)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dynkern.video.bars import Box
+from dynkern.video.bars import EVERYTHING, Box, bars_are_lit
 
 COLOUR_SIDE = 128
+FLASH = 5  # frames for which the bars may light up and still be bars
 
 
 class Frame(NamedTuple):
@@ -25,10 +26,14 @@ class Shrinker:
     box: Box
     pixel_aspect: float
     resolution: tuple[int, int] = (0, 0)  # of the pictures seen, without their bars
+    outgrown: int = 0  # pictures in a row that filled the bars
 
     def __call__(self, picture: np.ndarray) -> Frame:
         if picture.ndim == 1:
             return Frame(picture, None)
+        self.outgrown = self.outgrown + 1 if bars_are_lit(picture, self.box) else 0
+        if self.outgrown > FLASH:
+            self.box = EVERYTHING
         picture = picture[self.box]
         height, width = picture.shape[:2]
         self.resolution = width, height
@@ -55,7 +60,9 @@ def _halved(picture: np.ndarray, least_width: int, least_height: int) -> np.ndar
         room = min(width / least_width, height / least_height)
         if room < 2:
             return picture
-        # Far from the goal, the middle 2 × 2 of each 4 × 4 pixels are sample enough.
-        factor = 4 if room >= 8 else 2
-        size = round(width / factor), round(height / factor)
+        if room >= 8:  # this far from the goal, one row in four is sample enough
+            picture = picture[2::4]
+            size = round(width / 4), len(picture)
+        else:
+            size = round(width / 2), round(height / 2)
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)

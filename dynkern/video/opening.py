@@ -27,7 +27,8 @@ def readers_for(path: str, fps: float | None, beat: Callable[[], None]) -> Itera
         yield NpyReader(path, fps or USUAL_RATE, beat)
         return
     _refuse_evident(start)
-    yield OpenCVReader(path)
+    if formats.container(start) != "h26x":  # OpenCV takes every bare stream for 25 frames a second
+        yield OpenCVReader(path)
     from dynkern.video.readers.pyav import PyAVReader
 
     yield PyAVReader(path)

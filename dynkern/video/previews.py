@@ -29,7 +29,7 @@ def preview(pictures: list[np.ndarray], times: np.ndarray) -> bytes:
     span = min(step * (PREVIEW_FRAMES - 1), times[-1] - times[0])
     wanted = (times[0] + times[-1] - span) / 2 + np.linspace(0, span, PREVIEW_FRAMES)
     chosen = np.abs(times - wanted[:, None] - 1e-6).argmin(axis=1)
-    height, width = pictures[0].shape[:2]
+    height, width = pictures[chosen[0]].shape[:2]
     size = fitted(width, height, PREVIEW_SIDE)
     strip = cv2.hconcat([cv2.resize(pictures[index], size) for index in chosen])
     return _jpeg(strip, PREVIEW_BYTES)

@@ -55,6 +55,7 @@ class _Reading:
     notify: Callable[[str], None]
     beat: Callable[[], None]
     decoded: int = 0  # frames, in the latest pass
+    kept: int = 0  # after skipping and thinning
     shrink: Shrinker = field(init=False)
 
     def clips(self) -> Iterator[Clip]:
@@ -65,9 +66,10 @@ class _Reading:
             clip = self.clip(stretch)
             rate = max(rate, clip.rate)
             yield clip
-        if self.reader.damaged:
+        if self.reader.damaged(self.beat):
             self.notify(f"is damaged or cut short; {self.decoded:,} frames were recovered.")
-        if self.settings.fps and rate < 0.97 * self.settings.fps:
+        all_kept = self.kept == self.decoded - self.settings.skip_frames
+        if self.settings.fps and all_kept and rate < 0.97 * self.settings.fps:
             self.notify(f"has only {rate:.3g} frames a second, fewer than --fps; all were kept.")
 
     def stretches(self) -> Iterator[Stretch]:
@@ -116,7 +118,9 @@ class _Reading:
         return iter(sorted(random.choice(places, min(places, settings.count), replace=False)))
 
     def frames(self) -> Iterator[Timed]:
-        return timing.thinned(self.small_frames(), self.settings.fps)
+        for frame in timing.thinned(self.small_frames(), self.settings.fps):
+            self.kept += 1
+            yield frame
 
     def small_frames(self) -> Iterator[Timed]:
         for index, (time, fetch) in enumerate(self.decode()):
@@ -183,6 +187,6 @@ class _Reading:
             return "has no frame that can be decoded. Copy it again, or convert it to H.264."
         if self.decoded == 1:
             return "is a single picture, and motion takes at least two frames. Leave it out."
-        flag = "--skip-frames" if self.decoded < self.settings.skip_frames + 2 else "--fps"
-        remedy = {"--skip-frames": "Skip fewer.", "--fps": "Choose a higher --fps."}[flag]
-        return f"has {self.decoded:,} frames, of which {flag} leaves fewer than two. {remedy}"
+        if self.decoded < self.settings.skip_frames + 2:
+            return f"has only {self.decoded:,} frames. Lower --skip-frames to leave two or more."
+        return "is too short to give two frames at this rate. Choose a higher --fps."

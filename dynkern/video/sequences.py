@@ -13,12 +13,12 @@ from pathlib import Path
 from dynkern.video.formats import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
 MIN_FRAMES = 8  # fewer numbered pictures, met on a walk, are figures rather than frames
-_NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)?)")
-_PHOTOGRAPHS = re.compile(r"(IMG|_MG|_?DSC[FN]?|PXL|DJI|GOPR|PICT|Screenshot)(?![a-z])")
+_NUMBER = re.compile(r"([0-9]{6,}\.[0-9]+|[0-9]+)")  # a time in seconds, or a count
+_CAMERA = re.compile(r"(IMG|_MG|_?DSC[FN]?|PXL|DJI|GOPR|PICT|P(?=\*))(?![a-z])")
+_STILLS = re.compile(r"(?<![a-z])(thumb(nail)?|poster|photo|screenshot)s?(?![a-z])", re.IGNORECASE)
 
 
-def group(names: Iterable[str]) -> dict[str, list[str]]:
-    """The numbered pictures among the names of one folder, in order, by pattern."""
+def _group(names: Iterable[str]) -> dict[str, list[str]]:
     files = [Path(name) for name in names if not name.startswith(".")]
     videos = {file.stem for file in files if VIDEO_SUFFIXES.fullmatch(file.suffix)}
     shapes: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
@@ -35,26 +35,29 @@ def group(names: Iterable[str]) -> dict[str, list[str]]:
     return {pattern: frames for pattern, frames in sorted(found.items()) if len(frames) > 1}
 
 
-def is_footage(pattern: str, frames: list[str]) -> bool:
-    """Would these pictures be taken for a video by someone who did not point at them?"""
-    return len(frames) >= MIN_FRAMES and not _PHOTOGRAPHS.match(pattern)
+def is_footage(pattern: Path, length: int, videos: int) -> bool:
+    """Are these pictures, met on a walk, frames rather than photographs or thumbnails?"""
+    stills = _CAMERA.match(pattern.name) or _STILLS.search(f"{pattern.parent.name}/{pattern.name}")
+    return length >= MIN_FRAMES and length > videos and not stills
 
 
 def frame_files(path: str) -> list[Path]:
     """The frames that a folder or a pattern stands for; none if it is neither."""
     target = Path(path)
     if target.is_dir():
-        folder, frames = target, max(_groups_in(target).values(), key=len, default=[])
+        folder, frames = target, max(group_files(target).values(), key=len, default=[])
     elif "*" in target.name and not target.exists() and target.parent.is_dir():
-        folder, frames = target.parent, _groups_in(target.parent).get(target.name, [])
+        folder, frames = target.parent, group_files(target.parent).get(target.name, [])
     else:
         return []
     return [folder / name for name in frames]
 
 
-def _groups_in(folder: Path) -> dict[str, list[str]]:
+def group_files(folder: str | Path) -> dict[str, list[str]]:
+    """The numbered pictures of a folder, in order, by pattern."""
     with os.scandir(folder) as entries:
-        return group([entry.name for entry in entries if entry.is_file()])
+        # Unlike the entry's own test, this one passes over a link that loops.
+        return _group([entry.name for entry in entries if os.path.isfile(entry)])  # noqa: PTH113
 
 
 def _counter(members: list[list[str]]) -> int:

@@ -12,6 +12,7 @@ from dynkern.video.frames import Timed
 from dynkern.video.splitting import Stretch, sampled
 
 SHORTEST = 12  # frames; anything shorter stays with the shot before it
+SIZE = (96, 64)
 DELAY = SHORTEST + 4  # frames held back, since a cut is reported a little after it
 
 
@@ -37,6 +38,7 @@ def _numbered(frames: Iterable[Timed]) -> Iterator[tuple[int, Timed]]:
     for index, timed in enumerate(frames):
         picture = timed[1].colour
         assert picture is not None
+        picture = cv2.resize(picture, SIZE)
         if picture.ndim == 2:
             picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
         # The detector is used to count frames, so the rate in its timecodes is of no account.

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,9 +38,9 @@ def exists(path: str) -> bool:
 
 @dataclass
 class _Search:
-    sources: dict[object, Source] = field(default_factory=dict)  # by identity on disk
+    sources: dict[str, Source] = field(default_factory=dict)  # by resolved path
     skipped: dict[str, str] = field(default_factory=dict)
-    fruitful: dict[object, bool] = field(default_factory=dict)  # for each folder walked
+    fruitful: dict[str, bool] = field(default_factory=dict)  # for each folder walked
 
     def given(self, name: str) -> None:
         path = Path(name)
@@ -51,7 +52,7 @@ class _Search:
                     self.skipped[name] = "holds no video. Name a file itself to have it tried."
             elif frames := sequences.frame_files(name):
                 self.add_sequence(name, frames)
-            elif not path.name.startswith("._"):  # a shell's wildcard or `find` brings these in
+            elif not _is_sidecar(path):  # `find` puts these in its lists
                 self.add_file(name)
         except OSError as error:
             self.skip(name, error)
@@ -62,12 +63,14 @@ class _Search:
         while stack:
             folder = stack.pop()
             try:
-                identity = _identity(folder)
+                identity = os.path.realpath(folder)
                 if identity in self.fruitful:
                     found |= self.fruitful[identity]
                     continue
                 self.fruitful[identity] = False
                 visited.append(identity)
+                if Path(folder, "segments", "store.json").exists():
+                    continue
                 folders, files = _listing(folder)
                 stack += reversed(folders)
                 found |= self.add_files(folder, files, alone=folder == top and not folders)
@@ -78,22 +81,24 @@ class _Search:
         return found
 
     def add_files(self, folder: str, files: list[str], alone: bool) -> bool:
-        groups = sequences.group(name for name in files if os.path.isfile(_join(folder, name)))  # noqa: PTH113
+        """Add the videos and sequences of one folder. `alone`: it was named, and has no others."""
+        groups = sequences.group_files(folder)
         # One look tells frames from videos under a picture's suffix; a look at each is too slow.
-        pictures = {
-            pattern: frames
-            for pattern, frames in groups.items()
-            if not formats.container(formats.head(_join(folder, frames[0])))
+        pictures = {key: names for key, names in groups.items() if not _is_video(folder, names[0])}
+        framed = {name for names in pictures.values() for name in names}
+        videos = sum(self.consider(_join(folder, name)) for name in files if name not in framed)
+        chosen = {
+            pattern: names
+            for pattern, names in pictures.items()
+            if sequences.is_footage(Path(folder, pattern), len(names), videos)
         }
-        framed = {name for frames in pictures.values() for name in frames}
-        found = any([self.consider(_join(folder, name)) for name in files if name not in framed])  # noqa: C419
-        pointed_at = alone and not found
-        for pattern, frames in pictures.items():
-            if pointed_at or sequences.is_footage(pattern, frames):
-                name = _join(folder, pattern) if len(groups) > 1 else _tidy(folder)
-                self.add_sequence(name, [Path(folder, frame) for frame in frames])
-                found = True
-        return found
+        if alone and not videos and not chosen:
+            chosen = pictures
+        for pattern, names in chosen.items():
+            only = len(chosen) == 1 and names is max(groups.values(), key=len)
+            name = folder.rstrip("/" + os.sep) if only else _join(folder, pattern)
+            self.add_sequence(name, [Path(folder, frame) for frame in names])
+        return bool(videos or chosen)
 
     def consider(self, name: str) -> bool:
         """Add a file met in a folder unless it is evidently no video."""
@@ -120,8 +125,11 @@ class _Search:
             self.sources[path] = Source(name, path, fingerprint(name))
 
     def add_sequence(self, name: str, frames: list[Path]) -> None:
-        if (path := os.path.realpath(name)) not in self.sources:
-            self.sources[path] = Source(name, path, digest(sample_frames(frames)))
+        try:
+            if (path := os.path.realpath(name)) not in self.sources:
+                self.sources[path] = Source(name, path, digest(sample_frames(frames)))
+        except OSError as error:
+            self.skip(name, error)
 
     def skip(self, name: str, error: OSError) -> None:
         if os.path.islink(name) and not isinstance(error, PermissionError):  # noqa: PTH114
@@ -134,22 +142,30 @@ class _Search:
 
 def _listing(folder: str) -> tuple[list[str], list[str]]:
     """The paths of the folders in a folder, and the names of all else; links come last."""
-    if Path(folder, "segments", "store.json").exists():
-        return [], []
     with os.scandir(folder) as scan:
         entries = [e for e in scan if not e.name.startswith(".") and e.name not in _HOUSEKEEPING]
     entries.sort(key=lambda entry: (entry.is_symlink(), entry.name))
-    folders = {e.name: e.path for e in entries if os.path.isdir(e)}  # noqa: PTH112
-    return list(folders.values()), [e.name for e in entries if e.name not in folders]
+    folders = {e.name: e for e in entries if os.path.isdir(e)}  # noqa: PTH112 (never raises)
+    below = [e.path for e in folders.values() if not _leads_up(e)]
+    return below, [e.name for e in entries if e.name not in folders]
 
 
-def _identity(folder: str) -> object:
-    return os.path.realpath(folder)
+def _leads_up(entry: os.DirEntry[str]) -> bool:
+    """A link to a folder above is a loop, and would bring in everything beside this one."""
+    if not entry.is_symlink():
+        return False
+    return Path(entry).parent.resolve().is_relative_to(Path(entry).resolve())
+
+
+def _is_video(folder: str, name: str) -> bool:
+    with suppress(OSError):
+        return formats.container(formats.head(Path(folder, name))) is not None
+    return False
+
+
+def _is_sidecar(path: Path) -> bool:
+    return path.name.startswith("._") and path.is_file() and not _is_video("", str(path))
 
 
 def _join(folder: str, name: str) -> str:
     return os.path.join(folder, name)  # noqa: PTH118 (Path would drop a leading "./")
-
-
-def _tidy(folder: str) -> str:
-    return folder.rstrip("/" + os.sep) or folder

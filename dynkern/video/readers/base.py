@@ -21,10 +21,14 @@ class Reader(ABC):
     name: str
     rate: float = USUAL_RATE  # as declared; used only where timestamps fail
     pixel_aspect: float = 1.0  # the width of an upright pixel over its height
-    damaged: bool = False  # known once `decode` has run to its end
+    stumbled: bool = False  # some frame could not be decoded
 
     @abstractmethod
     def decode(self) -> Generator[Decoded, None, None]: ...
+
+    def damaged(self, beat: Callable[[], None]) -> bool:
+        """Was part of the source lost? Known once `decode` has run to its end."""
+        return self.stumbled
 
 
 def check_size(width: int, height: int) -> None:

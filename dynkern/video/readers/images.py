@@ -25,7 +25,7 @@ class ImagesReader(Reader):
             try:
                 picture = _load(file)
             except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-                self.damaged = True
+                self.stumbled = True
                 continue
             shape = shape or picture.shape[:2]
             if picture.shape[:2] != shape:

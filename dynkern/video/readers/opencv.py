@@ -1,7 +1,7 @@
 """The first reader: OpenCV, for compressed 8-bit video."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from dynkern.errors import InputError
+from dynkern.video.damage import is_damaged
 from dynkern.video.readers.base import Decoded, Reader, check_size, plausible
 
 # OpenCV takes these from the environment alone.
@@ -18,7 +19,9 @@ ENVIRONMENT = {
     "OPENCV_FFMPEG_CAPTURE_OPTIONS": "protocol_whitelist;none",
 }
 EIGHT_BIT = {b"I420", b"Y42B", b"444P", b"Y41B", b"Y800"}
-RETRIES = 500  # failed reads in a row that mean the end; at the end each takes microseconds
+# A read fails at the end, but also on a damaged packet and in a long run of sound, so it is tried
+# again once for each frame still owed. At the end a try takes microseconds.
+FEWEST_RETRIES, MOST_RETRIES = 100, 100_000
 
 
 class Unsuited(Exception):
@@ -29,7 +32,7 @@ class OpenCVReader(Reader):
     name = "opencv"
 
     def __init__(self, path: str) -> None:
-        self.path = path
+        self.path, self.as_declared = path, False
 
     def decode(self) -> Generator[Decoded, None, None]:
         with _capture(self.path) as capture:
@@ -43,17 +46,22 @@ class OpenCVReader(Reader):
                     raise InputError("has a frame that cannot be converted. Re-encode the file.")
                 return buffer
 
+            declared = int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
             count = failures = 0
-            while failures < RETRIES:
+            while failures < min(max(declared - count, 0) + FEWEST_RETRIES, MOST_RETRIES):
                 if not capture.grab():
                     failures += 1
                     continue
-                self.damaged |= failures > 0
+                self.stumbled |= failures > 0
                 seconds = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
                 yield (seconds if seconds or not count else None), picture  # 0 stands for none
                 count, failures = count + 1, 0
             if count < 2:  # perhaps it took a cover picture for the video
                 raise Unsuited
+            self.as_declared = count == declared
+
+    def damaged(self, beat: Callable[[], None]) -> bool:
+        return is_damaged(self.path, self.as_declared, self.stumbled, beat)
 
     def _inspect(self, capture: cv2.VideoCapture) -> None:
         get = capture.get

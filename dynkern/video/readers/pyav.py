@@ -1,11 +1,12 @@
 """The second reader: PyAV, for whatever OpenCV does not read well."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 import av
+import av.logging
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
@@ -13,6 +14,7 @@ from av.video.reformatter import VideoReformatter
 
 from dynkern.errors import InputError
 from dynkern.video import formats
+from dynkern.video.damage import is_damaged
 from dynkern.video.readers.base import Decoded, Reader, check_size, plausible
 
 
@@ -36,21 +38,53 @@ class PyAVReader(Reader):
                     self.pixel_aspect = 1 / aspect if turns % 2 else aspect
                 yield frame.time, partial(_picture, converter, frame, size, turns)
 
+    def damaged(self, beat: Callable[[], None]) -> bool:
+        return self.stumbled or is_damaged(self.path, False, False, beat)
+
     def _frames(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
         try:
             for packet in container.demux(stream):
-                self.damaged |= packet.is_corrupt
                 try:
-                    frames = packet.decode()
+                    frames = packet.decode() if packet.size else []  # an empty one would flush
                 except av.FFmpegError:
-                    self.damaged = True
+                    self.stumbled = True
                     continue
-                self.damaged |= any(frame.is_corrupt for frame in frames)
+                self.stumbled |= any(frame.is_corrupt for frame in frames)
                 yield from frames
         except av.FFmpegError:
-            self.damaged = True
-            with suppress(av.FFmpegError):
-                yield from stream.decode(None)
+            self.stumbled = True
+        with suppress(av.FFmpegError):
+            flush = av.Packet()
+            if stream.time_base:  # the last frames take their unit of time from this packet
+                flush.time_base = stream.time_base
+            yield from stream.decode(flush)
+
+
+def finds_faults(path: str, decode: bool, beat: Callable[[], None]) -> bool:
+    """Does FFmpeg find broken packets or a broken container, or else, if asked, broken frames?"""
+    level = av.logging.get_level()
+    av.logging.set_level(av.logging.ERROR)
+    av.logging.set_skip_repeated(False)  # or a fault would hide the same one in the next file
+    try:
+        with av.logging.Capture(local=False) as log, open_container(path) as container:
+            # Joining two transport streams breaks their packet counters, and does no harm.
+            joinable = container.format.name == "mpegts"
+            # An AVI has no timestamps to show a hole, but its index lists every frame.
+            indexed = container.streams.video if container.format.name == "avi" else ()
+            owed = sum(len(stream.index_entries) for stream in indexed)
+            for packet in container.demux():
+                beat()
+                if packet.is_corrupt and not joinable:
+                    return True
+                if packet.size and packet.stream.type == "video":
+                    owed -= 1
+                    if decode:
+                        packet.decode()
+            return owed > 0 or any(source == container.format.name for _, source, _ in log)
+    except (av.FFmpegError, InputError):
+        return True
+    finally:
+        av.logging.set_level(level)
 
 
 @contextmanager
