@@ -19,7 +19,7 @@ def namespace(array: Array) -> ModuleType:
     return cupy
 
 
-def take(arrays: Arrays, rows: slice | Array) -> Arrays:
+def take(arrays: Arrays, rows: int | slice | Array) -> Arrays:
     return {name: array[rows] for name, array in arrays.items()}
 
 
@@ -34,3 +34,7 @@ def length(arrays: Arrays) -> int:
 
 def nbytes(arrays: Arrays) -> int:
     return sum(array.nbytes for array in arrays.values())
+
+
+def to_host(array: Array) -> np.ndarray:
+    return array if isinstance(array, np.ndarray) else array.get()

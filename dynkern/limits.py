@@ -1,5 +1,7 @@
 """Limits of size, checked before anything large is allocated. docs/limits.md explains them."""
 
+from collections.abc import Collection
+
 from dynkern.errors import UsageError
 
 MIN_SIDE = 8  # one patch
@@ -16,3 +18,8 @@ def check_range(what: str, value: float, low: float, high: float) -> None:
     """Refuse a value outside `low..high`, or NaN."""
     if not low <= value <= high:
         raise UsageError(f"{what} is {value:,}. Choose a value from {low:,} to {high:,}.")
+
+
+def check_choice(what: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"{what} is {value!r}. Choose from {', '.join(choices)}.")

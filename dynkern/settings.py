@@ -4,9 +4,15 @@ from dataclasses import dataclass
 
 from dynkern import limits
 from dynkern.errors import UsageError
-from dynkern.limits import check_range
+from dynkern.limits import check_choice, check_range
 
 SPLITS = ("file", "windows", "shots", "random")
+METHODS = {"lle": "LLE", "kpca": "Kernel PCA", "mds": "MDS", "isomap": "Isomap", "tsne": "t-SNE"}
+KERNEL_NAMES = (
+    *("blend", "bhattacharyya", "trace", "martin", "cepstral"),
+    *("determinant", "compound", "fredholm", "nonlinear"),
+)
+PATIENCE = 120.0  # seconds without a frame, after which a decoder counts as hung
 
 
 @dataclass(frozen=True)
@@ -30,8 +36,7 @@ class FitSettings:
                 f"--size is {width}x{height}. Choose sides of at least {limits.MIN_SIDE} "
                 f"and at most {limits.MAX_PIXELS:,} pixels in all (640x480)."
             )
-        if self.split not in SPLITS:
-            raise UsageError(f"--split is {self.split!r}. Choose from {', '.join(SPLITS)}.")
+        check_choice("--split", self.split, SPLITS)
         longest = min(limits.MAX_CLIP_FRAMES, limits.MAX_CLIP_VALUES // (width * height))
         check_range("--order", self.order, 1, limits.MAX_ORDER)
         check_range("--clip-frames", self.clip_frames, 2, longest)
@@ -42,3 +47,11 @@ class FitSettings:
             check_range("--stride", self.stride, 1, 10**9)
         if self.fps is not None:
             check_range("--fps", self.fps, 0.001, 1000)
+
+
+def flag(name: str, value: object = None) -> str:
+    """An option as it is typed on the command line."""
+    word = name.rstrip("_").replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return f"--no-{word}" if value is False else f"--{word}"
+    return f"--{word} {'x'.join(map(str, value)) if isinstance(value, tuple) else value}"

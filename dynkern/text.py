@@ -18,3 +18,12 @@ def _escape(match: re.Match[str]) -> str:
     if 0xDC80 <= code <= 0xDCFF:  # how Python carries a file name's byte that is not UTF-8
         return f"\\x{code - 0xDC00:02x}"
     return match[0].encode("unicode_escape").decode("ascii")
+
+
+def utf8(text: str) -> str:
+    """`text` as it is, but for undecodable bytes, which become escapes."""
+    return re.sub(r"[\ud800-\udfff]", _escape, text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from dynkern.arrays import Array, Arrays
+from dynkern.arrays import Array, Arrays, length, take
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +41,12 @@ class Kernel(ABC):
     def pair_bytes(self, prepared: Arrays) -> int:
         """Working memory that `compare` needs for each pair, roughly."""
 
+    def own(self, prepared: Arrays) -> np.ndarray:
+        """Each prepared model's raw value against itself, in NumPy."""
+        # A tile of four wastes a little arithmetic, and saves far more in calls.
+        groups = (take(prepared, slice(i, i + 4)) for i in range(0, length(prepared), 4))
+        return np.concatenate([self.compare(group, group).diagonal() for group in groups])
+
     def values(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
         if not self.normalize:
             return raw
@@ -60,6 +66,9 @@ class Kernel(ABC):
 @dataclass(frozen=True, kw_only=True)
 class DivergenceKernel(Kernel):
     """A kernel with K(x, x) = 1, whose raw values are -ln K. The distance is their root."""
+
+    def own(self, prepared: Arrays) -> np.ndarray:
+        return np.zeros(length(prepared))
 
     def values(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
         return np.exp(-np.maximum(raw, 0))

@@ -1,0 +1,141 @@
+"""What the kernels on ARMA models share: a view, pixel weights, and discounted trajectories."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dynkern.arrays import Array, Arrays
+from dynkern.errors import UsageError
+from dynkern.kernels.base import Kernel
+from dynkern.limits import check_choice, check_range
+from dynkern.linalg import tiles
+from dynkern.linalg.symmetric import root
+
+LEAST_RATE, GREATEST_RATE = 1e-4, 100.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArmaKernel(Kernel):
+    """A kernel on the model of the whole frame (`pixels`) or of its small `patches`."""
+
+    parts: ClassVar[tuple[str, ...]]  # of the model, that `prepare_view` reads
+    patch_defaults: ClassVar[dict[str, Any]] = {}
+
+    view: str = "pixels"
+
+    def __post_init__(self) -> None:
+        check_choice("--view", self.view, ("pixels", "patches"))
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return tuple(f"{self.view}/{part}" for part in self.parts)
+
+    def prepare(self, models: Arrays) -> Arrays:
+        return self.prepare_view({part: models[f"{self.view}/{part}"] for part in self.parts})
+
+    def prepare_view(self, model: Arrays) -> Arrays:
+        raise NotImplementedError
+
+    def pair_bytes(self, prepared: Arrays) -> int:
+        return 6 * 8 * prepared["Ct"].shape[1] ** 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightedKernel(ArmaKernel):
+    """Frames meet through `yᵀ W y'`, where W is diagonal with entries `weight`."""
+
+    weight: tuple[float, ...] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.weight is not None and self.view == "patches":
+            raise UsageError("Patches have no place in the frame. Drop --weight or --view.")
+
+    def weighted(self, vectors: np.ndarray) -> np.ndarray:
+        """W^½ applied along the last axis."""
+        if self.weight is None:
+            return vectors
+        return vectors * np.sqrt(self.weight).astype(vectors.dtype)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrajectoryKernel(ArmaKernel):
+    """A kernel built on the cross moment of two systems' states, with γ = exp(-λ):
+
+        X = Σ γᵗ E x[t] x'[t]ᵀ = γ A X A'ᵀ + x₀x₀'ᵀ + γ/(1-γ) Q^½ G Q'^½,    G = CᵀC'
+
+    Independent noise drops the last term. A stationary start has `P^½ G P'^½` for `x₀x₀'ᵀ`.
+    """
+
+    parts = ("A", "C", "x0", "Q", "P", "r", "mean")
+
+    lambda_: float = 0.9
+    noise: str = "shared"
+    start: str = "first"
+    background: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.lambda_ <= 0:
+            raise UsageError(
+                f"The sum over time diverges at --lambda {self.lambda_:g}. "
+                f"The least that works is {LEAST_RATE:g}."
+            )
+        check_range("--lambda", self.lambda_, LEAST_RATE, GREATEST_RATE)
+        check_choice("--noise", self.noise, ("shared", "independent"))
+        check_choice("--start", self.start, ("first", "stationary"))
+        if self.view == "patches" and not self.background:
+            raise UsageError("Patches have no background. Drop --no-background or --view.")
+
+    @property
+    def gamma(self) -> float:
+        return math.exp(-self.lambda_)
+
+    def dynamics(self, model: Arrays, level: np.ndarray | None = None) -> Arrays:
+        """What `moments` needs. With `level` (N,), a first state stays at that value."""
+        A, x0 = model["A"], model["x0"] * (self.start == "first")
+        roots = {}
+        if self.noise == "shared":
+            roots["noise"] = root(model["Q"]) * math.sqrt(self.gamma / (1 - self.gamma))
+        if self.start == "stationary":
+            roots["spread"] = root(model["P"])
+        if level is not None:
+            pad = ((0, 0), (1, 0), (1, 0))
+            A, x0 = np.pad(A, pad), np.column_stack([level, x0])
+            A[:, 0, 0] = 1
+            roots = {name: np.pad(S, pad) for name, S in roots.items()}
+        decay = math.sqrt(self.gamma)
+        return {"powers": tiles.doubling_powers(decay * A, decay), "x0": x0, **roots}
+
+    def moments(self, left: Arrays, right: Arrays, G: Array) -> Array:
+        """The tile of X."""
+        U = tiles.outer(left["x0"], right["x0"])
+        for name in ("noise", "spread"):
+            if name in left:
+                U += tiles.sandwich(left[name], G, right[name])
+        return tiles.solve(left["powers"], U, right["powers"])
+
+    def own_moments(self, prepared: Arrays) -> np.ndarray:
+        """X of each model against itself, where G is the identity on the moving states."""
+        U = prepared["x0"][:, :, None] * prepared["x0"][:, None]
+        for name in ("noise", "spread"):
+            if name in prepared:
+                U = U + prepared[name] @ prepared[name]
+        return tiles.solve_own(prepared["powers"], U)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PixelTrajectoryKernel(TrajectoryKernel, WeightedKernel):
+    """A trajectory kernel whose outputs are the frames themselves."""
+
+    def outputs(self, Ct: np.ndarray) -> Arrays:
+        Ct = np.ascontiguousarray(Ct, dtype=np.float32)
+        return {"Ct": Ct} if self.weight is None else {"Ct": Ct, "WCt": self.weighted(Ct)}
+
+    def moments_and_overlap(self, left: Arrays, right: Arrays) -> tuple[Array, Array]:
+        """The tiles of X and of `CᵀWC'`. The noise that drives X is not weighted."""
+        G = tiles.products(left["Ct"], right["Ct"])
+        X = self.moments(left, right, G)
+        return X, G if self.weight is None else tiles.products(left["WCt"], right["WCt"])

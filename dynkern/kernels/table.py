@@ -1,0 +1,54 @@
+"""The kernels by name, and their options."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+from dynkern.errors import UsageError
+from dynkern.kernels.base import Kernel
+from dynkern.kernels.bhattacharyya import Bhattacharyya
+from dynkern.kernels.blend import Blend
+from dynkern.kernels.compound import Compound, Determinant, Fredholm
+from dynkern.kernels.martin import Cepstral, Martin
+from dynkern.kernels.nonlinear import Nonlinear
+from dynkern.kernels.trace import Trace
+from dynkern.limits import check_choice
+from dynkern.settings import flag
+
+_ALL = (Blend, Bhattacharyya, Trace, Martin, Cepstral, Determinant, Compound, Fredholm, Nonlinear)
+KERNELS: dict[str, type[Kernel]] = {kernel.name: kernel for kernel in _ALL}
+
+
+def option_names(name: str) -> list[str]:
+    check_choice("--kernel", name, KERNELS)
+    return [field.name for field in fields(KERNELS[name])]
+
+
+def make_kernel(name: str, **options: Any) -> Kernel:
+    """The named kernel, with its view's defaults for the options left out."""
+    known = option_names(name)
+    for option, value in options.items():
+        if option not in known:
+            takers = [other for other in KERNELS if option in option_names(other)]
+            remedy = f"Drop it, or choose --kernel {' or '.join(takers)}." if takers else "Drop it."
+            shown = flag(option, value) if isinstance(value, bool) else flag(option)
+            raise UsageError(f"The {name} kernel has no use for {shown}. {remedy}")
+    if options.get("view") == "patches":
+        options = getattr(KERNELS[name], "patch_defaults", {}) | options
+    if options.get("weight") is not None:
+        options["weight"] = tuple(options["weight"])
+    return KERNELS[name](**options)
+
+
+def describe(kernel: Kernel) -> dict[str, Any]:
+    """Arguments for `make_kernel` that give this kernel back, fit for JSON."""
+    return {"name": kernel.name, **asdict(kernel)}
+
+
+def title(kernel: Kernel) -> str:
+    """The kernel's name, with the flags that set it apart from its defaults."""
+    options = asdict(kernel)
+    view = {"view": "patches"} if options.get("view") == "patches" else {}
+    defaults = asdict(make_kernel(kernel.name, **view)) | {"view": "pixels"}
+    changed = {name: value for name, value in options.items() if value != defaults[name]}
+    flags = [flag(name, None if name == "weight" else value) for name, value in changed.items()]
+    return " ".join([kernel.name, *flags])
