@@ -1,0 +1,67 @@
+"""Finding damage in a store, and setting it aside."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from dynkern.errors import StoreError
+from dynkern.files import whole_file
+from dynkern.store import segment
+from dynkern.store.clips import Clips
+from dynkern.store.hdf5 import Damaged
+from dynkern.store.ledger import Ledger
+from dynkern.store.store import MANIFEST, Store, checksum
+
+
+def damaged_files(store: Store, advance: Callable[[int], None]) -> list[str]:
+    """Names of the manifest and the segments that are not as they were written."""
+    if store.is_export:
+        return [] if _is_readable(store) else [store.path.name]
+    damaged = []
+    try:
+        store.manifest()
+    except Damaged:
+        damaged.append(MANIFEST)
+    for name in store.segments():
+        with suppress(FileNotFoundError):  # replaced by a `compact` meanwhile
+            if not name.endswith(f"-{checksum(store.folder / name)}.h5"):
+                damaged.append(name)
+        advance(1)
+    return damaged
+
+
+def _is_readable(export: Store) -> bool:
+    """An export's name is the user's, so it is checked through the checksums of its chunks."""
+    try:
+        models = Clips.read(export).models
+        for start in range(0, len(models), 64):
+            models[start : start + 64].load(models.array_names())
+    except Damaged:
+        return False
+    return True
+
+
+def incomplete_files(store: Store) -> list[str]:
+    """Paths that have lost clips which nobody removed."""
+    ledger = Ledger.read(store)
+    removed = np.unique(ledger.tables["removed"])
+    first = ledger.files["fit"][ledger.held]
+    count = ledger.files["clips"][ledger.held]
+    on_purpose = np.searchsorted(removed, first + count) - np.searchsorted(removed, first)
+    short = ledger.live_counts[ledger.held] + on_purpose < count
+    return [ledger.paths[index] for index in ledger.held[short]]
+
+
+def set_aside(store: Store, damaged: list[str]) -> None:
+    """Move damaged segments to `damaged/`, and restore the manifest from a sound segment."""
+    store.check_writable()
+    for name in damaged:
+        if name != MANIFEST:
+            (store.path / "damaged").mkdir(exist_ok=True)
+            (store.folder / name).replace(store.path / "damaged" / name)
+    if MANIFEST in damaged:
+        if not (sound := store.segments()):
+            raise StoreError(f"Nothing in {store.path} is sound. Delete it and fit again.")
+        with whole_file(store.folder / MANIFEST) as temporary:
+            temporary.write_text(segment.read_manifest(store.folder / sound[0]).to_json())

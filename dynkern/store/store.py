@@ -1,0 +1,144 @@
+"""Finding, creating and adding to a store."""
+
+import hashlib
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from dynkern.arrays import Arrays
+from dynkern.errors import StoreError
+from dynkern.files import TEMPORARY, publish
+from dynkern.store import hdf5, segment
+from dynkern.store.records import CLIP, Batch, FileRecord, Manifest
+
+DEFAULT = "dynkern.store"
+MANIFEST = "store.json"
+OWN_ENTRIES = ("segments", "cache", "damaged", "compact.lock", "lost+found")
+
+Place = str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Store:
+    """A store's directory, or an exported file, which can only be read."""
+
+    path: Path
+
+    @classmethod
+    def at(cls, place: Place) -> "Store":
+        return cls(Path(place or os.environ.get("DYNKERN_STORE") or DEFAULT))
+
+    @property
+    def is_export(self) -> bool:
+        return self.path.is_file()
+
+    @property
+    def folder(self) -> Path:
+        """Where the segments lie."""
+        return self.path.parent if self.is_export else self.path / "segments"
+
+    def exists(self) -> bool:
+        return self.is_export or self.folder.is_dir()
+
+    def manifest(self) -> Manifest:
+        if not self.exists():
+            raise StoreError(
+                f"There is no store at {self.path}. Run `dynkern fit VIDEOS` first, "
+                "or point --store at one."
+            )
+        if self.is_export:
+            try:
+                return segment.read_manifest(self.path)
+            except hdf5.Damaged as error:
+                raise StoreError(
+                    f"{self.path} is not a whole dynkern export. Point --store at a store, "
+                    "or export it again."
+                ) from error
+        try:
+            return Manifest.from_json((self.folder / MANIFEST).read_bytes(), self.path)
+        except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+            raise hdf5.Damaged(self.folder / MANIFEST) from error
+
+    def segments(self) -> list[str]:
+        """The segments' names, from a listing that no `compact` changed half-way through."""
+        if self.is_export:
+            return [self.path.name]
+        seen = None
+        while True:
+            entries = (entry.name for entry in os.scandir(self.folder))
+            names = sorted(n for n in entries if n.endswith(".h5") and not n.startswith("."))
+            if names == seen:
+                return names
+            seen = names
+
+    def check_writable(self) -> None:
+        if self.is_export:
+            raise StoreError(
+                f"{self.path} is a file, and an exported store cannot change. "
+                "Point --store at a store's directory."
+            )
+        nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise StoreError(f"{nearest} cannot be written to. Choose another --store.")
+        if nearest == self.path and any(
+            entry.name not in OWN_ENTRIES and not entry.name.startswith(".")
+            for entry in self.path.iterdir()
+        ):
+            raise StoreError(
+                f"{self.path} holds other files and is not a store. "
+                "Point --store at a new or empty directory."
+            )
+
+    def establish(self, manifest: Manifest) -> Manifest:
+        """Create the store unless it exists, and return the manifest that it has."""
+        if not self.exists():
+            # Renaming onto a directory that holds files fails, so of racing jobs one wins whole.
+            draft = self.path / f"{TEMPORARY}{secrets.token_hex(6)}"
+            try:
+                draft.mkdir(parents=True)
+                (draft / TEMPORARY).write_text(manifest.to_json())
+                publish(draft / TEMPORARY, draft / MANIFEST)
+                draft.rename(self.folder)
+            except OSError:
+                if not self.exists():
+                    raise
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+        return self.manifest()
+
+    def commit(self, batch: Batch) -> None:
+        rows = np.array([clip.row for clip in batch.clips], dtype=CLIP)
+        blocks = [segment.stacked(batch.clips)] if batch.clips else []
+        self.add_segment(rows, blocks, batch.files, batch.removed)
+
+    def add_segment(
+        self,
+        rows: np.ndarray,
+        blocks: Iterable[Arrays],
+        files: Sequence[FileRecord] = (),
+        removed: Sequence[int] = (),
+    ) -> None:
+        temporary = self.folder / f"{TEMPORARY}{secrets.token_hex(6)}"
+        try:
+            segment.write(temporary, self.manifest(), rows, blocks, files, removed)
+            publish(temporary, self.folder / f"{time.time_ns():016x}-{checksum(temporary)}.h5")
+        except OSError as error:
+            if isinstance(error, FileNotFoundError):
+                raise
+            raise StoreError(
+                f"Cannot write to {self.path}: {error.strerror}. Put that right and run the "
+                "command again; all that was stored before is safe."
+            ) from error
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
