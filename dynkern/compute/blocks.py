@@ -1,0 +1,178 @@
+"""All pairs, at two scales: blocks of models that fit the memory budget, and tiles of a block."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dynkern.arrays import Arrays, nbytes, take, to_host
+from dynkern.compute.models import Map, Models, Prepared, prepare, sample, spans, threads
+from dynkern.compute.resources import Resources
+from dynkern.kernels.base import Kernel
+from dynkern.progress import progress
+
+# A CPU tile should stay in cache, and a GPU tile should hide the cost of launching its steps.
+TILE_BYTES = {"cpu": 20 * 2**20, "cuda": 6 * 2**30}
+LARGEST_BLOCK = {"cpu": 4096, "cuda": 16384}
+CLUSTER_BLOCK = 256  # small enough to share out, large enough to repay the loading
+
+Span = tuple[slice, slice]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Raw values, with each row's and each column's value against itself."""
+
+    raw: np.ndarray
+    own: np.ndarray
+    other: np.ndarray
+
+    def finish(
+        self, kernel: Kernel, left: np.ndarray, right: np.ndarray, distance: bool
+    ) -> np.ndarray:
+        """Kernel values or distances. `left` and `right` are digests, which mark exact copies."""
+        result = np.empty(self.raw.shape)
+        convert = kernel.distances if distance else kernel.values
+        for rows in spans(len(result), max(1, 2**16 // max(len(right), 1))):
+            result[rows] = convert(self.raw[rows], self.own[rows, None], self.other)
+            if distance or kernel.normalize:  # where rounding would hide an exact value
+                result[rows][left[rows, None] == right] = 0 if distance else 1
+        return result
+
+
+def blocks(
+    kernel: Kernel,
+    left: Models,
+    right: Models | None,
+    resources: Resources,
+    done: Callable[[slice, slice], bool] = lambda rows, columns: False,
+    largest: int | None = None,
+) -> Iterator[tuple[slice, slice, Block]]:
+    """Yield blocks, in any order. With no `right`, they cover the upper triangle of `left`."""
+    other = left if right is None else right
+    size = _block_size(kernel, left, other, resources, largest)
+    wanted = [
+        (rows, columns)
+        for rows in spans(len(left), size)
+        for columns in spans(len(other), size)
+        if (right is not None or columns.start >= rows.start) and not done(rows, columns)
+    ]
+    total = sum(_pairs(span, right is None) for span in wanted)
+    with progress(f"Comparing ({kernel.name})", total) as advance:
+        if resources.scheduler:
+            yield from _on_cluster(kernel, left, right, wanted, resources, advance)
+        else:
+            yield from _here(kernel, left, right, wanted, resources, advance)
+
+
+def _block_size(
+    kernel: Kernel, left: Models, right: Models, resources: Resources, largest: int | None
+) -> int:
+    """A power of two, so that the blocks of one budget nest in those of another."""
+    model_bytes = nbytes(sample(kernel, left)) + nbytes(sample(kernel, right))
+    by_models = 0.6 * resources.budget / model_bytes
+    by_values = math.sqrt(0.15 * resources.budget / 16)
+    size = min(by_models, by_values, largest or math.inf, LARGEST_BLOCK[resources.device])
+    if resources.scheduler and resources.device == "cpu":
+        size = min(size, CLUSTER_BLOCK)
+    return 2 ** int(math.log2(max(size, 1)))
+
+
+def _pairs(span: Span, symmetric: bool) -> int:
+    height, width = (part.stop - part.start for part in span)
+    return height * (height + 1) // 2 if symmetric and span[0] == span[1] else height * width
+
+
+def _here(
+    kernel: Kernel,
+    left: Models,
+    right: Models | None,
+    wanted: Iterable[Span],
+    resources: Resources,
+    advance: Callable[[int], None],
+) -> Iterator[tuple[slice, slice, Block]]:
+    with threads(resources.workers) as each:
+        held: slice | None = None
+        for rows, columns in wanted:
+            second = None  # each block of models is let go before the next is loaded
+            if rows != held:
+                first = None
+                first, held = prepare(kernel, left[rows], resources, each), rows
+            if right is not None or rows != columns:
+                second = prepare(kernel, (right or left)[columns], resources, each)
+            assert first is not None
+            yield rows, columns, compare(kernel, first, second, resources, each, advance)
+
+
+def compare(
+    kernel: Kernel,
+    left: Prepared,
+    right: Prepared | None,
+    resources: Resources,
+    each: Map,
+    advance: Callable[[int], None] = lambda _: None,
+) -> Block:
+    """One block, tile by tile. With no `right`, it is `left` against itself, and symmetric."""
+    other = left if right is None else right
+    raw = np.empty((len(left), len(other)), kernel.dtype)
+
+    def fill(span: Span) -> int:
+        rows, columns = span
+        tile = to_host(kernel.compare(take(left.arrays, rows), take(other.arrays, columns)))
+        if right is None and rows == columns:
+            tile = np.triu(tile, 1) + np.triu(tile, 1).T + np.diag(left.own[rows])
+        elif right is None:
+            raw[columns, rows] = tile.T
+        raw[rows, columns] = tile
+        return _pairs(span, right is None)
+
+    height, width = _tile_shape(kernel, left.arrays, other.arrays, len(left), resources)
+    tiles = [
+        (rows, columns)
+        for rows in spans(len(left), height)
+        for columns in spans(len(other), height if right is None else width)
+        if right is not None or columns.start >= rows.start
+    ]
+    for pairs in (each if resources.device == "cpu" else map)(fill, tiles):
+        advance(pairs)
+    return Block(raw, left.own, other.own)
+
+
+def _tile_shape(
+    kernel: Kernel, left: Arrays, right: Arrays, rows: int, resources: Resources
+) -> tuple[int, int]:
+    at_once = resources.workers if resources.device == "cpu" else 1
+    room = min(TILE_BYTES[resources.device], resources.budget // (4 * at_once))
+    pairs = max(1, room // max(kernel.pair_bytes(left), kernel.pair_bytes(right)))
+    height = min(math.isqrt(pairs), rows)
+    return height, pairs // height
+
+
+def block_task(kernel: Kernel, left: Models, right: Models | None, resources: Resources) -> Block:
+    """What a cluster's worker runs: the local path, for one block."""
+    span = slice(0, len(left)), slice(0, len(right or left))
+    [(_, _, block)] = _here(kernel, left, right, [span], resources, lambda _: None)
+    return block
+
+
+def _on_cluster(
+    kernel: Kernel,
+    left: Models,
+    right: Models | None,
+    wanted: list[Span],
+    resources: Resources,
+    advance: Callable[[int], None],
+) -> Iterator[tuple[slice, slice, Block]]:
+    from dynkern.compute.cluster import cluster
+
+    alone = replace(resources, jobs=1, memory=resources.budget)
+
+    def arguments(span: Span) -> tuple[object, ...]:
+        diagonal = right is None and span[0] == span[1]
+        return kernel, left[span[0]], None if diagonal else (right or left)[span[1]], alone
+
+    with cluster(str(resources.scheduler)) as run:
+        for span, future in run(block_task, wanted, arguments):
+            advance(_pairs(span, right is None))
+            yield *span, future.result()

@@ -1,0 +1,102 @@
+"""Tasks on a Dask cluster, behind the same interface as the local pool."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any
+
+from dynkern.compute.pool import Run
+from dynkern.errors import DynkernError, UsageError
+from dynkern.progress import log
+
+CONNECT_SECONDS = 5
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Run]:
+    try:
+        import dask
+        import distributed
+    except ImportError as error:
+        raise DynkernError(
+            "--scheduler needs dask.distributed. Install dynkern with its `cluster` extra."
+        ) from error
+    # Dask logs tracebacks for failures that are reported below in one line.
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        with dask.config.set({"distributed.comm.timeouts.connect": f"{CONNECT_SECONDS}s"}):
+            client = _connect(distributed, address)
+            try:
+                yield lambda *job: _run(distributed, client, address, *job)
+            finally:
+                with suppress(OSError):
+                    client.close(timeout=CONNECT_SECONDS)
+    finally:
+        logger.setLevel(level)
+
+
+def _connect(distributed: Any, address: str) -> Any:
+    try:
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError as error:
+        raise DynkernError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
+            "or correct --scheduler."
+        ) from error
+    except ValueError as error:
+        raise UsageError(f"--scheduler is {address!r}. Give one as tcp://HOST:PORT.") from error
+
+
+def _run(
+    distributed: Any,
+    client: Any,
+    address: str,
+    task: Callable[..., Any],
+    items: Iterable[Any],
+    arguments: Callable[[Any], Any],
+) -> Iterator[tuple[Any, Any]]:
+    waiting, warned = iter(items), False
+    running: dict[Any, Any] = {}
+    while True:
+        with _scheduler_errors(distributed, address):
+            slots = sum(client.nthreads().values())
+            if not slots and not warned:
+                warned = True
+                log.warning("Waiting for workers. Start some with `dask worker %s`.", address)
+            for item in islice(waiting, max(0, 4 * max(slots, 1) - len(running))):
+                running[client.submit(task, *arguments(item), pure=False)] = item
+            if not running:
+                return
+            with suppress(TimeoutError):
+                distributed.wait(list(running), timeout=2, return_when="FIRST_COMPLETED")
+            ended = [(future, _fetch(future)) for future in running if future.done()]
+        for future, result in ended:
+            yield running.pop(future), result
+
+
+def _fetch(future: Any) -> Future[Any]:
+    """A finished task's result or error, brought here while the scheduler is known to answer."""
+    fetched: Future[Any] = Future()
+    if future.status == "error":
+        fetched.set_exception(future.exception())
+    else:
+        fetched.set_result(future.result())
+    return fetched
+
+
+@contextmanager
+def _scheduler_errors(distributed: Any, address: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        lost = OSError | CancelledError | distributed.client.ClosedClientError | AttributeError
+        if not isinstance(error, lost):
+            raise
+        raise DynkernError(
+            f"The Dask scheduler at {address} stopped answering. Start it again and rerun the "
+            "command; what was already stored is kept."
+        ) from error

@@ -1,0 +1,77 @@
+"""Where work runs, and how much of the machine it may take."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from dynkern.arrays import Arrays
+from dynkern.errors import DynkernError, UsageError
+from dynkern.limits import check_choice, check_range
+
+DEFAULT_MEMORY = 2 * 2**30
+LEAST_MEMORY = 2**20
+
+
+@dataclass(frozen=True)
+class Resources:
+    jobs: int | None = None  # None: every core
+    memory: int | str | None = None  # bytes, or text such as "2G"
+    device: str = "cpu"
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("--device", self.device, ("cpu", "cuda"))
+        if self.jobs is not None:
+            check_range("--jobs", self.jobs, 1, 4096)
+        if self.memory is not None and parse_size(self.memory) < LEAST_MEMORY:
+            raise UsageError(f"--memory is {self.memory}. Give at least 1M, as in 500M or 2G.")
+        if self.device == "cuda" and not self.scheduler:
+            gpu()
+
+    @property
+    def workers(self) -> int:
+        if self.jobs:
+            return self.jobs
+        from loky import cpu_count  # heeds the limits that Slurm and containers set
+
+        return cpu_count()
+
+    @property
+    def budget(self) -> int:
+        """Bytes for models and tiles. A GPU holds those, so there its memory sets the default."""
+        if self.memory is not None:
+            return parse_size(self.memory)
+        if self.device == "cuda" and not self.scheduler:
+            return int(0.7 * gpu().cuda.Device().mem_info[1])
+        return DEFAULT_MEMORY
+
+    def to_device(self, arrays: Arrays) -> Arrays:
+        if self.device == "cpu":
+            return arrays
+        return {name: gpu().asarray(array, order="C") for name, array in arrays.items()}
+
+
+def parse_size(size: int | str) -> int:
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(?:([KMGT])I?)?B?", str(size).strip().upper())
+    if not match:
+        raise UsageError(f"--memory is {size!r}. Give a size such as 500M or 2G.")
+    return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+
+
+def gpu() -> Any:
+    """CuPy, once it is known to see a GPU."""
+    try:
+        import cupy
+    except ImportError as error:
+        raise DynkernError(
+            "--device cuda needs CuPy, which is missing or broken. "
+            "Install dynkern with its `gpu` extra, or use --device cpu."
+        ) from error
+    try:
+        cupy.cuda.Device().use()
+    except RuntimeError as error:
+        raise DynkernError(
+            f"--device cuda found no usable GPU ({error}). Check the driver with nvidia-smi, "
+            "or use --device cpu."
+        ) from error
+    return cupy
