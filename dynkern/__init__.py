@@ -1,1 +1,72 @@
-"""Tell how alike video clips are by how they move."""
+"""Tell how alike video clips are by how they move.
+
+Each step of the command line is a function here, loaded on first use. The papers' kernels on a
+caller's own matrices, systems, graphs and sets are in `dynkern.theory`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from dynkern.errors import DynkernError, InputError, StoreError, UsageError
+
+if TYPE_CHECKING:
+    from dynkern.workflows.classify import classify, evaluate
+    from dynkern.workflows.duplicates import duplicates
+    from dynkern.workflows.explore import explore
+    from dynkern.workflows.fit import fit
+    from dynkern.workflows.gram import gram
+    from dynkern.workflows.listing import list_clips, list_kernels
+    from dynkern.workflows.maps import cluster, embed, heatmap
+    from dynkern.workflows.outliers import outliers
+    from dynkern.workflows.search import search
+    from dynkern.workflows.synth import synth
+    from dynkern.workflows.transformer import ClipKernel
+    from dynkern.workflows.upkeep import check, compact, export, relocate, remove
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ClipKernel",
+    "DynkernError",
+    "InputError",
+    "StoreError",
+    "UsageError",
+    "check",
+    "classify",
+    "cluster",
+    "compact",
+    "duplicates",
+    "embed",
+    "evaluate",
+    "explore",
+    "export",
+    "fit",
+    "gram",
+    "heatmap",
+    "list_clips",
+    "list_kernels",
+    "outliers",
+    "relocate",
+    "remove",
+    "search",
+    "synth",
+]
+
+# The workflow module of each name that has none of its own.
+_MODULES = {
+    "ClipKernel": "transformer",
+    "evaluate": "classify",
+    **dict.fromkeys(["list_clips", "list_kernels"], "listing"),
+    **dict.fromkeys(["cluster", "embed", "heatmap"], "maps"),
+    **dict.fromkeys(["check", "compact", "export", "relocate", "remove"], "upkeep"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'dynkern' has no attribute {name!r}")
+    return getattr(import_module(f"dynkern.workflows.{_MODULES.get(name, name)}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

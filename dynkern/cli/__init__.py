@@ -1,0 +1,1 @@
+"""The command line: options, then one call to a workflow. It loads no numerical library."""

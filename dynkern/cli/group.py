@@ -1,0 +1,77 @@
+"""The `dynkern` group, and what all of its commands have in common."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dynkern import __version__
+from dynkern.cli.config import Config, Options, read_config
+from dynkern.cli.options import FILE, option
+from dynkern.cli.output import drop_stdout
+
+SECTIONS = {
+    "Start here": ("explore", "fit", "list"),
+    "Ask": ("search", "duplicates", "outliers", "cluster", "classify", "evaluate"),
+    "Measure and draw": ("gram", "heatmap", "embed", "synth", "kernels"),
+    "Keep the store": ("export", "remove", "relocate", "check", "compact"),
+}
+BLEND_BY_DEFAULT = ("gram", "cluster", "classify", "search", "explore")
+
+
+class Group(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            rows = [(f"{name:10}", self.commands[name].get_short_help_str(64)) for name in names]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
+@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, "-V", "--version", message="dynkern %(version)s")
+def dynkern() -> None:
+    """Tell how alike video clips are by how they move.
+
+    Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some inputs were skipped.
+    """
+
+
+class Command(click.Command):
+    """Calls its function with only the options that were given, as flags or in the file."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        flags = {name: value for name, value in ctx.params.items() if value not in (None, ())}
+        file = flags.pop("config", None)
+        ctx.obj = read_config(Path(file), dynkern.commands, ctx) if file else Config()
+        given = ctx.obj.for_command(self) | flags
+        if isinstance(given.get("kernel"), str):
+            given = kernel_table(given["kernel"]) | given
+        elif "kernel" not in given and self.name in BLEND_BY_DEFAULT:
+            given = kernel_table("blend") | given
+        assert self.callback
+        try:
+            return self.callback(**given)
+        except BrokenPipeError:  # a reader such as `head` has had enough; click would exit 1
+            drop_stdout()
+            return 0
+
+
+def kernel_table(name: str) -> Options:
+    config: Config = click.get_current_context().obj
+    return config.tables.get(name, {})
+
+
+def command(name: str | None = None) -> Callable[[Callable[..., Any]], click.Command]:
+    """Add a command, with `--store` and `--config` after its own options."""
+
+    def add(function: Callable[..., Any]) -> click.Command:
+        made = dynkern.command(name, cls=Command)(function)
+        usual = "$DYNKERN_STORE, or dynkern.store"
+        option("--store", type=FILE, help="The store, or an export of one.", usual=usual)(made)
+        option("--config", type=FILE, metavar="FILE.toml", help="Options that flags leave out.")(
+            made
+        )
+        return made
+
+    return add

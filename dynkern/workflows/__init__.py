@@ -1,0 +1,1 @@
+"""The steps that users name, each joining the rooms below it."""

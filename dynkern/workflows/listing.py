@@ -1,0 +1,44 @@
+"""What a store holds, and which kernels there are."""
+
+from dataclasses import asdict
+
+from dynkern.kernels.table import KERNELS
+from dynkern.settings import flag
+from dynkern.store.clips import Clips
+from dynkern.store.store import Place, Store
+from dynkern.tables import Table
+
+
+def list_clips(*, store: Place = None) -> Table:
+    """The clips in order. `explained` is the share of a clip's variation that its model holds."""
+    clips = Clips.read(Store.at(store))
+    table = clips.table
+    columns = {
+        "clip": clips.names,
+        "path": clips.paths,
+        "start": table["start"].round(3).tolist(),
+        "end": table["end"].round(3).tolist(),
+        "frames": table["frames"].tolist(),
+        "order": table["order"].tolist(),
+        "explained": table["explained"].round(4).tolist(),
+        "fps": table["rate"].round(3).tolist(),
+        "width": table["width"].tolist(),
+        "height": table["height"].tolist(),
+        "reader": table["reader"].astype(str).tolist(),
+    }
+    return Table(list(columns), zip(*columns.values(), strict=True))
+
+
+def list_kernels() -> Table:
+    """Each kernel, its options with their defaults, and when to choose it."""
+    rows = [
+        (name, ", ".join(_option(*item) for item in asdict(kernel()).items()), kernel.advice)
+        for name, kernel in KERNELS.items()
+    ]
+    return Table(["kernel", "options", "use"], rows)
+
+
+def _option(name: str, default: object) -> str:
+    """A switch as it would be typed to change it, and any other option with its default."""
+    shown = flag(name, not default if isinstance(default, bool) else default)
+    return shown.removeprefix("--")

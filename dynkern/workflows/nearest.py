@@ -1,0 +1,61 @@
+"""The nearest clips: exactly in a small store, and through a shortlist in a large one."""
+
+import numpy as np
+
+from dynkern.analysis.neighbors import Neighbors
+from dynkern.compute import reducers
+from dynkern.compute.models import Models
+from dynkern.compute.resources import Resources
+from dynkern.compute.shortlist import rerank, shortlist
+from dynkern.kernels.base import Kernel
+from dynkern.store.clips import Clips
+
+LARGE = 2000  # clips, past which all pairs take minutes
+SHORTLIST = 100
+
+
+def is_large(count: int, kernel: Kernel, exact: bool) -> bool:
+    """Is a shortlist called for? The stored short vectors stand for the blend alone."""
+    return count > LARGE and kernel.name == "blend" and not exact
+
+
+def nearest(
+    kernel: Kernel,
+    queries: Models,
+    models: Models | None,
+    k: int,
+    resources: Resources,
+    sketches: tuple[np.ndarray, np.ndarray] | None = None,
+    barred: np.ndarray | None = None,
+) -> Neighbors:
+    """Each query's k nearest in `models`, or else among the queries themselves.
+
+    With the `sketches` of both sides, only a shortlist is compared. `barred` (Q, 2) gives each
+    query a range to pass over. Where that leaves too few, the distance is infinite.
+    """
+    if sketches is None:
+        return Neighbors(*reducers.nearest(kernel, queries, models, k, resources, barred))
+    candidates = shortlist(*sketches, max(SHORTLIST, 5 * k), resources, barred)
+    found = rerank(kernel, queries, models, candidates, resources)
+    return Neighbors(*reducers.least(candidates, found, k))
+
+
+def graph(
+    clips: Clips, kernel: Kernel, k: int, resources: Resources, sketches: np.ndarray | None
+) -> Neighbors:
+    """Each clip's k nearest others."""
+    itself = np.arange(len(clips))[:, None] + [0, 1]
+    sides = None if sketches is None else (sketches, sketches)
+    return nearest(kernel, clips.models, None, min(k, len(clips) - 1), resources, sides, itself)
+
+
+def overlapping(clips: Clips) -> np.ndarray:
+    """For each clip, the range (N, 2) of the clips that share time with it, itself included."""
+    bounds = np.flatnonzero(np.diff(clips.files, prepend=-1, append=-1))
+    ranges = np.arange(len(clips))[:, None] + [0, 1]
+    for first in np.flatnonzero(np.diff(bounds) > 1):
+        file = slice(bounds[first], bounds[first + 1])
+        start, end = clips.table["start"][file] + 1e-3, clips.table["end"][file] - 1e-3
+        ranges[file, 0] = file.start + np.searchsorted(np.maximum.accumulate(end), start)
+        ranges[file, 1] = file.start + np.searchsorted(start, end)
+    return ranges
