@@ -88,9 +88,9 @@ def _between(lit: np.ndarray) -> slice:
         if width > min(first, last) + 2:
             return slice(None)
         first, last = min(first, width), min(last, width)
+    if abs(first - last) > LOPSIDED * size:  # the wider is a bar and a dark part of the picture
+        first = last = min(first, last)
     if min(first, last) < max(2, THINNEST * size) or size - first - last < NARROWEST * size:
-        return slice(None)
-    if abs(first - last) > LOPSIDED * size:
         return slice(None)
     return slice(first, size - last)
 
