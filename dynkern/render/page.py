@@ -27,11 +27,12 @@ MAX_CLIPS = 4000
 MAX_PREVIEWS = 2000
 
 _NEIGHBORS = 10
-_STYLES = ("theme", "layout", "controls", "clips")
+_STYLES = ("theme", "layout", "controls", "player", "neighbors", "list")
 # In the order in which they run. They share one scope.
 _SCRIPTS = (
-    *("dom", "data", "state", "groups", "player", "viewport", "tiles", "map-paint", "map"),
-    *("heatmap-paint", "heatmap", "neighbors", "list", "sidebar", "csv", "main"),
+    *("dom", "data", "state", "groups", "player", "viewport", "gestures", "tiles"),
+    *("map-paint", "map", "heatmap-paint", "heatmap", "neighbors", "list", "sidebar"),
+    *("csv", "main"),
 )
 
 

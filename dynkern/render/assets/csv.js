@@ -1,7 +1,10 @@
 // The selection, saved as CSV.
 
 function saveSelection() {
-  const lines = [data.csvHeader, ...clips.filter((clip) => state.selection.has(clip)).map(({ csv }) => csv)];
+  const lines = [
+    data.csvHeader,
+    ...clips.filter((clip) => state.selection.has(clip)).map(({ csv }) => csv),
+  ];
   const href = URL.createObjectURL(new Blob(lines, { type: "text/csv;charset=utf-8" }));
   make("a", { href, download: "selection.csv" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -34,7 +34,10 @@ function pairCode(i, j) {
 /** The true distance where one clip is among the other's nearest, else the heatmap's, with "≈". */
 function formatDistance(a, b) {
   if (a === b) return "0";
-  for (const [clip, other] of [[a, b], [b, a]]) {
+  for (const [clip, other] of [
+    [a, b],
+    [b, a],
+  ]) {
     const rank = clip.neighbors.indexOf(other);
     if (rank >= 0) return formatNumber(data.neighborDistances[clip.index][rank]);
   }

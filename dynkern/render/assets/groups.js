@@ -30,27 +30,34 @@ function groupClips(nameOf, missing = "") {
   styled.forEach((group, style) => (group.style = style));
   const grey = clips.filter((clip) => groupOf[clip.index].style === null);
   const name = byName.size - styled.length > 1 ? "All others" : groupOf[grey[0]?.index]?.name;
-  return { groupOf, legend: grey.length ? [...styled, { name, clips: grey, style: null }] : styled };
+  return {
+    groupOf,
+    legend: grey.length ? [...styled, { name, clips: grey, style: null }] : styled,
+  };
 }
 
-/** How many characters of whole parent folders every clip shares. */
-function sharedFolderLength() {
-  let shared = clips[0].folder.replace(/[^/]*$/, "");
-  for (const { folder } of clips) {
-    while (!folder.startsWith(shared)) shared = shared.slice(0, -1).replace(/[^/]*$/, "");
+/** How many characters of whole parent folders one field of every clip starts with. */
+function sharedLength(field) {
+  let shared = clips[0][field].replace(/[^/]*$/, "");
+  for (const clip of clips) {
+    while (!clip[field].startsWith(shared)) shared = shared.slice(0, -1).replace(/[^/]*$/, "");
   }
   return shared.length;
 }
 
-const folderStart = sharedFolderLength();
+const [folderStart, fileStart] = [sharedLength("folder"), sharedLength("path")];
 const colorings = {
   Folder: groupClips((clip) => clip.folder.slice(folderStart) || "."),
+  File: groupClips((clip) => clip.path.slice(fileStart)),
   Label: groupClips((clip) => clip.label, "No label"),
   Cluster: groupClips((clip) => `Cluster ${clip.cluster}`),
 };
 if (clips.every((clip) => clip.label === null)) delete colorings.Label;
+if (new Set(clips.map((clip) => clip.path)).size === clips.length) delete colorings.File;
 
-const firstColoring = ["Label", "Folder"].find((by) => colorings[by]?.legend.length > 1) ?? "Cluster";
+const telling = (by) =>
+  colorings[by]?.legend.length > 1 && colorings[by].legend.length <= MAX_STYLED;
+const firstColoring = ["Label", "Folder", "File"].find(telling) ?? "Cluster";
 const groupOf = (clip, by = state.coloring) => colorings[by].groupOf[clip.index];
 const colorOf = ({ style }) => (style === null ? paint.faint : paint.groups[style % COLOR_COUNT]);
 const shapeOf = ({ style }) => Math.floor(style / COLOR_COUNT);
@@ -74,7 +81,13 @@ function makeChip(group) {
   };
   const count = make("small", {}, formatCount(group.clips.length));
   const title = `Select ${group.name}`;
-  return make("button.chip", { title, ...handlers }, makeMarker(group), makeName(group.name), count);
+  return make(
+    "button.chip",
+    { title, ...handlers },
+    makeMarker(group),
+    makeName(group.name),
+    count,
+  );
 }
 
 watch(["coloring", "theme"], () => {

@@ -1,7 +1,14 @@
 // Drawing the heatmap: the cells, what is marked on them, and the margins that say which clip is which.
 
 // From close to far. Lightness rises steadily, so it reads without colour vision.
-const RAMP = [[16, 18, 48], [42, 62, 124], [44, 120, 152], [96, 178, 164], [196, 224, 186], [251, 247, 226]];
+const RAMP = [
+  [16, 18, 48],
+  [42, 62, 124],
+  [44, 120, 152],
+  [96, 178, 164],
+  [196, 224, 186],
+  [251, 247, 226],
+];
 const STRIP = 7; // the band of group colours along two edges
 const NAMED_CELL = 13; // cells this large have room for a name
 const NUMBERED_CELL = 44;
@@ -14,20 +21,26 @@ function farness(code) {
 
 function rampColor(share) {
   const stop = Math.min(Math.floor(share * (RAMP.length - 1)), RAMP.length - 2);
-  return RAMP[stop].map((part, n) => mix(part, RAMP[stop + 1][n], share * (RAMP.length - 1) - stop));
+  return RAMP[stop].map((part, n) =>
+    mix(part, RAMP[stop + 1][n], share * (RAMP.length - 1) - stop),
+  );
 }
 
 /** A canvas with one pixel for each pair. */
 function renderCells() {
   const { order } = data;
   const size = order.length;
-  const bytes = Array.from({ length: 257 }, (_, code) => [...rampColor(code < 256 ? farness(code) : 0), 255]);
+  const bytes = Array.from({ length: 257 }, (_, code) => [
+    ...rampColor(code < 256 ? farness(code) : 0),
+    255,
+  ]);
   const colors = new Uint32Array(Uint8ClampedArray.from(bytes.flat()).buffer);
   const image = new ImageData(size, size);
   const pixels = new Uint32Array(image.data.buffer);
   for (let row = 0; row < size; row++) {
     for (let column = 0; column < size; column++) {
-      pixels[row * size + column] = colors[row === column ? 256 : pairCode(order[row], order[column])];
+      pixels[row * size + column] =
+        colors[row === column ? 256 : pairCode(order[row], order[column])];
     }
   }
   const canvas = make("canvas", { width: size, height: size });
@@ -63,13 +76,25 @@ function paintCells(context, cells, grid) {
   if (cell >= NUMBERED_CELL) paintNumbers(context, grid);
 
   context.fillStyle = `${paint.panel}c0`;
-  eachRun(rows, isLit, (lit, row, n) => lit || context.fillRect(area.x, y + row * cell, area.width, n * cell));
-  eachRun(columns, isLit, (lit, column, n) => lit || context.fillRect(x + column * cell, area.y, n * cell, area.height));
+  eachRun(
+    rows,
+    isLit,
+    (lit, row, n) => lit || context.fillRect(area.x, y + row * cell, area.width, n * cell),
+  );
+  eachRun(
+    columns,
+    isLit,
+    (lit, column, n) => lit || context.fillRect(x + column * cell, area.y, n * cell, area.height),
+  );
 
   Object.assign(context, { strokeStyle: "#fffc", lineWidth: 1 });
-  eachRun([0, clips.length], (clip) => clip.cluster, (_, row, n) => {
-    if (n * cell > 6) context.strokeRect(x + row * cell, y + row * cell, n * cell, n * cell);
-  });
+  eachRun(
+    [0, clips.length],
+    (clip) => clip.cluster,
+    (_, row, n) => {
+      if (n * cell > 6) context.strokeRect(x + row * cell, y + row * cell, n * cell, n * cell);
+    },
+  );
 
   const thick = Math.max(cell, 2);
   context.strokeStyle = "#ff7a45";
@@ -79,7 +104,7 @@ function paintCells(context, cells, grid) {
   }
   if (!state.hovered.length) return;
   const [top, left] = [state.hovered[0].row, state.hovered.at(-1).row];
-  context.fillStyle = "#fff5";
+  context.fillStyle = cell < 6 ? "#fff6" : "#fff2";
   context.fillRect(area.x, y + top * cell, area.width, thick);
   context.fillRect(x + left * cell, area.y, thick, area.height);
   context.lineWidth = 2;
@@ -87,11 +112,20 @@ function paintCells(context, cells, grid) {
 }
 
 function paintNumbers(context, { x, y, cell, rows, columns }) {
-  Object.assign(context, { font: `11px ${paint.font}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, {
+    font: `11px ${paint.font}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   for (const a of heatmapOrder.slice(...rows)) {
     for (const b of heatmapOrder.slice(...columns)) {
       context.fillStyle = a === b || farness(pairCode(a.index, b.index)) < 0.5 ? "#fff" : "#101230";
-      context.fillText(formatDistance(a, b), x + (b.row + 0.5) * cell, y + (a.row + 0.5) * cell, cell - 4);
+      context.fillText(
+        formatDistance(a, b),
+        x + (b.row + 0.5) * cell,
+        y + (a.row + 0.5) * cell,
+        cell - 4,
+      );
     }
   }
 }
@@ -114,22 +148,32 @@ function paintMargin(context, { x, y, cell, rows, columns, area, picture }, side
   for (const clip of heatmapOrder.slice(...range)) {
     const image = thumbnails.get(clip, viewport);
     const inset = (1 - Math.min(cell - 1, picture * 1.5) / cell) / 2;
-    if (image) drawCovering(context, image, boxOf(clip.row + inset, 1 - 2 * inset, STRIP + 6, picture));
+    if (image)
+      drawCovering(context, image, boxOf(clip.row + inset, 1 - 2 * inset, STRIP + 6, picture));
   }
 }
 
 /** Name each row if there is room, and else each cluster. */
 function paintRowNames(context, { y, cell, rows, area, picture }) {
   const right = area.x - STRIP - picture - 12;
-  Object.assign(context, { font: `11px ${paint.font}`, textAlign: "right", textBaseline: "middle" });
+  Object.assign(context, {
+    font: `11px ${paint.font}`,
+    textAlign: "right",
+    textBaseline: "middle",
+  });
   const byClip = cell >= NAMED_CELL;
   const named = (clip) => (byClip ? clip : groupOf(clip, "Cluster"));
   eachRun(rows, named, (item, row, n) => {
     const top = Math.max(y + row * cell, area.y);
     const bottom = Math.min(y + (row + n) * cell, area.y + area.height);
     if (bottom - top < NAMED_CELL - 1) return;
-    const text = !byClip ? item.name : item.start ? `${item.file} ${formatTime(item.start)}` : item.file;
-    context.fillStyle = item === state.current || state.hovered.includes(item) ? paint.ink : paint.muted;
+    const text = !byClip
+      ? item.name
+      : item.start
+        ? `${item.file} ${formatTime(item.start)}`
+        : item.file;
+    context.fillStyle =
+      item === state.current || state.hovered.includes(item) ? paint.ink : paint.muted;
     context.fillText(shorten(context, text, right - 8), right, (top + bottom) / 2);
   });
 }
@@ -138,6 +182,7 @@ function paintRowNames(context, { y, cell, rows, area, picture }) {
 function shorten(context, text, width) {
   if (context.measureText(text).width <= width) return text;
   const letters = [...text].slice(-80);
-  while (letters.length && context.measureText(`…${letters.join("")}`).width > width) letters.shift();
+  while (letters.length && context.measureText(`…${letters.join("")}`).width > width)
+    letters.shift();
   return letters.length > 3 ? `…${letters.join("")}` : "";
 }

@@ -11,15 +11,22 @@ class Heatmap {
     watch(["current"], () => state.current && this.follow(state.current, state.partner));
 
     const [far, ramp, close] = byId("scale").children;
-    [close.textContent, far.textContent] = data.heatmap.range.map((value) => formatNumber(value, 2));
+    [close.textContent, far.textContent] = data.heatmap.range.map((value) =>
+      formatNumber(value, 2),
+    );
     ramp.style.background = `linear-gradient(to top, ${RAMP.map((color) => `rgb(${color})`)})`;
   }
 
   /** The part of the canvas that cells may fill: the rest is for the margins and the tools. */
   room() {
     const { width, height } = this.viewport;
-    const x = clamp(width * 0.2, 72, 230);
-    return { x, y: TOP_MARGIN, width: width - x - TOOLS_WIDTH - 6, height: height - TOP_MARGIN - 12 };
+    const x = clamp(width * 0.3 - 80, 76, 240);
+    return {
+      x,
+      y: TOP_MARGIN,
+      width: width - x - TOOLS_WIDTH - 6,
+      height: height - TOP_MARGIN - 12,
+    };
   }
 
   frame() {
@@ -47,7 +54,9 @@ class Heatmap {
 
   rangesIn(box, { x, y, cell }) {
     const range = (start, length) =>
-      [Math.floor(start / cell), Math.ceil((start + length) / cell)].map((n) => clamp(n, 0, clips.length));
+      [Math.floor(start / cell), Math.ceil((start + length) / cell)].map((n) =>
+        clamp(n, 0, clips.length),
+      );
     return { rows: range(box.y - y, box.height), columns: range(box.x - x, box.width) };
   }
 
@@ -120,15 +129,18 @@ class Heatmap {
   step(dx, dy) {
     const beside = ({ row }, by) => heatmapOrder[clamp(row + by, 0, clips.length - 1)];
     const [first] = heatmapOrder;
-    this.cursor = this.cursor ? [beside(this.cursor[0], dy), beside(this.cursor[1], dx)] : [first, first];
+    this.cursor = this.cursor
+      ? [beside(this.cursor[0], dy), beside(this.cursor[1], dx)]
+      : [first, first];
     const [some, { u, v }] = [[...new Set(this.cursor)], this.cursorPlace()];
     hover(some);
     tooltip.show(some, ...this.viewport.reveal(u, v), 44);
-    speak(`${some.map((clip) => clip.file).join(" and ")}, distance ${formatDistance(...this.cursor)}`);
+    speak(
+      `${some.map((clip) => clip.file).join(" and ")}, distance ${formatDistance(...this.cursor)}`,
+    );
   }
 
   confirm(selecting) {
-    tooltip.hide();
     if (this.cursor) this.choose([...new Set(this.cursor)], selecting);
   }
 }

@@ -12,7 +12,8 @@ class List {
     node.onpointerleave = node.onblur = () => this.rest();
     new ResizeObserver(() => this.fill()).observe(node);
     watch(["hovered", "selection", "current"], () => this.mark());
-    watch(["current"], () => this.follow(state.current));
+    // Someone working down the outliers should not lose their place.
+    watch(["current"], () => state.list === "Outliers" || this.follow(state.current));
     watch(["coloring", "theme"], () => this.refill());
   }
 
@@ -54,7 +55,12 @@ class List {
       onclick: (event) => this.click(place, event),
       onpointerenter: (event) => event.pointerType !== "touch" && this.point(place),
     };
-    const row = make(item.title ? "div.row.group" : "div.row", attributes, ...item.content(), make("span.check"));
+    const row = make(
+      item.title ? "div.row.group" : "div.row",
+      attributes,
+      ...item.content(),
+      make("span.check"),
+    );
     Object.assign(row.style, { top: `${place * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` });
     return row;
   }
@@ -76,7 +82,8 @@ class List {
     hover(some);
     if (title) return update({ spotlight: new Set(some) });
     const { left, right, top, height } = this.rows.get(place).getBoundingClientRect();
-    if (hasPictures) tooltip.show(some, (left + right) / 2, top + height / 2, (right - left) / 2 + 12);
+    if (hasPictures)
+      tooltip.show(some, (left + right) / 2, top + height / 2, (right - left) / 2 + 12);
   }
 
   rest() {
@@ -101,7 +108,14 @@ class List {
   key(event) {
     const { key } = event;
     const page = Math.floor(this.node.clientHeight / ROW_HEIGHT);
-    const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity };
+    const steps = {
+      ArrowUp: -1,
+      ArrowDown: 1,
+      PageUp: -page,
+      PageDown: page,
+      Home: -Infinity,
+      End: Infinity,
+    };
     if (key in steps) {
       this.moveTo(clamp(this.cursor + steps[key], 0, this.items.length - 1));
       this.point(this.cursor);
@@ -119,7 +133,11 @@ class List {
   moveTo(place) {
     const { node } = this;
     this.cursor = place;
-    node.scrollTop = clamp(node.scrollTop, (place + 1) * ROW_HEIGHT - node.clientHeight, place * ROW_HEIGHT);
+    node.scrollTop = clamp(
+      node.scrollTop,
+      (place + 1) * ROW_HEIGHT - node.clientHeight,
+      place * ROW_HEIGHT,
+    );
     this.fill();
   }
 }

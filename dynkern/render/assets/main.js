@@ -3,7 +3,11 @@
 /** Radio buttons that set `state[key]` to one of `values`. */
 function addChoice(id, key, values, labelOf = (value) => value) {
   for (const value of values) {
-    const input = make("input", { type: "radio", name: key, onchange: () => update({ [key]: value }) });
+    const input = make("input", {
+      type: "radio",
+      name: key,
+      onchange: () => update({ [key]: value }),
+    });
     watch([key], () => (input.checked = state[key] === value));
     byId(id).append(make("label", {}, input, make("span", {}, labelOf(value))));
   }
@@ -34,7 +38,11 @@ function setUpToolbar() {
   const counted = (name) =>
     name === "Duplicates" && duplicates.length ? `${name} ${formatCount(duplicates.length)}` : name;
   addChoice("views", "view", ["Map", "Heatmap", "Both"]);
-  addChoice("layouts", "layout", data.layouts.map(({ name }) => name));
+  addChoice(
+    "layouts",
+    "layout",
+    data.layouts.map(({ name }) => name),
+  );
   addChoice("colorings", "coloring", Object.keys(colorings));
   addChoice("lists", "list", Object.keys(LISTS), counted);
   addToggle("show-tiles", "showTiles", hasPictures);
@@ -48,7 +56,8 @@ function setUpToolbar() {
 }
 
 function handleShortcut(event) {
-  if (event.target === byId("filter") || byId("help").open || event.ctrlKey || event.metaKey) return;
+  if (event.target === byId("filter") || byId("help").open || event.ctrlKey || event.metaKey)
+    return;
   if (event.key === "/") byId("filter").select();
   else if (event.key === "?") byId("help").showModal();
   else if (event.key === "Escape") openClip(null);
@@ -69,4 +78,9 @@ darkSystem.onchange = () => update({ theme: systemTheme() });
 document.body.style.setProperty("--aspect", data.aspect);
 document.body.style.setProperty("--frames", data.previewFrames);
 document.body.classList.remove("loading");
-update({ ...state, theme: systemTheme(), coloring: firstColoring, current: clips.length > 1 ? null : clips[0] });
+update({
+  ...state,
+  theme: systemTheme(),
+  coloring: firstColoring,
+  current: clips.length > 1 ? null : clips[0],
+});

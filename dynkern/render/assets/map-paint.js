@@ -4,33 +4,33 @@ const DOT_RADIUS = clamp(16 / clips.length ** 0.22, 2.6, hasPictures ? 4.5 : 7);
 
 function paintMap(context, { spots, visible, tiles, viewport }, now) {
   const radius = Math.min(DOT_RADIUS * viewport.camera.zoom ** 0.15, Math.max(DOT_RADIUS, 5));
-  const related = new Set(state.current ? [state.current, ...state.current.neighbors] : []);
+  const related = new Set(inFront());
   const centerOf = (clip) => {
     const tile = tiles.get(clip);
     return tile ? { x: tile.x + tile.width / 2, y: tile.y + tile.height / 2 } : spots[clip.index];
   };
-
-  for (const spot of visible) {
-    context.globalAlpha = isLit(spot.clip) ? 0.85 : 0.1;
+  const backdrop = related.size && !state.spotlight ? 0.6 : 1;
+  const dots = visible.filter((spot) => !tiles.has(spot.clip));
+  for (const spot of dots) {
+    context.globalAlpha = isLit(spot.clip) ? 0.85 * backdrop : 0.1;
     paintDot(context, groupOf(spot.clip), spot, radius);
   }
   context.globalAlpha = 1;
-  for (const tile of tiles.values()) {
-    if (tile.dx || tile.dy) paintLine(context, tile.spot, centerOf(tile.spot.clip), paint.faint, 1);
-  }
-  for (const { clip, x, y } of visible) {
-    if (state.selection.has(clip) && !tiles.has(clip)) paintRing(context, { x, y }, radius + 1, 1.5);
+  for (const spot of dots.filter(({ clip }) => state.selection.has(clip))) {
+    paintDot(context, groupOf(spot.clip), spot, radius + 1.5, paint.ink);
+    paintDot(context, groupOf(spot.clip), spot, radius);
   }
   for (const [clip, tile] of tiles) {
-    const backdrop = related.size && !state.spotlight ? 0.5 : 1;
     if (!related.has(clip)) paintTile(context, tile, isLit(clip) ? backdrop : 0.12, viewport, now);
   }
-  for (const clip of related) paintLine(context, centerOf(state.current), centerOf(clip), paint.ink, 1.25);
+  for (const clip of state.current?.neighbors ?? [])
+    paintLine(context, centerOf(state.current), centerOf(clip), paint.muted, 1.25);
   for (const clip of new Set([...related, ...state.hovered])) {
     const tile = tiles.get(clip);
     const ringed = clip === state.current || state.hovered.includes(clip);
     if (tile) {
-      paintTile(context, tile, 1, viewport, now);
+      if (state.hovered.includes(clip)) paintAnchor(context, tile, centerOf(clip));
+      paintTile(context, tile, state.spotlight && !isLit(clip) ? 0.12 : 1, viewport, now);
       if (ringed) paintOutline(context, tile, 4.5, paint.ink, 2);
     } else {
       paintDot(context, groupOf(clip), spots[clip.index], radius + 1.5);
@@ -39,9 +39,18 @@ function paintMap(context, { spots, visible, tiles, viewport }, now) {
   }
 }
 
-function paintDot(context, group, { x, y }, radius) {
+/** Show where a thumbnail that was moved aside belongs. */
+function paintAnchor(context, { spot }, center) {
+  context.setLineDash([3, 3]);
+  paintLine(context, spot, center, paint.ink, 1.25);
+  context.setLineDash([]);
+  paintDot(context, groupOf(spot.clip), spot, 4);
+  paintRing(context, spot, 4.5, 1.25);
+}
+
+function paintDot(context, group, { x, y }, radius, color = colorOf(group)) {
   const scale = radius * devicePixelRatio;
-  context.fillStyle = colorOf(group);
+  context.fillStyle = color;
   context.setTransform(scale, 0, 0, scale, x * devicePixelRatio, y * devicePixelRatio);
   context.fill(SHAPE_PATHS[shapeOf(group)]);
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
@@ -102,7 +111,11 @@ function paintTile(context, tile, strength, viewport, now) {
 }
 
 function paintCount(context, text, right, top) {
-  Object.assign(context, { font: `600 9.5px ${paint.font}`, textAlign: "right", textBaseline: "middle" });
+  Object.assign(context, {
+    font: `600 9.5px ${paint.font}`,
+    textAlign: "right",
+    textBaseline: "middle",
+  });
   const width = context.measureText(text).width + 8;
   paintPill(context, right - width, top, width, 13, "#000a");
   context.fillStyle = "#fff";

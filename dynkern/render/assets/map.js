@@ -1,6 +1,7 @@
 // The map: where each clip is, and what pointing, clicking and the keys do there.
 
 const MORPH_MS = 650;
+const MAX_PINNED = 16;
 const REACH = 14; // pixels from a dot that still count as on it
 
 class ClipMap {
@@ -14,7 +15,7 @@ class ClipMap {
     this.setLayout();
 
     const looks = ["current", "hovered", "spotlight", "matches", "selection", "coloring", "theme"];
-    watch([...looks, "showTiles", "playTiles"], this.viewport.redraw);
+    watch([...looks, "featured", "showTiles", "playTiles"], this.viewport.redraw);
     watch(["layout"], () => this.setLayout());
     watch(["current"], () => state.current && this.viewport.width && this.reveal(state.current));
     setInterval(() => state.playTiles && this.viewport.redraw(), 100);
@@ -50,7 +51,7 @@ class ClipMap {
     const { viewport, tiles: before } = this;
     const { x, y, width, height } = viewport.square();
     for (const spot of this.spots) [spot.x, spot.y] = [x + spot.u * width, y + spot.v * height];
-    const view = { x: -20, y: -20, width: viewport.width + 40, height: viewport.height + 40 };
+    const view = { x: -50, y: -40, width: viewport.width + 100, height: viewport.height + 80 };
     this.visible = this.shuffled.filter((spot) => contains(view, spot));
     this.tiles = state.showTiles ? this.chooseTiles(view) : new Map();
     const moving = settleTiles(this.tiles, before, Math.min(now - this.drawn, 50));
@@ -67,27 +68,30 @@ class ClipMap {
     if (share === 1) this.morph = null;
   }
 
-  /** The open clip and its neighbours come first, then those that have a tile and can keep it. */
+  /** The clips in front come first, then those that have a tile and can keep it. */
   chooseTiles(view) {
-    const { current } = state;
     const eligible = (spot) => spot.clip.thumbnail && contains(view, spot);
     const spotOf = (clip) => this.spots[clip.index];
-    const pinned = (current ? [current, ...current.neighbors] : []).map(spotOf).filter(eligible);
+    const pinned = inFront().map(spotOf).filter(eligible).slice(0, MAX_PINNED);
     const rest = [...[...this.tiles.keys()].map(spotOf), ...this.visible];
-    const queue = new Set([...pinned, ...rest.filter((spot) => isMatch(spot.clip) && eligible(spot))]);
+    const queue = new Set([
+      ...pinned,
+      ...rest.filter((spot) => isMatch(spot.clip) && eligible(spot)),
+    ]);
     return placeTiles([...queue], pinned.length, this.viewport, this.tiles);
   }
 
   clipAt(x, y) {
     for (const [clip, tile] of this.tiles) if (contains(tile, { x, y })) return clip;
-    const near = least(this.visible, (spot) => (isMatch(spot.clip) ? pixelsApart(spot, { x, y }) : Infinity));
+    const near = least(this.visible, (spot) =>
+      isMatch(spot.clip) ? pixelsApart(spot, { x, y }) : Infinity,
+    );
     return near && pixelsApart(near, { x, y }) <= REACH ? near.clip : null;
   }
 
   /** The middle of a clip's thumbnail if it has one, else its dot. */
   centerOf(clip) {
-    const tile = this.tiles.get(clip);
-    return tile ? { x: tile.cx, y: tile.cy } : this.spots[clip.index];
+    return this.tiles.get(clip)?.center ?? this.spots[clip.index];
   }
 
   clearance(clip) {
@@ -145,7 +149,6 @@ class ClipMap {
 
   confirm(selecting) {
     if (!this.cursor) return;
-    tooltip.hide();
     if (selecting) toggleSelection([this.cursor]);
     else openClip(this.cursor);
   }

@@ -37,7 +37,8 @@ function makeComparison(title, others, noteOf) {
   const { current } = state;
   const shown = others.slice(0, MAX_SHELF);
   const card = (clip) => makeCard(clip, formatDistance(current, clip), noteOf(clip));
-  const hint = shown.length < others.length ? `first ${shown.length} of ${others.length}` : "with distance";
+  const hint =
+    shown.length < others.length ? `first ${shown.length} of ${others.length}` : "with distance";
   const all = make("button.link", { onclick: () => select([current, ...others]) }, "Select");
   all.title = "Select these clips and the open one";
   const heading = [make("h2", {}, title), others.length > 1 ? make("small", {}, hint) : null, all];
@@ -45,19 +46,32 @@ function makeComparison(title, others, noteOf) {
 }
 
 function makeDetails(clip) {
-  const facts = [["File", make("div.path", {}, clip.path)], ["Time", clip.time]];
+  const facts = [["Time", clip.time]];
   if (clip.label !== null) facts.push(["Label", makeName(clip.label)]);
   if (clips.length > 1) {
-    const rank = make("small", {}, ` · ${formatCount(clip.oddRank)} of ${formatCount(clips.length)}`);
+    const rank = make(
+      "small",
+      {},
+      ` · ${formatCount(clip.oddRank)} of ${formatCount(clips.length)}`,
+    );
     facts.push(["Cluster", String(clip.cluster)], ["Oddness", formatNumber(clip.score), rank]);
   }
-  const terms = facts.flatMap(([term, ...value]) => [make("dt", {}, term), make("dd", {}, ...value)]);
+  const terms = facts.flatMap(([term, ...value]) => [
+    make("dt", {}, term),
+    make("dd", {}, ...value),
+  ]);
   const close = { title: "Close", "aria-label": "Close", onclick: () => openClip(null) };
   const heading = [
     make("h2", {}, makeFileLine(clip)),
     make("button.icon", close, makeSvg("use", { href: "#icon-close" })),
   ];
-  return makeShelf(heading, make("div.details", {}, makePlayer(clip), make("dl", {}, ...terms)));
+  const path = make(
+    "p.path",
+    {},
+    ...clip.path.split(/(?=\/)/).flatMap((part) => [part, make("wbr")]),
+  );
+  const text = make("div", {}, path, make("dl", {}, ...terms));
+  return makeShelf(heading, make("div.details", {}, makePlayer(clip), text));
 }
 
 function makeWelcome(title, text) {
@@ -70,13 +84,19 @@ function shelvesOfNothingOpen() {
     const cluster = groupOf(clip, "Cluster");
     return makeCard(clip, cluster.name, plural(cluster.clips.length, "clip"));
   };
+  const odd = () =>
+    oddest.slice(0, 3).map((clip) => makeCard(clip, formatNumber(clip.score), "oddness"));
   const pointing = hasPreviews && matchMedia("(hover: hover)").matches;
   const advice = pointing ? "Point at a clip to play it. Click it" : "Choose one";
-  const title = data.typical.length > MAX_SHELF ? "Typical of the largest clusters" : "Typical of each cluster";
+  const title =
+    data.typical.length > MAX_SHELF ? "Typical of the largest clusters" : "Typical of each cluster";
   return [
     makeWelcome("Pick a clip", `${advice} to see the clips that move most like it.`),
     makeShelf([make("h2", {}, title)], make("div.cards", {}, ...typical.map(card))),
-  ];
+    clips.length > 10
+      ? makeShelf([make("h2", {}, "The oddest")], make("div.cards", {}, ...odd()))
+      : null,
+  ].filter(Boolean);
 }
 
 function shelvesOf(current, partner) {
@@ -89,17 +109,38 @@ function shelvesOf(current, partner) {
     makeComparison("Compared with", partner ? [partner] : [], rankOf),
     makeComparison("Copies", others, (clip) => (clip === copies[0] ? "best copy" : rankOf(clip))),
     makeComparison(others.length ? "Nearest other clips" : "Nearest clips", nearest, rankOf),
-    neighbors.length ? null : makeWelcome("The only clip", "Add more clips to see which move alike."),
+    neighbors.length
+      ? null
+      : makeWelcome("The only clip", "Add more clips to see which move alike."),
   ].filter(Boolean);
 }
+
+// A mouse's wheel turns only one way, and the panel scrolls the other.
+byId("neighbors").addEventListener(
+  "wheel",
+  ({ currentTarget: panel, deltaX, deltaY }) => {
+    const pageScrolls = document.documentElement.scrollHeight > innerHeight;
+    if (!deltaX && !pageScrolls) panel.scrollLeft += deltaY;
+  },
+  { passive: true },
+);
 
 watch(["current", "coloring", "theme"], () => {
   const panel = byId("neighbors");
   const focused = panel.contains(document.activeElement);
   cards.clear();
-  panel.replaceChildren(...(state.current ? shelvesOf(state.current, state.partner) : shelvesOfNothingOpen()));
+  panel.replaceChildren(
+    ...(state.current ? shelvesOf(state.current, state.partner) : shelvesOfNothingOpen()),
+  );
   panel.scrollLeft = 0;
   if (focused) panel.querySelector("button").focus();
+});
+
+// In a narrow window the panel may be out of sight.
+watch(["current"], () => {
+  const behavior = reducedMotion.matches ? "auto" : "smooth";
+  if (state.current?.neighbors.length)
+    byId("neighbors").scrollIntoView({ block: "nearest", behavior });
 });
 
 watch(["current", "coloring", "theme", "hovered", "selection"], () => {

@@ -6,14 +6,17 @@ function makePlayer(clip, { moving = true } = {}) {
   const still = make("img", { src: clip.thumbnail, alt: "" });
   const strip = moving && clip.preview ? make("img.strip", { src: clip.preview, alt: "" }) : null;
   const frame = make("span.frame", {}, still, strip);
-  still.onload = () => frame.style.setProperty("--aspect", still.naturalWidth / still.naturalHeight);
+  still.onload = () =>
+    frame.style.setProperty("--aspect", still.naturalWidth / still.naturalHeight);
   return make("span.player", {}, frame);
 }
 
-const makeFileLine = (clip) => make("span.line", {}, makeMarker(groupOf(clip)), makeName(clip.file));
+const makeFileLine = (clip) =>
+  make("span.line", {}, makeMarker(groupOf(clip)), makeName(clip.file));
 
 function makeTimeLine(clip) {
-  return make("small.line", {}, clip.time, make("span", {}, "·"), makeName(groupOf(clip).name));
+  const { name } = groupOf(clip, state.coloring === "File" ? "Cluster" : state.coloring);
+  return make("small.line", {}, clip.time, make("span", {}, "·"), makeName(name));
 }
 
 const tooltip = {

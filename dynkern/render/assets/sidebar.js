@@ -22,7 +22,8 @@ function groupItems(group) {
   const title = `Group ${duplicates.indexOf(group) + 1}`;
   const size = make("small", {}, ` · ${plural(group.length, "clip")}`);
   const content = () => [make("div.text", {}, make("strong", {}, title), size)];
-  const best = (clip) => make("small.line", {}, clip.time, make("span", {}, "·"), make("strong", {}, "best copy"));
+  const best = (clip) =>
+    make("small.line", {}, clip.time, make("span", {}, "·"), make("strong", {}, "best copy"));
   const members = group.map((clip, rank) => (rank ? clipItem(clip) : clipItem(clip, best)));
   return [{ title, clips: group, content }, ...members];
 }
@@ -32,8 +33,12 @@ function listDuplicates() {
   return {
     items: found.flatMap(groupItems),
     summary: plural(found.length, "group"),
+    featured: found.flat(),
     action: ["Select all but the best", found.flatMap((group) => group.slice(1))],
-    empty: !duplicates.length && ["No duplicates", "No clip here was found to be a copy of another."],
+    empty: !duplicates.length && [
+      "No duplicates",
+      "No clip here was found to be a copy of another.",
+    ],
   };
 }
 
@@ -43,13 +48,17 @@ function listOutliers() {
   const [high, low] = [scores[0], Math.min(0, scores.at(-1))];
   const makeNote = (clip) => {
     const bar = make("span.bar");
-    bar.style.setProperty("--share", `${(100 * ((clip.score ?? high) - low)) / (high - low) || 0}%`);
+    bar.style.setProperty(
+      "--share",
+      `${(100 * ((clip.score ?? high) - low)) / (high - low) || 0}%`,
+    );
     return make("small.line", {}, bar, formatNumber(clip.score));
   };
   const top = found.slice(0, 10);
   return {
     items: found.map((clip) => clipItem(clip, makeNote)),
     summary: "Oddest first",
+    featured: top,
     action: [`Select the top ${top.length}`, top],
     empty: clips.length <= 2 && ["Too few clips", "It takes three clips for one to stand out."],
   };
@@ -59,13 +68,21 @@ const LISTS = { Clips: listClips, Duplicates: listDuplicates, Outliers: listOutl
 const list = new List(byId("list"));
 
 watch(["list", "matches"], () => {
-  const { items, summary, action, empty } = LISTS[state.list]();
+  const { items, summary, action, empty, featured = [] } = LISTS[state.list]();
   const [label, some] = action;
   byId("list-summary").textContent = summary;
-  Object.assign(byId("select-listed"), { textContent: label, hidden: !some.length, onclick: () => select(some) });
+  Object.assign(byId("select-listed"), {
+    textContent: label,
+    hidden: !some.length,
+    onclick: () => select(some),
+  });
   const [title, advice] = byId("list-empty").children;
-  [title.textContent, advice.textContent] = empty || ["No name matches", "Try fewer or shorter words."];
+  [title.textContent, advice.textContent] = empty || [
+    "No name matches",
+    "Try fewer or shorter words.",
+  ];
   byId("list-empty").hidden = items.length > 0;
   byId("list").hidden = items.length === 0;
   list.show(items);
+  update({ featured });
 });

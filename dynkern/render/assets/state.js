@@ -5,6 +5,7 @@ const state = {
   partner: null, // a clip to show beside it, chosen in the heatmap
   hovered: [], // the clips under the pointer or the keyboard's cursor
   spotlight: null, // a Set of clips to stand out while their group is pointed at
+  featured: [], // the clips that the open list is about
   matches: null, // a Set of the clips that pass the filter
   selection: new Set(),
   view: "Map",
@@ -30,6 +31,8 @@ function update(changes) {
 
 const isMatch = (clip) => !state.matches || state.matches.has(clip);
 const isLit = (clip) => isMatch(clip) && (!state.spotlight || state.spotlight.has(clip));
+const inFront = () =>
+  state.current ? [state.current, ...state.current.neighbors] : state.featured;
 const allSelected = (some) => some.length > 0 && some.every((clip) => state.selection.has(clip));
 const wantsSelection = (event) => event.shiftKey || event.ctrlKey || event.metaKey;
 

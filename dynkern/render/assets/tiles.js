@@ -1,69 +1,125 @@
 // Which clips get a thumbnail on the map, and where, so that no two overlap.
 
 const TILE_GAP = 7;
-const CROWDED_GAP = 18; // lets the dots show between thumbnails
-const MAX_COVER = 0.36; // the share of the map that may be filled by moving thumbnails aside
+const CROWDED_GAP = 14; // lets the dots show between thumbnails
+const MAX_COVER = 0.36; // the share of the map that thumbnails may fill by moving aside
 
-/** Offsets, in tiles, that a thumbnail tries in turn when its own spot is taken. */
-const NUDGES = Array.from({ length: 29 * 29 }, (_, n) => [((n % 29) - 14) / 3, (Math.floor(n / 29) - 14) / 3])
-  .filter((nudge) => Math.hypot(...nudge) < 4.7)
-  .sort((a, b) => Math.hypot(a[0] * data.aspect, a[1]) - Math.hypot(b[0] * data.aspect, b[1]));
+/** Offsets, in tiles, that a thumbnail tries in turn when its own place is taken. */
+const STEPS = Array.from({ length: 29 }, (_, step) => (step - 14) / 3);
+const NUDGES = STEPS.flatMap((x) => STEPS.map((y) => [x, y])).sort(
+  (a, b) => Math.hypot(a[0] * data.aspect, a[1]) - Math.hypot(b[0] * data.aspect, b[1]),
+);
 
 /** Large for a few clips and small for many, growing as the map is zoomed. */
 function tileSize({ width, height, camera }) {
-  const roomy = Math.sqrt((width * height * MAX_COVER * 0.62) / clips.length);
-  const largest = Math.min(84, width / 6.5);
-  const side = Math.min(largest, Math.max(roomy, Math.min(46, width / 10)) * camera.zoom ** 0.22);
+  const roomy = Math.sqrt((width * height * MAX_COVER * 0.7) / clips.length);
+  const smallest = Math.min(48, width / 11);
+  const side = Math.min(84, width / 6, Math.max(roomy, smallest) * camera.zoom ** 0.22);
   const shape = Math.sqrt(data.aspect);
   return { width: Math.round(side * shape), height: Math.round(side / shape) };
 }
 
-/**
- * Give tiles to `spots` ({clip, x, y}), which come most deserving first. The first `pinned` always
- * get one, moved aside if need be, and so do all when there is room. A moved tile tries its place
- * in `before` first if it is the very first, so that a clip does not jump from under a click.
- */
-function placeTiles(spots, pinned, viewport, before) {
-  const { width, height } = tileSize(viewport);
-  const room = Math.floor((viewport.width * viewport.height * MAX_COVER) / (width * height));
-  const spread = spots.length <= room || viewport.camera.zoom >= viewport.owner.maxZoom();
-  const tiles = new Map();
-  const placed = [];
+/** Tiles that are added one at a time, each only where it touches no other. */
+class Tiling {
+  constructor(size, bounds) {
+    Object.assign(this, { size, bounds, tiles: [] });
+  }
 
-  const blocker = (x, y, gap) =>
-    placed.find((tile) => Math.abs(tile.cx - x) < width + gap && Math.abs(tile.cy - y) < height + gap);
-  const inView = (x, y) =>
-    x > width / 2 && x < viewport.width - width / 2 - TOOLS_WIDTH && y > height / 2 && y < viewport.height - height / 2;
-
-  function place(spot, dx, dy, gap) {
-    const [cx, cy] = [spot.x + dx, spot.y + dy];
-    if (((dx || dy) && !inView(cx, cy)) || blocker(cx, cy, gap)) return false;
-    placed.push({ spot, dx, dy, cx, cy, width, height, beneath: 0 });
-    tiles.set(spot.clip, placed.at(-1));
+  add(spot, dx, dy, gap = TILE_GAP) {
+    const { width, height } = this.size;
+    const center = { x: spot.x + dx, y: spot.y + dy };
+    const touches = ({ center: { x, y } }) =>
+      Math.abs(x - center.x) < width + gap - 0.01 && Math.abs(y - center.y) < height + gap - 0.01;
+    if (((dx || dy) && !contains(this.bounds, center)) || this.tiles.some(touches)) return false;
+    this.tiles.push({ spot, dx, dy, center, width, height, beneath: 0 });
     return true;
   }
 
-  const [stepX, stepY] = [width + TILE_GAP + 0.1, height + TILE_GAP + 0.1];
-  const nudge = (spot) => NUDGES.some(([x, y]) => place(spot, x * stepX, y * stepY, TILE_GAP));
-
-  spots.slice(0, pinned).forEach((spot, rank) => {
-    const last = rank === 0 && before.get(spot.clip);
-    if (!last || !place(spot, last.dx, last.dy, TILE_GAP)) nudge(spot);
-  });
-  const left = spots.slice(pinned).filter((spot) => !place(spot, 0, 0, spread ? TILE_GAP : CROWDED_GAP));
-  if (spread) left.slice(0, Math.max(0, room - placed.length)).forEach(nudge);
-
-  for (const { clip, x, y } of left) {
-    const cover = !tiles.has(clip) && placed.find((tile) => covers(tile, x, y));
-    if (cover) cover.beneath += 1;
+  addNear(spot, dx = 0, dy = 0) {
+    const [across, down] = [this.size.width + TILE_GAP, this.size.height + TILE_GAP];
+    return NUDGES.some(([x, y]) => this.add(spot, dx + x * across, dy + y * down));
   }
-  return tiles;
+
+  /** Tiles for all, pushed apart as little as will do, so that they keep their arrangement. */
+  spread(spots) {
+    const sorted = [...spots].sort((a, b) => a.clip.index - b.clip.index); // a click moves nothing
+    const centers = pushApart(sorted, this.size, this.bounds);
+    const offset = (place) => [
+      centers[place].x - sorted[place].x,
+      centers[place].y - sorted[place].y,
+    ];
+    const blocked = [...sorted.keys()].filter(
+      (place) => !this.add(sorted[place], ...offset(place)),
+    );
+    for (const place of blocked) this.addNear(sorted[place], ...offset(place));
+  }
+
+  /** On each tile, count the clips that it hides. */
+  countHidden(spots) {
+    const { width, height } = this.size;
+    const tiled = new Set(this.tiles.map((tile) => tile.spot));
+    for (const spot of spots) {
+      const covers = ({ center: { x, y } }) =>
+        Math.abs(x - spot.x) <= width / 2 && Math.abs(y - spot.y) <= height / 2;
+      const tile = !tiled.has(spot) && this.tiles.find(covers);
+      if (tile) tile.beneath += 1;
+    }
+  }
 }
 
-const TOOLS_WIDTH = 48;
+function pushApart(spots, { width, height }, bounds) {
+  const [across, down] = [width + TILE_GAP + 3, height + TILE_GAP + 3];
+  // Copies share a point, so each starts a hair away in a direction of its own.
+  const centers = spots.map(({ x, y, clip }) => ({
+    x: x + 0.01 * Math.cos(2.4 * clip.index),
+    y: y + 0.01 * Math.sin(2.4 * clip.index),
+  }));
+  for (let round = 1; round <= 120; round++) {
+    const growth = Math.min(1, round / 50); // tiles that swell slowly do not swap sides
+    for (let i = 0; i < centers.length; i++) {
+      const a = centers[i];
+      for (let j = 0; j < i; j++) {
+        const b = centers[j];
+        const dx = a.x - b.x;
+        const dy = a.y - b.y;
+        const apart = Math.max(Math.abs(dx) / across, Math.abs(dy) / down) / growth;
+        if (apart >= 1 || apart === 0) continue;
+        const push = (1 / apart - 1) / 2;
+        [a.x, a.y, b.x, b.y] = [a.x + dx * push, a.y + dy * push, b.x - dx * push, b.y - dy * push];
+      }
+      // Each has a wall of its own, or those pressed against one would stay in single file.
+      const inset = 1e-3 + ((i * 0.618) % 1) * 2;
+      a.x = clamp(a.x, bounds.x + inset, bounds.x + bounds.width - inset);
+      a.y = clamp(a.y, bounds.y + inset, bounds.y + bounds.height - inset);
+    }
+  }
+  return centers;
+}
 
-function covers(tile, x, y) {
-  return Math.abs(tile.cx - x) <= tile.width / 2 && Math.abs(tile.cy - y) <= tile.height / 2;
+/**
+ * A Map from clip to tile, for `spots` ({clip, x, y}) that come most deserving first. With room,
+ * all get a tile. In a crowd, the first `pinned` move aside to get one, and the rest get one only
+ * where they lie. `before` is the last answer.
+ */
+function placeTiles(spots, pinned, viewport, before) {
+  const size = tileSize(viewport);
+  const room = Math.floor(
+    (viewport.width * viewport.height * MAX_COVER) / (size.width * size.height),
+  );
+  const { x, y, width, height } = viewport.square();
+  const tiling = new Tiling(size, { x: x - 6, y: y - 6, width: width + 12, height: height + 12 });
+  if (spots.length <= room || viewport.camera.zoom >= viewport.owner.maxZoom()) {
+    tiling.spread(spots.slice(0, room));
+  } else {
+    const last = before.get(spots[0].clip); // a clip must not jump from under a click
+    spots.forEach((spot, rank) => {
+      if (rank >= pinned) tiling.add(spot, 0, 0, CROWDED_GAP);
+      else if (rank === 0 && last) tiling.addNear(spot, last.dx, last.dy);
+      else tiling.addNear(spot);
+    });
+  }
+  tiling.countHidden(spots);
+  return new Map(tiling.tiles.map((tile) => [tile.spot.clip, tile]));
 }
 
 /** Let each tile slide from where it was and fade in. True while any is on its way. */
