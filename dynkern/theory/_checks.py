@@ -13,6 +13,7 @@ from dynkern.limits import check_range
 from dynkern.linalg.sylvester import Matrix, convergence_rate
 
 MAX_SIDE = 5_000  # of any square matrix that is formed: states, vertices, vectors in a set
+MAX_VALUE = 1e150
 MARGIN = 1e-12  # a rate this close to 1 is 1, but for the rounding of eigenvalues
 
 
@@ -36,8 +37,11 @@ def numbers(name: str, value: Any, dtype: type = float) -> np.ndarray:
     except (TypeError, ValueError):
         kind = "real numbers" if dtype is float else "numbers"
         raise UsageError(f"{name} is not an array of {kind}. Give a rectangular one.") from None
-    if not np.isfinite(result).all():
-        raise UsageError(f"{name} holds NaN or infinity. Remove or replace those values.")
+    largest = np.abs(result).max(initial=0.0)
+    if not math.isfinite(largest):
+        raise UsageError(f"{name} holds None, NaN or infinity. Remove or replace those values.")
+    if largest > MAX_VALUE:
+        raise UsageError(f"{name} holds {largest:.3g}, too large to square. Scale the input down.")
     return result
 
 

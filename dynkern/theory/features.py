@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from dynkern.limits import check_range
 from dynkern.theory import _checks as check
 
 __all__ = ["Rbf", "linear"]
@@ -20,7 +21,7 @@ class Rbf:
     sigma: float = 1.0
 
     def __post_init__(self) -> None:
-        check.positive("sigma", self.sigma)
+        check_range("sigma", check.positive("sigma", self.sigma), 1e-50, 1e50)
 
     def __call__(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
         return np.exp(cdist(X, Y, "sqeuclidean") * (-0.5 / self.sigma**2))

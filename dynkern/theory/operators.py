@@ -1,6 +1,6 @@
 """Integral operators on a quadrature grid.
 
-An operator is given by its integral kernel k(x, y), a function that broadcasts over arrays.
+An operator is given by its integral kernel k(x, y), which works elementwise on arrays.
 `discretize` turns it into a matrix, to which every kernel in `matrices` applies.
 """
 
@@ -64,5 +64,4 @@ def discretize(k: IntegralKernel, rows: Grid, columns: Grid) -> np.ndarray:
 
 
 def _table(k: IntegralKernel, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    values = check.numbers("The integral kernel", k(x[:, None], y[None, :]))
-    return np.broadcast_to(values, (len(x), len(y)))
+    return check.array("The result of k", k(*np.meshgrid(x, y, indexing="ij")), len(x), len(y))

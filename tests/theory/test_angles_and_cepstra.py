@@ -31,8 +31,16 @@ def test_angles_against_long_observability_matrices(radius, lambda_):
 
 
 def test_angles_in_continuous_time():
-    a, b = (System([[-rate]], continuous=True) for rate in (1, 4))
-    assert np.cos(systems.subspace_angles(a, b)) == pytest.approx([2 * np.sqrt(1 * 4) / (1 + 4)])
+    a, b = (random_system(seed, noise=False, continuous=True) for seed in (0, 1))
+    times, weights = np.polynomial.laguerre.laggauss(40)
+    ranges = (
+        np.vstack(
+            [w**0.5 * s.C @ linalg.expm(s.A * t / 4) for t, w in zip(times, weights, strict=True)]
+        )
+        for s in (a, b)
+    )
+    expected = linalg.subspace_angles(*ranges)[::-1]
+    assert systems.subspace_angles(a, b, lambda_=4) == pytest.approx(expected)
 
 
 def test_an_unmatched_dimension_is_charged_and_an_unobservable_one_is_not():
@@ -40,6 +48,13 @@ def test_an_unmatched_dimension_is_charged_and_an_unobservable_one_is_not():
     large, hidden = (System(np.diag([0.5, -0.3]), C=[[1, seen]]) for seen in (1, 0))
     assert systems.martin_distance(small, large, penalty=9) == pytest.approx(3)
     assert systems.martin_distance(small, hidden) == pytest.approx(0, abs=1e-7)
+
+
+def test_a_hidden_state_is_found_in_any_basis():
+    small = System(np.diag([0.5, 0.2]), C=[[1, 1]])
+    for Z in np.random.default_rng(0).normal(size=(20, 3, 3)):
+        mixed = System(np.linalg.solve(Z, np.diag([0.5, 0.2, 0.99]) @ Z), C=[[1, 1, 0]] @ Z)
+        assert systems.martin_distance(mixed, small) < 1e-6
 
 
 def test_orthogonal_outputs_are_infinitely_far():
@@ -61,8 +76,9 @@ def test_cepstra_with_zeros_against_the_fourier_transform(lambda_):
     )
 
 
-def test_for_one_output_the_two_distances_agree_but_not_the_two_kernels():
-    a, b = random_system(0, m=1), random_system(1, m=1)
+@pytest.mark.parametrize("order", [3, 20])
+def test_for_one_output_the_two_distances_agree_but_not_the_two_kernels(order):
+    a, b = random_system(0, order, m=1), random_system(1, order, m=1)
     assert systems.martin_distance(a, b) == pytest.approx(systems.cepstral_distance(a, b))
     assert abs(systems.subspace_kernel(a, b) - systems.cepstral_kernel(a, b)) > 0.05
 

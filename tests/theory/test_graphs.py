@@ -161,6 +161,8 @@ def test_sparse_random_walks_against_moving_distributions(directed):
         (lambda: Graph([[-1]]), "negative"),
         (lambda: Graph(np.zeros((0, 0))), "number of vertices"),
         (lambda: Graph([[0]], labels="ab"), "one for each"),
+        (lambda: Graph([[0]], labels={0: "a"}), "in order"),
+        (lambda: Graph([[0]], labels=[[1, 2]]), "tuples"),
         (lambda: Graph([[0]], start=[0]), "not all 0"),
         (lambda: graphs.random_walk_kernel(PATH, Graph([[0]])), "both graphs labels"),
         (lambda: graphs.random_walk_kernel(PATH, PATH, lambda_=0), "above 0"),

@@ -1,6 +1,6 @@
 """A caller's graph, and diffusion on it."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,11 +37,7 @@ class Graph:
         )
         self.degrees = P.sum(axis=1)
         self.undirected = is_symmetric(P)
-        self.labels = None if labels is None else list(labels)
-        if self.labels is not None:
-            check.instances(Hashable, *self.labels)
-            if len(self.labels) != n:
-                raise UsageError(f"{len(self.labels)} labels for {n} vertices. Give one for each.")
+        self.labels = None if labels is None else vertex_labels(labels, n)
         weights = np.ones(n) if start is None else check.array("start", start, n)
         if weights.min() < 0 or not weights.any():
             raise UsageError("start is no distribution. Give weights of 0 or more, not all 0.")
@@ -51,6 +47,17 @@ class Graph:
     def __repr__(self) -> str:
         kind = "undirected" if self.undirected else "directed"
         return f"<Graph: {len(self.degrees)} vertices, {kind}>"
+
+
+def vertex_labels(labels: Iterable[Hashable], count: int) -> list[Hashable]:
+    listed = list(labels) if isinstance(labels, Iterable) else []
+    if isinstance(labels, Mapping) or len(listed) != count:
+        raise UsageError(
+            f"labels does not list {count} labels. Give one for each vertex, in order."
+        )
+    if not all(isinstance(label, Hashable) for label in listed):
+        raise UsageError("A label is not hashable. Give numbers, strings or tuples.")
+    return listed
 
 
 def stop_probabilities(stop: np.ndarray) -> np.ndarray:

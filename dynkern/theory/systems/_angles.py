@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
+from scipy.linalg import block_diag, orth
 
 from dynkern.theory import _checks as check
-from dynkern.theory._spans import spectrum
-from dynkern.theory.systems._measures import Flow
 from dynkern.theory.systems._system import System, least_stable_first
 
 PENALTY = 16.0  # as in `dynkern gram --kernel martin`
+RESOLUTION = 1e-11  # a direction seen this weakly counts as unobservable
 
 
 def subspace_angles(a: System, b: System, *, lambda_: float = 0.0) -> np.ndarray:
@@ -44,18 +44,34 @@ def subspace_kernel(
 
 def cosines(a: System, b: System, lambda_: float) -> tuple[np.ndarray, int]:
     """The cosines, and the difference between the dimensions of the subspaces."""
+    lambda_ = check.nonnegative("lambda_", lambda_)
     a, b = least_stable_first(a, b)
-    left, right = (whitener(gramian(system, system, lambda_)) for system in (a, b))
-    values = np.linalg.svd(left.T @ gramian(a, b, lambda_) @ right, compute_uv=False)
-    return np.minimum(values, 1), abs(left.shape[1] - right.shape[1])
+    (A, C), (B, D) = discounted(a, lambda_), discounted(b, lambda_)
+    ranges = np.hsplit(observability(block_diag(A, B), np.hstack([C, D])), [a.order])
+    left, right = (orth(columns, rcond=RESOLUTION) for columns in ranges)
+    values = np.minimum(np.linalg.svd(left.T @ right, compute_uv=False), 1)
+    return values * (values > 1e-15), abs(left.shape[1] - right.shape[1])
 
 
-def gramian(a: System, b: System, lambda_: float) -> np.ndarray:
-    G = a.C.T @ b.C
-    return Flow(a.A.T, b.A.T, G, np.zeros_like(G), a.continuous).total(lambda_, None)
+def discounted(system: System, lambda_: float) -> tuple[np.ndarray, np.ndarray]:
+    """A and C of a stable discrete system whose responses have the same inner products."""
+    if not system.continuous:
+        return math.sqrt(check.discount(lambda_, system.A, system.A)) * system.A, system.C
+    check.converges(lambda_, 2 * np.linalg.eigvals(system.A).real.max(initial=-np.inf))
+    # The Cayley transform, which keeps every Gramian up to a common factor.
+    identity = np.eye(system.order)
+    resolvent = np.linalg.inv((1 + lambda_ / 2) * identity - system.A)
+    return 2 * resolvent - identity, system.C @ resolvent
 
 
-def whitener(M: np.ndarray) -> np.ndarray:
-    """Z with ZᵀMZ = I. Unobservable states drop out."""
-    values, vectors = spectrum(M)
-    return vectors / np.sqrt(values)
+def observability(A: np.ndarray, C: np.ndarray) -> np.ndarray:
+    """R in the QR decomposition of [C; CA; CA²; ...], found by doubling the number of blocks.
+
+    The Gramian RᵀR would square the condition number, which is huge for few outputs.
+    """
+    R = np.linalg.qr(C, mode="r")
+    for _ in range(64):
+        if np.linalg.norm(A) < 1e-17:
+            break
+        R, A = np.linalg.qr(np.vstack([R, R @ A]), mode="r"), A @ A
+    return check.finite(R)
