@@ -1,5 +1,7 @@
 """Telling a damaged file from a sound one whose declared length is merely wrong."""
 
+import re
+import struct
 from collections.abc import Callable
 from pathlib import Path
 
@@ -48,6 +50,8 @@ def _cut_short(path: Path, family: str | None, start: bytes) -> bool:
     if family == "asf" and ASF_PROPERTIES in start:
         field = start.index(ASF_PROPERTIES) + 40
         return size < int.from_bytes(start[field : field + 8], "little")
+    if family == "flv" and (declared := re.search(rb"filesize\0(.{8})", start, re.DOTALL)):
+        return bool(size < struct.unpack(">d", declared[1])[0])
     with path.open("rb") as file:
         file.seek(max(0, size - 2**16))
         end = file.read()

@@ -6,14 +6,17 @@ from dataclasses import replace
 from itertools import groupby
 
 import cv2
-from scenedetect import AdaptiveDetector, FrameTimecode  # type: ignore[import-untyped]
+import scenedetect  # type: ignore[import-untyped]
 
 from dynkern.video.frames import Timed
 from dynkern.video.splitting import Stretch, sampled
 
 SHORTEST = 12  # frames; anything shorter stays with the shot before it
+SURPRISE = 2.5  # a cut changes the picture this many times more than the frames around it do
+AROUND = 5  # frames on each side; with fewer, repeated frames and flicker pass for cuts
+BLACK = 2  # a mean level, of 255, below even that of a small figure on a black background
 SIZE = (96, 64)
-DELAY = SHORTEST + 4  # frames held back, since a cut is reported a little after it
+DELAY = SHORTEST + AROUND  # frames held back, since a cut is reported a little after it
 
 
 def shots(frames: Iterable[Timed]) -> Iterator[Stretch]:
@@ -31,7 +34,10 @@ def shots(frames: Iterable[Timed]) -> Iterator[Stretch]:
 
 def _numbered(frames: Iterable[Timed]) -> Iterator[tuple[int, Timed]]:
     """Each frame with the index of the first frame of its shot."""
-    detector = AdaptiveDetector(min_scene_len=SHORTEST)
+    detectors = [
+        scenedetect.AdaptiveDetector(SURPRISE, min_scene_len=SHORTEST, window_width=AROUND),
+        scenedetect.ThresholdDetector(threshold=BLACK, min_scene_len=SHORTEST, fade_bias=1),
+    ]
     waiting: deque[tuple[int, Timed]] = deque()
     cuts: set[int] = set()
     shot = 0
@@ -41,9 +47,9 @@ def _numbered(frames: Iterable[Timed]) -> Iterator[tuple[int, Timed]]:
         picture = cv2.resize(picture, SIZE)
         if picture.ndim == 2:
             picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
-        # The detector is used to count frames, so the rate in its timecodes is of no account.
-        found = detector.process_frame(FrameTimecode(index, fps=25.0), picture)
-        cuts.update(cut.frame_num for cut in found)
+        timecode = scenedetect.FrameTimecode(index, fps=25.0)  # only its frame number is used
+        for detector in detectors:
+            cuts.update(cut.frame_num for cut in detector.process_frame(timecode, picture))
         waiting.append((index, timed))
         if len(waiting) > DELAY:
             oldest, frame = waiting.popleft()

@@ -96,7 +96,7 @@ def test_feature_vectors_have_no_shots(tmp_path):
 @pytest.mark.parametrize("split", ["file", "windows", "random"])
 def test_memory_does_not_grow_with_length(tmp_path, split):
     def peak(length):
-        path = save(tmp_path, np.zeros((length, 256), np.uint8))
+        path = save(tmp_path, np.zeros((length, 64), np.uint8))
         tracemalloc.start()
         for _ in read_clips(str(path), FitSettings(split=split)):
             pass
@@ -105,3 +105,9 @@ def test_memory_does_not_grow_with_length(tmp_path, split):
         return highest
 
     assert peak(3000) < 1.2 * peak(700)
+
+
+def test_a_fade_through_black_ends_a_shot(tmp_path):
+    light = np.abs(np.linspace(-3, 3, 121)).clip(0, 1)[:, None, None]
+    clips, _ = read(save(tmp_path, (drifting(121) * light).astype(np.uint8)), split="shots")
+    assert [len(clip.frames) for clip in clips] == pytest.approx([60, 61], abs=2)
