@@ -107,7 +107,7 @@ class _Finder:
     """Finds the clips that a row means: by exact spelling if it can, or else loosely."""
 
     def __init__(self, file: Path, paths: Sequence[str], names: Sequence[str]) -> None:
-        self.file, self.folder = file, file.absolute().parent
+        self.file, self.folder = file, file.absolute().parent.resolve()
         self.clips: dict[tuple[str, Span], list[int]] = defaultdict(list)
         self.exact: dict[str, set[str]] = defaultdict(set)  # from a path or name, to files
         self.loose: dict[str, set[str]] = defaultdict(set)
@@ -115,7 +115,7 @@ class _Finder:
             stem, span = _split_span(name)
             for key in {(path, None), (path, span)}:
                 self.clips[key].append(clip)
-            for spelling in (path, stem, printable(stem)):
+            for spelling in {path, stem, printable(stem)}:
                 self.exact[spelling].add(path)
                 self.loose[self._loose_path(spelling)].add(path)
 
@@ -140,11 +140,14 @@ class _Finder:
         unguarded = _FORMULA_GUARD.sub("", cell)
         spellings = []
         for text in dict.fromkeys([cell, unguarded, unguarded.replace("\\", "/")]):
-            beside = os.path.realpath(self.folder / text)
+            beside = f"{self.folder}{os.sep}{text}"
+            if beside not in self.exact:  # resolving is slow, and most rows need none
+                beside = os.path.realpath(self.folder / text)
             if is_name:
                 spellings += [text, beside]
             else:  # a path to a real file means that file, even if another clip has it as a name
-                spellings += [beside] if os.path.exists(beside) else [beside, text]  # noqa: PTH110
+                exists = beside in self.exact or os.path.lexists(beside)
+                spellings += [beside] if exists else [beside, text]
         for spelling in spellings:
             if spelling in self.exact:
                 return self.exact[spelling]

@@ -13,9 +13,9 @@ from dynkern.text import printable
 
 MAX_SVM_CLASSES = 1000  # there is one machine for each pair of classes
 _PENALTY = 100  # the SVM's C
-# These two make a confidence of 0.8 right about 8 times in 10 on real footage.
+# With these two, the mean confidence on real footage is close to the accuracy.
 _VOTE_POWER = 8
-_MARGIN_SLOPE = 4.0
+_MARGIN_SLOPE = 6.0
 
 
 def vote(near: Neighbors, labels: Sequence[str]) -> tuple[list[str], np.ndarray]:
@@ -41,8 +41,8 @@ def svm(
 ) -> tuple[list[str], np.ndarray]:
     """Labels and confidences for the rows of D_test (M, N), from N labelled clips D_train apart.
 
-    The confidence is a softmax of each class's worst margin against another. It needs no
-    held-out clips, so one example of a class will do.
+    Each class scores a sigmoid of its worst margin against another, and the confidence is the
+    winner's share. That needs no held-out clips, so one example of a class will do.
     """
     classes, codes = encode(labels)
     landmarks.require_variety(D_train, "an SVM")
@@ -98,11 +98,11 @@ def train_svm(K: np.ndarray, codes: np.ndarray) -> Any:
 
 
 def _shares(decisions: np.ndarray, count: int) -> np.ndarray:
+    from scipy.special import log_expit, softmax
+
     if count == 2:
         decisions = -decisions[:, None]  # only here does a positive value mean the later class
     first, second = np.triu_indices(count, 1)
     margins = np.full((len(decisions), count, count), np.inf)
     margins[:, first, second], margins[:, second, first] = decisions, -decisions
-    worst = margins.min(axis=2)
-    odds = np.exp(_MARGIN_SLOPE * (worst - worst.max(axis=1, keepdims=True)))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return softmax(log_expit(_MARGIN_SLOPE * margins.min(axis=2)), axis=1)

@@ -12,6 +12,7 @@ from dynkern.limits import check_range
 
 MAX_DIM = 100
 MAX_NEIGHBORS = 200
+_TEAR = 0.1  # of a map's width: neighbours further apart than this have been torn apart
 
 
 def embed(D: np.ndarray, method: str, dim: int = 2, neighbors: int | None = None) -> np.ndarray:
@@ -69,6 +70,7 @@ def _interpolated(points: np.ndarray, D: np.ndarray, near: Neighbors) -> np.ndar
     # A map has tears. Landmarks across one would strand the clip in the gap.
     stretch = np.linalg.norm(points[near.index] - points[near.index[:, :1]], axis=2)
     weights[stretch > 3 * np.median(stretch, axis=1, keepdims=True)] = 0
+    weights[stretch > _TEAR * np.ptp(points, axis=0).max()] = 0
     weights[near.distance[:, 0] == 0] = 0
     weights[weights.sum(axis=1) == 0, 0] = 1
     return np.einsum("nk,nkd->nd", weights / weights.sum(axis=1, keepdims=True), points[near.index])
@@ -76,7 +78,9 @@ def _interpolated(points: np.ndarray, D: np.ndarray, near: Neighbors) -> np.ndar
 
 def _drawn_together(points: np.ndarray, graph: Neighbors) -> np.ndarray:
     """Move each clip half way to the middle of its exact neighbours, and copies to one place."""
-    points = (points + np.median(points[graph.index[:, :5]], axis=1)) / 2
+    step = np.median(points[graph.index[:, :5]], axis=1) - points
+    across = np.linalg.norm(step, axis=1, keepdims=True) > _TEAR * np.ptp(points, axis=0).max()
+    points = points + np.where(across, step, step / 2)
     return points[landmarks.first_copies(graph)]
 
 
@@ -129,6 +133,7 @@ def _tsne(D: np.ndarray, dim: int, neighbors: int | None) -> np.ndarray:
         perplexity=perplexity,
         metric="precomputed",
         init=start * (1e-4 / start[:, 0].std()),
+        learning_rate=max(len(D) / 12, 2),  # the default scatters a few clips
         max_iter=750,
         random_state=0,
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_GAP = 1.15  # between the centres of two maps, over the sum of their radii
+_GAP = 1.1  # between the centres of two maps, over the sum of their radii
 
 
 def classical_scaling(D: np.ndarray, dim: int) -> np.ndarray:
@@ -27,7 +27,7 @@ def arrange(D: np.ndarray, parts: list[np.ndarray], maps: list[np.ndarray]) -> n
     centres /= np.sqrt((centres**2).sum(axis=1).mean())
     sizes = np.array([len(part) for part in parts])
     radii = 0.8 * (sizes / sizes.sum()) ** (1 / min(dim, 2))
-    centres = _separated(centres, radii)
+    centres = _separated(centres, radii * (1 + sizes**-0.5))  # sparse maps need wider moats
 
     points = np.empty((len(D), dim))
     for part, local, centre, radius in zip(parts, maps, centres, radii, strict=True):

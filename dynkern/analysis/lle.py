@@ -22,14 +22,35 @@ def clearest_lle(D: np.ndarray, dim: int) -> np.ndarray:
     """
     trials = _TRIALS if len(D) <= 1000 else _TRIALS[1::2]
     counts = sorted({min(count + max(dim - 2, 0), len(D) - 1) for count in trials})
-    return min((lle(D, dim, count) for count in counts), key=lambda points: _confusion(D, points))
+    maps = {count: lle(D, dim, count) for count in counts}
+    best = min(maps, key=lambda count: _confusion(D, maps[count]))
+    return _unfolded(D, maps[best], best, depth=3)
+
+
+def _unfolded(D: np.ndarray, points: np.ndarray, neighbors: int, depth: int) -> np.ndarray:
+    """Give a map of its own to a crowd drawn as one spot, as happens to a nearly closed set."""
+    dim = points.shape[1]
+    close = _on_map(points, landmarks.sample(len(D), 300)) < _BLUR
+    crowd = close[close.sum(axis=1).argmax()]
+    if not depth or crowd.sum() < max(2 * neighbors, len(D) / 10) or (~crowd).sum() < 2:
+        return points
+    parts, maps = [np.flatnonzero(crowd), np.flatnonzero(~crowd)], []
+    for part in parts:
+        within = D[np.ix_(part, part)]
+        maps.append(_unfolded(within, lle(within, dim, neighbors), neighbors, depth - 1))
+    return min(points, arrange(D, parts, maps), key=lambda one: _confusion(D, one))
+
+
+def _on_map(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Distances from some points to all, in widths of the map."""
+    return landmarks.in_vectors(points / np.ptp(points, axis=0).max())(rows, np.arange(len(points)))
 
 
 def _confusion(D: np.ndarray, points: np.ndarray) -> float:
     """The mean log rank, by true distance, of the clips that look near each other on the map."""
     rows = landmarks.sample(len(D), 300)
     ranks = D[rows].argsort(axis=1).argsort(axis=1)
-    apart = landmarks.in_vectors(points / np.ptp(points, axis=0).max())(rows, np.arange(len(D)))
+    apart = _on_map(points, rows)
     apart[np.arange(len(rows)), rows] = np.inf
     seen = np.exp(-(apart - apart.min(axis=1, keepdims=True)) / _BLUR)
     return float(np.mean((seen * np.log1p(ranks)).sum(axis=1) / seen.sum(axis=1)))
