@@ -1,13 +1,11 @@
 """The explorer: one HTML file that holds its data, pictures, styles and scripts."""
 
 import base64
-import csv
 import hashlib
 import html
 import io
 import json
 import os
-import re
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -19,6 +17,7 @@ import numpy as np
 
 from dynkern.analysis.neighbors import Neighbors
 from dynkern.files import whole_file
+from dynkern.tables import write_csv
 from dynkern.text import printable
 from dynkern.video.clip import PREVIEW_FRAMES
 
@@ -27,12 +26,13 @@ MAX_CLIPS = 4000
 MAX_PREVIEWS = 2000
 
 _NEIGHBORS = 10
+_CSV_COLUMNS = ("clip", "path", "start", "end", "folder", "label", "cluster", "outlier_score")
 _STYLES = ("theme", "layout", "controls", "player", "neighbors", "list")
 # In the order in which they run. They share one scope.
 _SCRIPTS = (
-    *("dom", "data", "state", "groups", "player", "viewport", "gestures", "tiles"),
-    *("map-paint", "map", "heatmap-paint", "heatmap", "neighbors", "list", "sidebar"),
-    *("csv", "main"),
+    *("dom", "data", "state", "groups", "player", "viewport", "gestures"),
+    *("tiles", "map-paint", "map", "heatmap-paint", "heatmap"),
+    *("neighbors", "list", "sidebar", "csv", "main"),
 )
 
 
@@ -90,7 +90,7 @@ def _data(collection: Collection) -> dict[str, Any]:
         "kernel": collection.kernel,
         "notices": [printable(notice) for notice in collection.notices],
         "clips": [_clip(clip) for clip in clips],
-        "csvHeader": "clip,path,start,end,folder,label,cluster,outlier_score\r\n",
+        "csvHeader": ",".join(_CSV_COLUMNS) + "\n",
         "aspect": _typical_aspect(clips),
         "previewFrames": PREVIEW_FRAMES,
         "neighbors": nearest.index.tolist(),
@@ -108,7 +108,8 @@ def _data(collection: Collection) -> dict[str, Any]:
 
 def _clip(clip: PageClip) -> dict[str, Any]:
     start, end = round(float(clip.start), 3), round(float(clip.end), 3)
-    cluster, score = int(clip.cluster), _number(clip.outlier_score)
+    cluster = int(clip.cluster) + 1  # as `dynkern cluster` numbers them
+    score = _number(clip.outlier_score)
     return {
         "name": printable(clip.name),
         "path": printable(clip.path),
@@ -138,10 +139,12 @@ def _quantize(D: np.ndarray) -> dict[str, Any]:
     levels = np.union1d(quantiles, np.linspace(quantiles[0], quantiles[-1], 127))
     codes = np.searchsorted((levels[:-1] + levels[1:]) / 2, pairs).astype(np.uint8)
     codes[~known] = 255
+    # The colours span the bulk of the distances, or one odd clip would leave the rest all dark.
+    low, lower, upper, high = np.quantile(values, [0.01, 0.25, 0.75, 0.99])
     return {
         "codes": _base64(codes.tobytes()),
         "levels": [_number(level) for level in levels],
-        "range": [_number(quantiles[1]), _number(quantiles[-2])],
+        "range": [_number(low), _number(min(high, upper + 1.5 * (upper - lower)))],
     }
 
 
@@ -168,17 +171,10 @@ def _typical_aspect(clips: list[PageClip]) -> float:
 
 
 def _csv_line(*values: str | float | None) -> str:
-    line = io.StringIO()
-    csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_csv_field, values))
-    return line.getvalue()
-
-
-def _csv_field(value: str | float | None) -> str | float | None:
-    """Text as it is, except for what UTF-8 cannot hold and what a spreadsheet would run."""
-    if not isinstance(value, str):
-        return value
-    text = re.sub("[\ud800-\udfff]", lambda match: printable(match[0]), value)
-    return f"'{text}" if text.startswith(tuple("=+-@\t\r")) else text
+    """A clip's row of the saved selection."""
+    stream = io.StringIO()
+    write_csv(stream, _CSV_COLUMNS, [values])
+    return stream.getvalue().partition("\n")[2]
 
 
 def _number(value: float) -> float | None:

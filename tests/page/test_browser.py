@@ -149,7 +149,7 @@ def test_the_filter_narrows_the_map_and_its_matches_are_saved(show):
         "end": "64.5",
         "folder": "videos/water",
         "label": "even",
-        "cluster": "2",
+        "cluster": "3",
         "outlier_score": "14.0",
     }
     page.fill("#filter", "(.*")

@@ -8,7 +8,6 @@ const SHAPES = [
   "M-.42-1.2h.84v.78h.78v.84H.42v.78h-.84V.42h-.78v-.84h.78z",
   "M0 1.2 1.2-.95H-1.2z",
 ];
-const SHAPE_PATHS = SHAPES.map((shape) => new Path2D(shape));
 const COLOR_COUNT = 7;
 const MAX_STYLED = COLOR_COUNT * SHAPES.length;
 

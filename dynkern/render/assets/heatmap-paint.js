@@ -1,4 +1,4 @@
-// Drawing the heatmap: the cells, what is marked on them, and the margins that say which clip is which.
+// Drawing the heatmap: the cells, the marks on them, and the margins that name the clips.
 
 // From close to far. Lightness rises steadily, so it reads without colour vision.
 const RAMP = [
@@ -16,7 +16,9 @@ const NUMBERED_CELL = 44;
 /** How far along the ramp a byte's distance lies, from 0 to 1. */
 function farness(code) {
   const [[low, high], level] = [data.heatmap.range, data.heatmap.levels[code] ?? Infinity];
-  return high > low ? clamp((level - low) / (high - low), 0, 1) : Number(level > 0);
+  return high > low
+    ? clamp((level - low) / (high - low), 0, 1)
+    : Number(level > low) / 2 + Number(level > 0) / 2;
 }
 
 function rampColor(share) {
@@ -48,15 +50,18 @@ function renderCells() {
   return canvas;
 }
 
-/** Call `visit(value, first, count)` for each run of rows in `range` that share a value. */
-function eachRun([first, end], valueOf, visit) {
-  for (let row = first, start = first; row < end; row++) {
+/** The runs of rows in a range that share a value, each as {value, row, count}. */
+function runsOf([first, end], valueOf) {
+  const runs = [];
+  for (let row = first; row < end; row++) {
     const value = valueOf(heatmapOrder[row]);
-    if (row + 1 < end && valueOf(heatmapOrder[row + 1]) === value) continue;
-    visit(value, start, row + 1 - start);
-    start = row + 1;
+    if (runs.at(-1)?.value === value) runs.at(-1).count += 1;
+    else runs.push({ value, row, count: 1 });
   }
+  return runs;
 }
+
+const runsWhere = (range, test) => runsOf(range, test).filter((run) => run.value);
 
 function clipped(context, x, y, width, height, draw) {
   context.save();
@@ -75,30 +80,28 @@ function paintCells(context, cells, grid) {
   context.drawImage(cells, columns[0], rows[0], across, down, ...target);
   if (cell >= NUMBERED_CELL) paintNumbers(context, grid);
 
-  context.fillStyle = `${paint.panel}c0`;
-  eachRun(
-    rows,
-    isLit,
-    (lit, row, n) => lit || context.fillRect(area.x, y + row * cell, area.width, n * cell),
-  );
-  eachRun(
-    columns,
-    isLit,
-    (lit, column, n) => lit || context.fillRect(x + column * cell, area.y, n * cell, area.height),
-  );
+  context.fillStyle = `${paint.panel}a0`;
+  const dimmed = (clip) => !isLit(clip);
+  for (const { row, count } of runsWhere(rows, dimmed)) {
+    context.fillRect(area.x, y + row * cell, area.width, count * cell);
+  }
+  for (const { row, count } of runsWhere(columns, dimmed)) {
+    context.fillRect(x + row * cell, area.y, count * cell, area.height);
+  }
+}
 
+/** Outline the clusters, the open clip's row and column, and the pair that is pointed at. */
+function paintMarks(context, { x, y, cell, area }) {
   Object.assign(context, { strokeStyle: "#fffc", lineWidth: 1 });
-  eachRun(
-    [0, clips.length],
-    (clip) => clip.cluster,
-    (_, row, n) => {
-      if (n * cell > 6) context.strokeRect(x + row * cell, y + row * cell, n * cell, n * cell);
-    },
-  );
+  for (const { row, count } of runsOf([0, clips.length], (clip) => clip.cluster)) {
+    const side = count * cell;
+    if (side > 6) context.strokeRect(x + row * cell, y + row * cell, side, side);
+  }
 
   const thick = Math.max(cell, 2);
   context.strokeStyle = "#ff7a45";
-  for (const { row } of state.current ? [state.current] : []) {
+  if (state.current) {
+    const { row } = state.current;
     context.strokeRect(area.x - 1, y + row * cell, area.width + 2, thick);
     context.strokeRect(x + row * cell, area.y - 1, thick, area.height + 2);
   }
@@ -112,11 +115,7 @@ function paintCells(context, cells, grid) {
 }
 
 function paintNumbers(context, { x, y, cell, rows, columns }) {
-  Object.assign(context, {
-    font: `11px ${paint.font}`,
-    textAlign: "center",
-    textBaseline: "middle",
-  });
+  setFont(context, "11px", "center");
   for (const a of heatmapOrder.slice(...rows)) {
     for (const b of heatmapOrder.slice(...columns)) {
       context.fillStyle = a === b || farness(pairCode(a.index, b.index)) < 0.5 ? "#fff" : "#101230";
@@ -141,48 +140,44 @@ function paintMargin(context, { x, y, cell, rows, columns, area, picture }, side
     context.fillStyle = color;
     context.fillRect(box.x, box.y, Math.max(box.width, 1), Math.max(box.height, 1));
   };
-  eachRun(range, groupOf, (group, row, n) => fill(colorOf(group), boxOf(row, n, 4, STRIP)));
-  const selected = (clip) => state.selection.has(clip);
-  eachRun(range, selected, (on, row, n) => on && fill(paint.ink, boxOf(row, n, 0.5, 3)));
+  for (const { value, row, count } of runsOf(range, groupOf)) {
+    fill(colorOf(value), boxOf(row, count, 4, STRIP));
+  }
+  for (const { row, count } of runsWhere(range, (clip) => state.selection.has(clip))) {
+    fill(paint.ink, boxOf(row, count, 0.5, 3));
+  }
   if (!picture) return;
   for (const clip of heatmapOrder.slice(...range)) {
     const image = thumbnails.get(clip, viewport);
     const inset = (1 - Math.min(cell - 1, picture * 1.5) / cell) / 2;
-    if (image)
-      drawCovering(context, image, boxOf(clip.row + inset, 1 - 2 * inset, STRIP + 6, picture));
+    const box = boxOf(clip.row + inset, 1 - 2 * inset, STRIP + 6, picture);
+    if (image) drawCovering(context, image, box);
   }
 }
 
 /** Name each row if there is room, and else each cluster. */
 function paintRowNames(context, { y, cell, rows, area, picture }) {
   const right = area.x - STRIP - picture - 12;
-  Object.assign(context, {
-    font: `11px ${paint.font}`,
-    textAlign: "right",
-    textBaseline: "middle",
-  });
+  setFont(context, "11px", "right");
   const byClip = cell >= NAMED_CELL;
   const named = (clip) => (byClip ? clip : groupOf(clip, "Cluster"));
-  eachRun(rows, named, (item, row, n) => {
+  const clipName = ({ file, start }) => (colorings.File ? `${file} ${formatTime(start)}` : file);
+  for (const { value, row, count } of runsOf(rows, named)) {
     const top = Math.max(y + row * cell, area.y);
-    const bottom = Math.min(y + (row + n) * cell, area.y + area.height);
-    if (bottom - top < NAMED_CELL - 1) return;
-    const text = !byClip
-      ? item.name
-      : item.start
-        ? `${item.file} ${formatTime(item.start)}`
-        : item.file;
-    context.fillStyle =
-      item === state.current || state.hovered.includes(item) ? paint.ink : paint.muted;
-    context.fillText(shorten(context, text, right - 8), right, (top + bottom) / 2);
-  });
+    const bottom = Math.min(y + (row + count) * cell, area.y + area.height);
+    if (bottom - top < NAMED_CELL - 1) continue;
+    const text = shorten(context, byClip ? clipName(value) : value.name, right - 8);
+    const marked = value === state.current || state.hovered.includes(value);
+    context.fillStyle = marked ? paint.ink : paint.muted;
+    context.fillText(text, right, (top + bottom) / 2);
+  }
 }
 
 /** The end of a text, as much as fits a width. */
 function shorten(context, text, width) {
   if (context.measureText(text).width <= width) return text;
   const letters = [...text].slice(-80);
-  while (letters.length && context.measureText(`…${letters.join("")}`).width > width)
-    letters.shift();
-  return letters.length > 3 ? `…${letters.join("")}` : "";
+  const ending = () => `…${letters.join("")}`;
+  while (letters.length && context.measureText(ending()).width > width) letters.shift();
+  return letters.length > 3 ? ending() : "";
 }

@@ -14,6 +14,7 @@ class Heatmap {
     [close.textContent, far.textContent] = data.heatmap.range.map((value) =>
       formatNumber(value, 2),
     );
+    far.append("+");
     ramp.style.background = `linear-gradient(to top, ${RAMP.map((color) => `rgb(${color})`)})`;
   }
 
@@ -64,7 +65,10 @@ class Heatmap {
     this.cells ??= renderCells();
     const grid = this.grid();
     const { x, y, width, height } = grid.area;
-    clipped(context, x, y, width, height, () => paintCells(context, this.cells, grid));
+    clipped(context, x, y, width, height, () => {
+      paintCells(context, this.cells, grid);
+      paintMarks(context, grid);
+    });
     clipped(context, x, 0, width, y, () => paintMargin(context, grid, "top", this.viewport));
     clipped(context, 0, y, x, height, () => {
       paintMargin(context, grid, "left", this.viewport);

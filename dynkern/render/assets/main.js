@@ -77,6 +77,7 @@ document.onkeydown = handleShortcut;
 darkSystem.onchange = () => update({ theme: systemTheme() });
 document.body.style.setProperty("--aspect", data.aspect);
 document.body.style.setProperty("--frames", data.previewFrames);
+document.body.classList.toggle("pictureless", !hasPictures);
 document.body.classList.remove("loading");
 update({
   ...state,

@@ -1,31 +1,26 @@
 // Drawing the map: dots, lines to the neighbours, thumbnails, and marks on top.
 
-const DOT_RADIUS = clamp(16 / clips.length ** 0.22, 2.6, hasPictures ? 4.5 : 7);
+const DOT_RADIUS = clamp(16 / clips.length ** 0.22, 2.6, hasPictures ? 4.5 : 5.5);
 
-function paintMap(context, { spots, visible, tiles, viewport }, now) {
+function paintMap(context, map, now) {
+  const { spots, tiles, viewport } = map;
   const radius = Math.min(DOT_RADIUS * viewport.camera.zoom ** 0.15, Math.max(DOT_RADIUS, 5));
-  const related = new Set(inFront());
+  const front = new Set([...state.hovered, ...inFront()].reverse()); // the topmost last;
+  const backdrop = inFront().length && !state.spotlight ? 0.6 : 1;
+  const dots = map.visible.filter((spot) => !tiles.has(spot.clip) && !spot.covered);
+  paintDots(context, dots, radius, backdrop);
+  for (const [clip, tile] of tiles) {
+    if (!front.has(clip)) paintTile(context, tile, isLit(clip) ? backdrop : 0.12, viewport, now);
+  }
+
   const centerOf = (clip) => {
     const tile = tiles.get(clip);
     return tile ? { x: tile.x + tile.width / 2, y: tile.y + tile.height / 2 } : spots[clip.index];
   };
-  const backdrop = related.size && !state.spotlight ? 0.6 : 1;
-  const dots = visible.filter((spot) => !tiles.has(spot.clip));
-  for (const spot of dots) {
-    context.globalAlpha = isLit(spot.clip) ? 0.85 * backdrop : 0.1;
-    paintDot(context, groupOf(spot.clip), spot, radius);
-  }
-  context.globalAlpha = 1;
-  for (const spot of dots.filter(({ clip }) => state.selection.has(clip))) {
-    paintDot(context, groupOf(spot.clip), spot, radius + 1.5, paint.ink);
-    paintDot(context, groupOf(spot.clip), spot, radius);
-  }
-  for (const [clip, tile] of tiles) {
-    if (!related.has(clip)) paintTile(context, tile, isLit(clip) ? backdrop : 0.12, viewport, now);
-  }
-  for (const clip of state.current?.neighbors ?? [])
+  for (const clip of state.current?.neighbors ?? []) {
     paintLine(context, centerOf(state.current), centerOf(clip), paint.muted, 1.25);
-  for (const clip of new Set([...related, ...state.hovered])) {
+  }
+  for (const clip of front) {
     const tile = tiles.get(clip);
     const ringed = clip === state.current || state.hovered.includes(clip);
     if (tile) {
@@ -34,8 +29,22 @@ function paintMap(context, { spots, visible, tiles, viewport }, now) {
       if (ringed) paintOutline(context, tile, 4.5, paint.ink, 2);
     } else {
       paintDot(context, groupOf(clip), spots[clip.index], radius + 1.5);
-      paintRing(context, spots[clip.index], radius + (ringed ? 5 : 2), ringed ? 2 : 1);
+      if (ringed) paintRing(context, spots[clip.index], radius + 5, 2);
     }
+  }
+}
+
+function paintDots(context, dots, radius, strength) {
+  for (const lit of [false, true]) {
+    context.globalAlpha = lit ? 0.85 * strength : 0.1;
+    for (const spot of dots) {
+      if (isLit(spot.clip) === lit) paintDot(context, groupOf(spot.clip), spot, radius);
+    }
+  }
+  context.globalAlpha = 1;
+  for (const spot of dots.filter(({ clip }) => state.selection.has(clip))) {
+    paintDot(context, groupOf(spot.clip), spot, radius + 1.5, paint.ink);
+    paintDot(context, groupOf(spot.clip), spot, radius);
   }
 }
 
@@ -48,12 +57,27 @@ function paintAnchor(context, { spot }, center) {
   paintRing(context, spot, 4.5, 1.25);
 }
 
+const stamps = new Map();
+
+/** A dot as a small image: stamping thousands is cheaper than filling their paths. */
+function makeStamp(shape, fillStyle, scale) {
+  const side = 2 * Math.ceil(1.25 * scale);
+  const stamp = make("canvas", { width: side, height: side });
+  const context = Object.assign(stamp.getContext("2d"), { fillStyle });
+  context.setTransform(scale, 0, 0, scale, side / 2, side / 2);
+  context.fill(new Path2D(SHAPES[shape]));
+  return { stamp, side };
+}
+
 function paintDot(context, group, { x, y }, radius, color = colorOf(group)) {
-  const scale = radius * devicePixelRatio;
-  context.fillStyle = color;
-  context.setTransform(scale, 0, 0, scale, x * devicePixelRatio, y * devicePixelRatio);
-  context.fill(SHAPE_PATHS[shapeOf(group)]);
-  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  const { ratio } = paint;
+  const [shape, scale] = [shapeOf(group), Math.round(radius * ratio * 4) / 4];
+  if (!stamps.has(color)) stamps.set(color, new Map());
+  const [ofColor, key] = [stamps.get(color), scale * 4 * SHAPES.length + shape];
+  if (!ofColor.has(key)) ofColor.set(key, makeStamp(shape, color, scale));
+  const { stamp, side } = ofColor.get(key);
+  const [left, top] = [Math.round(x * ratio) - side / 2, Math.round(y * ratio) - side / 2];
+  context.drawImage(stamp, left / ratio, top / ratio, side / ratio, side / ratio);
 }
 
 function paintLine(context, from, to, strokeStyle, lineWidth) {
@@ -91,7 +115,7 @@ function paintTile(context, tile, strength, viewport, now) {
   const group = groupOf(clip);
   context.globalAlpha = tile.shown.alpha;
   context.fillStyle = paint.panel;
-  context.fillRect(x, y, width, height);
+  context.fillRect(x - 2.5, y - 2.5, width + 5, height + 5);
 
   context.globalAlpha *= strength;
   const strip = state.playTiles && previews.get(clip, viewport);
@@ -102,8 +126,8 @@ function paintTile(context, tile, strength, viewport, now) {
   paintOutline(context, tile, 0.25, colorOf(group), 2.5);
 
   if (colorings[state.coloring].legend.length > COLOR_COUNT) {
-    paintPill(context, x + 3, y + 3, 13, 13, paint.panel);
-    paintDot(context, group, { x: x + 9.5, y: y + 9.5 }, 3.8);
+    paintPill(context, x + 3, y + 3, 12, 12, paint.panel);
+    paintDot(context, group, { x: x + 9, y: y + 9 }, 3.5);
   }
   if (beneath) paintCount(context, `+${beneath}`, x + width - 3, y + height - 16);
   context.globalAlpha = 1;
@@ -111,11 +135,7 @@ function paintTile(context, tile, strength, viewport, now) {
 }
 
 function paintCount(context, text, right, top) {
-  Object.assign(context, {
-    font: `600 9.5px ${paint.font}`,
-    textAlign: "right",
-    textBaseline: "middle",
-  });
+  setFont(context, "600 9.5px", "right");
   const width = context.measureText(text).width + 8;
   paintPill(context, right - width, top, width, 13, "#000a");
   context.fillStyle = "#fff";

@@ -50,7 +50,11 @@ class ClipMap {
     if (this.morph) this.advance(ease((now - this.morph.start) / MORPH_MS));
     const { viewport, tiles: before } = this;
     const { x, y, width, height } = viewport.square();
-    for (const spot of this.spots) [spot.x, spot.y] = [x + spot.u * width, y + spot.v * height];
+    for (const spot of this.spots) {
+      spot.x = x + spot.u * width;
+      spot.y = y + spot.v * height;
+      spot.covered = false;
+    }
     const view = { x: -50, y: -40, width: viewport.width + 100, height: viewport.height + 80 };
     this.visible = this.shuffled.filter((spot) => contains(view, spot));
     this.tiles = state.showTiles ? this.chooseTiles(view) : new Map();
@@ -73,7 +77,7 @@ class ClipMap {
     const eligible = (spot) => spot.clip.thumbnail && contains(view, spot);
     const spotOf = (clip) => this.spots[clip.index];
     const pinned = inFront().map(spotOf).filter(eligible).slice(0, MAX_PINNED);
-    const rest = [...[...this.tiles.keys()].map(spotOf), ...this.visible];
+    const rest = [...this.tiles.keys()].map(spotOf).concat(this.visible);
     const queue = new Set([
       ...pinned,
       ...rest.filter((spot) => isMatch(spot.clip) && eligible(spot)),

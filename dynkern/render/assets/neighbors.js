@@ -68,7 +68,7 @@ function makeDetails(clip) {
   const path = make(
     "p.path",
     {},
-    ...clip.path.split(/(?=\/)/).flatMap((part) => [part, make("wbr")]),
+    ...clip.path.split(/(?<=\/)/).flatMap((part) => [part, make("wbr")]),
   );
   const text = make("div", {}, path, make("dl", {}, ...terms));
   return makeShelf(heading, make("div.details", {}, makePlayer(clip), text));

@@ -14,8 +14,8 @@ function makePlayer(clip, { moving = true } = {}) {
 const makeFileLine = (clip) =>
   make("span.line", {}, makeMarker(groupOf(clip)), makeName(clip.file));
 
-function makeTimeLine(clip) {
-  const { name } = groupOf(clip, state.coloring === "File" ? "Cluster" : state.coloring);
+function makeTimeLine(clip, by = state.coloring) {
+  const { name } = groupOf(clip, by === "File" ? "Cluster" : by);
   return make("small.line", {}, clip.time, make("span", {}, "·"), makeName(name));
 }
 

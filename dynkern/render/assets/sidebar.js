@@ -22,9 +22,13 @@ function groupItems(group) {
   const title = `Group ${duplicates.indexOf(group) + 1}`;
   const size = make("small", {}, ` · ${plural(group.length, "clip")}`);
   const content = () => [make("div.text", {}, make("strong", {}, title), size)];
-  const best = (clip) =>
-    make("small.line", {}, clip.time, make("span", {}, "·"), make("strong", {}, "best copy"));
-  const members = group.map((clip, rank) => (rank ? clipItem(clip) : clipItem(clip, best)));
+  // Copies often share a file name, so their folders tell them apart.
+  const makeNote = (clip) => {
+    const note = makeTimeLine(clip, "Folder");
+    if (clip === group[0]) note.prepend(make("strong.best", {}, "Best"));
+    return note;
+  };
+  const members = group.map((clip) => clipItem(clip, makeNote));
   return [{ title, clips: group, content }, ...members];
 }
 

@@ -60,6 +60,10 @@ function toggleSelection(some) {
 /** The theme's colours and font, for the canvases. */
 const paint = {};
 
+function setFont(context, size, textAlign) {
+  Object.assign(context, { font: `${size} ${paint.font}`, textAlign, textBaseline: "middle" });
+}
+
 watch(["theme"], () => {
   document.documentElement.dataset.theme = state.theme;
   const style = getComputedStyle(document.body);

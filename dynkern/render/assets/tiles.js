@@ -54,7 +54,7 @@ class Tiling {
     for (const place of blocked) this.addNear(sorted[place], ...offset(place));
   }
 
-  /** On each tile, count the clips that it hides. */
+  /** On each tile, count the clips that it hides, and mark them as covered. */
   countHidden(spots) {
     const { width, height } = this.size;
     const tiled = new Set(this.tiles.map((tile) => tile.spot));
@@ -62,6 +62,7 @@ class Tiling {
       const covers = ({ center: { x, y } }) =>
         Math.abs(x - spot.x) <= width / 2 && Math.abs(y - spot.y) <= height / 2;
       const tile = !tiled.has(spot) && this.tiles.find(covers);
+      spot.covered = Boolean(tile);
       if (tile) tile.beneath += 1;
     }
   }

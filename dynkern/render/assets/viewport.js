@@ -42,6 +42,7 @@ class Viewport {
     if (glide) this.advance(ease((now - glide.start) / GLIDE_MS));
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.clearRect(0, 0, this.width, this.height);
+    paint.ratio = devicePixelRatio; // slow to read, and needed for every dot
     const animating = this.owner.draw(context, now);
     if (this.gestures.drag?.box) this.drawBox(this.gestures.drag.box);
     if (animating || this.glide) this.redraw();
