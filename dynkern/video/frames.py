@@ -38,10 +38,11 @@ class Shrinker:
         height, width = picture.shape[:2]
         self.resolution = width, height
         shape = fitted(width * self.pixel_aspect, height, COLOUR_SIDE)
-        picture = _halved(picture, max(self.size[0] * 2, shape[0]), max(self.size[1], shape[1]))
+        # Upright video is squeezed least from side to side, where a last halving would blur it.
+        picture = _halved(picture, max(2 * self.size[0], shape[0]), max(self.size[1], shape[1]))
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
         grey = cv2.resize(grey, self.size, interpolation=cv2.INTER_AREA)
-        colour = cv2.resize(picture, shape, interpolation=cv2.INTER_LINEAR)
+        colour = cv2.resize(_halved(picture, *shape), shape, interpolation=cv2.INTER_LINEAR)
         if colour.dtype != np.uint8:
             colour = cv2.convertScaleAbs(colour.clip(0, 1), alpha=255)
         return Frame(grey, colour)
