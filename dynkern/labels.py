@@ -94,6 +94,11 @@ def _column(
     return values
 
 
+def _native(path: str) -> str:
+    """As the file system spells it, which in an ASCII locale is byte by byte."""
+    return path if path.isascii() else os.fsdecode(path.encode(errors="surrogateescape"))
+
+
 def _loose(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
@@ -115,7 +120,7 @@ class _Finder:
             stem, span = _split_span(name)
             for key in {(path, None), (path, span)}:
                 self.clips[key].append(clip)
-            for spelling in {path, stem, printable(stem)}:
+            for spelling in map(_native, {path, stem, printable(stem)}):
                 self.exact[spelling].add(path)
                 self.loose[self._loose_path(spelling)].add(path)
 
@@ -136,7 +141,7 @@ class _Finder:
     def _files(self, cell: str, is_name: bool) -> set[str]:
         if not cell:
             return set()
-        cell = os.fsdecode(cell.encode())  # as the file system spells it, in any locale
+        cell = _native(cell)
         unguarded = _FORMULA_GUARD.sub("", cell)
         spellings = []
         for text in dict.fromkeys([cell, unguarded, unguarded.replace("\\", "/")]):
