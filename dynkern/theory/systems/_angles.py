@@ -69,9 +69,9 @@ def observability(A: np.ndarray, C: np.ndarray) -> np.ndarray:
 
     The Gramian RᵀR would square the condition number, which is huge for few outputs.
     """
-    R = np.linalg.qr(C, mode="r")
+    R = np.asarray(np.linalg.qr(C, mode="r"))
     for _ in range(64):
         if np.linalg.norm(A) < 1e-17:
             break
-        R, A = np.linalg.qr(np.vstack([R, R @ A]), mode="r"), A @ A
+        R, A = np.asarray(np.linalg.qr(np.vstack([R, R @ A]), mode="r")), A @ A
     return check.finite(R)
