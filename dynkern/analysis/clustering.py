@@ -1,7 +1,6 @@
 """Clusters of like clips by Ward's linkage, and an order of clips that shows them."""
 
 import numpy as np
-from scipy.cluster import hierarchy
 
 from dynkern.analysis import landmarks
 from dynkern.analysis.neighbors import Neighbors
@@ -53,19 +52,23 @@ def leaf_order(D: np.ndarray, clusters: np.ndarray | None = None) -> np.ndarray:
 
 
 def _chain(D: np.ndarray, clips: np.ndarray) -> np.ndarray:
+    from scipy.cluster.hierarchy import leaves_list
+
     if len(clips) < 3:
         return clips
     chosen = clips[landmarks.sample(len(clips), _LANDMARKS)]
     # The best order of the leaves takes cubic time.
     tree = _ward(D[np.ix_(chosen, chosen)], optimal_ordering=len(chosen) <= 600)
-    chosen = chosen[hierarchy.leaves_list(tree)]
+    chosen = chosen[leaves_list(tree)]
     if len(chosen) == len(clips):
         return chosen
     return clips[np.argsort([D[clip, chosen].argmin() for clip in clips], kind="stable")]
 
 
 def _ward(D: np.ndarray, optimal_ordering: bool = False) -> np.ndarray:
-    return hierarchy.linkage(D[~np.tri(len(D), dtype=bool)], "ward", "euclidean", optimal_ordering)
+    from scipy.cluster.hierarchy import linkage
+
+    return linkage(D[~np.tri(len(D), dtype=bool)], "ward", "euclidean", optimal_ordering)
 
 
 def _cluster(between: landmarks.Between, total: int, count: int | None) -> np.ndarray:
@@ -86,7 +89,9 @@ def _cluster(between: landmarks.Between, total: int, count: int | None) -> np.nd
 
 
 def _cut(tree: np.ndarray, count: int) -> np.ndarray:
-    return hierarchy.fcluster(tree, len(tree) - count + 0.5, "distance") - 1
+    from scipy.cluster.hierarchy import fcluster
+
+    return fcluster(tree, len(tree) - count + 0.5, "distance") - 1
 
 
 def _best_cut(tree: np.ndarray, D: np.ndarray) -> np.ndarray:
