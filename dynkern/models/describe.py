@@ -10,6 +10,7 @@ from dynkern.arrays import Arrays
 from dynkern.models import patches
 from dynkern.models.arma import fit_arma
 from dynkern.models.motion import fit_motion, mirror_motion
+from dynkern.models.track import fit_track
 
 SAMPLED_PATCHES, SAMPLED_FRAMES = 8, 12
 
@@ -35,6 +36,7 @@ def describe(
     arrays = arma.arrays("pixels", order) | fit_motion(frames, follows, rate)
     arrays["pixels/states"] = np.pad(states, ((0, 0), (0, order - arma.order))).astype(np.float32)
     arrays["pixels/follows"], arrays["pixels/times"] = follows.astype(np.uint8), times
+    arrays |= fit_track(frames)
     if frames.ndim == 3:
         arrays |= _patch_runs(frames, follows, arrays["patches/C"])
 

@@ -38,7 +38,7 @@ REMOVED = 0  # the `fit` of a path that holds nothing
 # Arrays whose first axis differs from clip to clip.
 RAGGED = frozenset(
     {"pixels/states", "pixels/follows", "pixels/times", "patches/states", "patches/follows"}
-    | {"thumbnail", "preview"}
+    | {"track/frames", "thumbnail", "preview"}
 )
 
 

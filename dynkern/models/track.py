@@ -1,0 +1,45 @@
+"""The track of a clip: every frame in miniature, by which copies are aligned and verified."""
+
+from functools import cache
+
+import numpy as np
+
+from dynkern.arrays import Arrays
+from dynkern.models.vectors import projection
+
+SHAPE = 18, 24  # height and width, at most
+FEATURES = 32
+LEVELS = 127
+
+
+def fit_track(frames: np.ndarray) -> Arrays:
+    """Frames (T, H, W) or rows (T, d), made small, as `mean + scale * frames` in one byte each."""
+    if frames.ndim == 3:
+        small = shrink(frames, SHAPE).astype(np.float64)
+    elif frames.shape[1] > FEATURES:
+        small = frames @ projection(frames.shape[1], FEATURES)
+    else:
+        small = frames.astype(np.float64)
+    mean = small.mean(axis=0)
+    small -= mean
+    scale = np.abs(small).max() / LEVELS
+    return {
+        "track/frames": np.rint(small / (scale or 1)).astype(np.int8),
+        "track/mean": mean.astype(np.float32),
+        "track/scale": np.float32(scale),
+    }
+
+
+def shrink(frames: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Pictures (..., H, W) at no more than `shape`, and smooth enough to be resampled again."""
+    height, width = frames.shape[-2:]
+    return _averages(height, shape[0]) @ frames @ _averages(width, shape[1]).T
+
+
+@cache
+def _averages(length: int, most: int) -> np.ndarray:
+    """Rows of Gaussian weights, each half a new pixel wide."""
+    size = min(length, most)
+    gaps = (np.arange(size) + 0.5)[:, None] - (np.arange(length) + 0.5) * size / length
+    weights = np.exp(-2 * gaps**2) * (np.abs(gaps) < 3)  # cut short of the slow denormal numbers
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
