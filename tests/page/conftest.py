@@ -29,31 +29,38 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One tab for all tests, since opening a tab costs more than most of them."""
+    return browser.new_page(offline=True, viewport={"width": 1100, "height": 720})
+
+
 @pytest.fixture
-def show(browser, tmp_path):
+def show(tab, tmp_path):
     """Open a collection's page. Any console message, dialog or request then fails the test."""
-    pages, faults = [], []
+    path, faults, listeners = tmp_path / "page.html", [], []
 
-    def open_page(collection, **options):
-        path = tmp_path / f"page{len(pages)}.html"
+    def note(fault):
+        faults.append(str(fault))
+
+    def note_request(request):
+        if not request.url.startswith(("data:", "blob:", path.as_uri())):
+            note(request.url)
+
+    # With motion reduced there are no glides or fades: all is in place after one frame.
+    def open_page(collection, page=tab, motion="reduce"):
         write_page(path, collection)
-        # Without glides and fades, everything is in place after one frame.
-        usual = {"viewport": {"width": 1100, "height": 720}, "reduced_motion": "reduce"}
-        page = browser.new_page(offline=True, **usual | options)
-        pages.append(page)
-
-        def note_request(request):
-            if not request.url.startswith(("data:", "blob:", path.as_uri())):
-                faults.append(request.url)
-
-        page.on("request", note_request)
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(str(fault)))
+        page.emulate_media(reduced_motion=motion)
+        page.mouse.move(0, 0)
+        listeners.extend((page, event, note) for event in ("console", "pageerror", "dialog"))
+        listeners.append((page, "request", note_request))
+        for _, event, listener in listeners:
+            page.on(event, listener)
         page.goto(path.as_uri())
         settle(page)
         return page
 
     yield open_page
-    for page in pages:
-        page.close()
+    for page, event, listener in listeners:
+        page.remove_listener(event, listener)
     assert faults == []

@@ -40,7 +40,7 @@ def tiles_apart(page):
 
 
 def test_hovering_plays_the_preview_a_frame_at_a_time(show):
-    page = show(collection(), reduced_motion="no-preference")
+    page = show(collection(), motion="no-preference")
     page.mouse.move(*on_map(page, 5))
     assert names(page, "#tooltip") == ["clip5.mp4"]
     assert names(page, ".row.hovered") == ["clip5.mp4"]
@@ -104,6 +104,14 @@ def test_clips_at_one_point_each_get_a_thumbnail(show):
     assert tiles_apart(page) == 24
 
 
+def test_every_thumbnail_can_play_on_the_map(show):
+    page = show(collection(3))
+    page.get_by_role("button", name="Play every thumbnail").click()
+    page.evaluate("window.pictures = new Set()")
+    changes = "() => pictures.add(map.viewport.canvas.toDataURL()).size > 4"
+    assert page.wait_for_function(changes, polling=100).json_value()
+
+
 def test_the_heatmap_shows_each_pair_in_cluster_order(show):
     whole = collection()
     page = show(whole)
@@ -129,6 +137,7 @@ def test_the_heatmap_shows_each_pair_in_cluster_order(show):
     page.keyboard.press("0")
     page.keyboard.down("Shift")
     drag(page, on_heatmap(page, 0, 8), on_heatmap(page, 1, 9))
+    page.keyboard.up("Shift")
     assert saved_indices(page) == sorted(whole.order[[0, 1, 8, 9]])
 
 
@@ -264,9 +273,9 @@ def test_feature_vectors_many_labels_and_infinite_distances(show):
     assert page.locator("img").count() == 0
 
 
-def test_a_phone_in_the_dark(show):
+def test_a_phone_in_the_dark(show, browser):
     size = {"width": 360, "height": 700}
-    page = show(collection(), viewport=size, has_touch=True, color_scheme="dark")
+    page = show(collection(), browser.new_page(viewport=size, has_touch=True, color_scheme="dark"))
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     red = "parseInt(getComputedStyle(document.body).backgroundColor.slice(4))"
     assert page.evaluate(red) < 50

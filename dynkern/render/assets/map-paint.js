@@ -6,7 +6,7 @@ function paintMap(context, map, now) {
   const { spots, tiles, viewport } = map;
   const radius = Math.min(DOT_RADIUS * viewport.camera.zoom ** 0.15, Math.max(DOT_RADIUS, 5));
   const front = new Set([...state.hovered, ...inFront()].reverse()); // the topmost last;
-  const backdrop = inFront().length && !state.spotlight ? 0.6 : 1;
+  const backdrop = inFront().length && !state.spotlight ? 0.65 : 1;
   const dots = map.visible.filter((spot) => !tiles.has(spot.clip) && !spot.covered);
   paintDots(context, dots, radius, backdrop);
   for (const [clip, tile] of tiles) {
