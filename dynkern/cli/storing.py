@@ -113,6 +113,8 @@ def check(**given: Any) -> None:
         log.warning(f"{'Set aside or restored' if repair else 'Damaged'}: {path}")
     for path in health.incomplete:
         log.warning(f"Has lost clips: {path}")
+    if health.damaged and not health.repairable:
+        raise StoreError("The export is damaged. Copy it again, or export the store again.")
     if health.damaged and not repair:
         raise StoreError(
             "The store is damaged. Restore those files from a backup, or run `dynkern check "

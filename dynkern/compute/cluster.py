@@ -1,6 +1,7 @@
 """Tasks on a Dask cluster, behind the same interface as the local pool."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
@@ -24,9 +25,10 @@ def cluster(address: str) -> Iterator[Run]:
             "--scheduler needs dask.distributed. Install dynkern with its `cluster` extra."
         ) from error
     # Dask logs tracebacks for failures that are reported below in one line.
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client")]
+    levels = {logger: logger.level for logger in loggers}
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)
     try:
         with dask.config.set({"distributed.comm.timeouts.connect": f"{CONNECT_SECONDS}s"}):
             client = _connect(distributed, address)
@@ -36,7 +38,8 @@ def cluster(address: str) -> Iterator[Run]:
                 with suppress(OSError):
                     client.close(timeout=CONNECT_SECONDS)
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 def _connect(distributed: Any, address: str) -> Any:
@@ -71,8 +74,9 @@ def _run(
                 running[client.submit(task, *arguments(item), pure=False)] = item
             if not running:
                 return
-            with suppress(TimeoutError):
-                distributed.wait(list(running), timeout=2, return_when="FIRST_COMPLETED")
+            ask_again = time.monotonic() + 2  # after the scheduler and its workers
+            while time.monotonic() < ask_again and not any(future.done() for future in running):
+                time.sleep(0.01)
             ended = [(future, _fetch(future)) for future in running if future.done()]
         for future, result in ended:
             yield running.pop(future), result

@@ -131,7 +131,8 @@ class PixelTrajectoryKernel(TrajectoryKernel, WeightedKernel):
     """A trajectory kernel whose outputs are the frames themselves."""
 
     def outputs(self, Ct: np.ndarray) -> Arrays:
-        Ct = np.ascontiguousarray(Ct, dtype=np.float32)
+        # Float32 halves the cost of a long product. A short one is cheap, and often ill-posed.
+        Ct = np.ascontiguousarray(Ct, np.float32 if Ct.shape[2] > 128 else np.float64)
         return {"Ct": Ct} if self.weight is None else {"Ct": Ct, "WCt": self.weighted(Ct)}
 
     def moments_and_overlap(self, left: Arrays, right: Arrays) -> tuple[Array, Array]:

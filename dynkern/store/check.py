@@ -11,6 +11,7 @@ from dynkern.store import segment
 from dynkern.store.clips import Clips
 from dynkern.store.hdf5 import Damaged
 from dynkern.store.ledger import Ledger
+from dynkern.store.records import NewerFormat
 from dynkern.store.store import MANIFEST, Store, checksum
 
 
@@ -37,7 +38,9 @@ def _is_readable(export: Store) -> bool:
         models = Clips.read(export).models
         for start in range(0, len(models), 64):
             models[start : start + 64].load(models.array_names())
-    except Damaged:
+    except NewerFormat:
+        raise
+    except StoreError:
         return False
     return True
 

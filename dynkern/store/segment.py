@@ -103,7 +103,8 @@ def read_tables(path: Path) -> Arrays:
     with hdf5.reading(path) as file:
         check_format(int(file.attrs["format"]), path)
         keys = ["catalog", "removed", "files/table", *(f"files/{key}" for key in TEXTS)]
-        return {key.removeprefix("files/"): file[key][()] for key in keys}
+        tables = {key.removeprefix("files/"): file[key][()] for key in keys}
+    return tables | {"catalog": tables["catalog"].astype(CLIP)}  # without h5py's annotations
 
 
 def array_names(path: Path) -> list[str]:

@@ -15,7 +15,6 @@ from dynkern.settings import METHODS, flag
 from dynkern.store.clips import Clips
 from dynkern.store.store import Place
 from dynkern.tables import Table, save_csv
-from dynkern.text import counted
 from dynkern.workflows import common
 from dynkern.workflows.common import PathLike
 from dynkern.workflows.matrices import distances, kernel_in_use
@@ -45,7 +44,7 @@ def heatmap(
         order = clustering.leaf_order(D, clustering.cluster(D))
         D, names = D[np.ix_(order, order)], [names[i] for i in order]
         marks = marks and [marks[i] for i in order]
-    draw_heatmap(path, D, names, labels=marks, title=_caption("Distances between", clips, chosen))
+    draw_heatmap(path, D, names, labels=marks, title=f"Distances by {title(chosen)}")
 
 
 def embed(
@@ -85,7 +84,7 @@ def embed(
         def thumbnail(clip: int) -> bytes:
             return clips.load_one(clip, ["thumbnail"])["thumbnail"].tobytes()
 
-        caption = _caption(f"{METHODS[method]} map of", clips, chosen)
+        caption = f"{METHODS[method]} map by {title(chosen)}"
         draw_map(path, points, clips.names, thumbnail=thumbnail, labels=marks, title=caption)
     return table
 
@@ -121,7 +120,3 @@ def _current(
     if options:
         raise UsageError(f"{flag(min(options))} belongs to a kernel. Name one with --kernel.")
     return clips, kernel_in_use(clips), resources
-
-
-def _caption(start: str, clips: Clips, kernel: Kernel) -> str:
-    return f"{start} {counted(len(clips), 'clip')} ({title(kernel)})"

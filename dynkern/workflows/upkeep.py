@@ -97,6 +97,7 @@ class Health:
     clips: int  # 0 while damage hides them
     damaged: list[str]  # files of the store that are not as they were written
     incomplete: list[str]  # videos that have lost clips, and need fitting again
+    repairable: bool = True  # an export is not
 
 
 def check(*, store: Place = None, repair: bool = False) -> Health:
@@ -107,8 +108,8 @@ def check(*, store: Place = None, repair: bool = False) -> Health:
     with progress("Checking", len(target.segments())) as advance:
         damaged = checking.damaged_files(target, advance)
     paths = [str(target.folder / name) for name in damaged]
-    if damaged and not repair:
-        return Health(0, paths, [])
+    if damaged and (not repair or target.is_export):
+        return Health(0, paths, [], not target.is_export)
     if damaged:
         checking.set_aside(target, damaged)
         refresh_summaries(target)
