@@ -1,0 +1,54 @@
+import logging
+import shutil
+
+import pytest
+from hypothesis import settings
+
+import dynkern
+from dynkern.cli.main import run
+from dynkern.cli.output import Notices
+from dynkern.progress import log
+from tests.support import SIZE, Result, save_waves
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch):
+    monkeypatch.delenv("DYNKERN_STORE", raising=False)
+    monkeypatch.delenv("DYNKERN_DEBUG", raising=False)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command in this process."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        return Result(run([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    handler = Notices()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    yield call
+    log.removeHandler(handler)
+
+
+@pytest.fixture(scope="session")
+def _fitted_waves(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("waves")
+    save_waves(folder / "clips", each=4)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        dynkern.fit("clips", store="dynkern.store", size=SIZE, order=4, jobs=1)
+    return folder
+
+
+@pytest.fixture
+def waves(_fitted_waves, tmp_path, monkeypatch):
+    """A working directory with twelve clips under `clips`, fitted into the default store."""
+    shutil.copytree(_fitted_waves, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    dynkern.relocate(_fitted_waves / "clips", "clips")
+    return tmp_path
