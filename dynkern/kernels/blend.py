@@ -2,14 +2,36 @@
 
 from dataclasses import dataclass
 
-from dynkern.kernels.bhattacharyya import Bhattacharyya
+import numpy as np
+
+from dynkern.arrays import Array, Arrays
+from dynkern.kernels.base import DivergenceKernel
+from dynkern.linalg.gaussians import divergences, log_determinants, unpack
+
+BATCH = 256  # models unpacked at a time
 
 
 @dataclass(frozen=True, kw_only=True)
-class Blend(Bhattacharyya):
+class Blend(DivergenceKernel):
+    """K = ∫ √(p p') between Gaussians over tuples of texture, flow and place."""
+
     name = "blend"
     advice = "The default, and the most accurate on most footage."
 
     @property
     def needs(self) -> tuple[str, ...]:
-        return "blend/mean", "blend/covariance"
+        return ("blend/gaussian",)
+
+    def prepare(self, models: Arrays) -> Arrays:
+        packed = models["blend/gaussian"]
+        batches = np.split(packed, range(BATCH, len(packed), BATCH))
+        log_det = [log_determinants(unpack(batch)[:, :-1, :-1]) for batch in batches]
+        return {"packed": packed, "log_det": np.concatenate(log_det)}
+
+    def compare(self, left: Arrays, right: Arrays) -> Array:
+        return divergences(
+            unpack(left["packed"]), left["log_det"], unpack(right["packed"]), right["log_det"]
+        )
+
+    def pair_bytes(self, prepared: Arrays) -> int:
+        return 3 * 8 * 2 * prepared["packed"].shape[1]

@@ -6,12 +6,11 @@ From the nine first and second derivatives d come sign(d)|d|^½ and |d|^½, and 
 
 import numpy as np
 
-from dynkern.models.derivatives import along_t, along_x, along_y, blocks, halve
+from dynkern.models.derivatives import DERIVATIVES, along_t, blocks, halve, nine_derivatives
 
 RIDGE = 1e-4  # η
 STILL_WEIGHT = 1e-6
 SCALES = 3
-DERIVATIVES = ("x", "y", "t", "xx", "xy", "xt", "yy", "yt", "tt")
 PRODUCTS = ("xt", "yt", "xy")
 # Mirroring negates whatever holds an odd number of ∂x.
 MIRROR_SIGNS = np.array(
@@ -53,16 +52,12 @@ def weighted_tuples(frames: np.ndarray, dt: np.ndarray, dtt: np.ndarray) -> np.n
     """√w (tuple, 1) for each voxel, as columns."""
     Z = np.empty((22, *frames.shape), np.float32)
     signed, sizes, products, root_weight = Z[:9], Z[9:18], Z[18:21], Z[21]
-    along_x(frames, out=signed[0])
-    along_y(frames, out=signed[1])
-    signed[2], signed[8] = dt, dtt
-    along_x(signed[:3], out=signed[3:6])
-    along_y(signed[1:3], out=signed[6:8])
-    np.abs(signed, out=sizes)
+    nine = nine_derivatives(frames, dt, dtt)
+    np.abs(nine, out=sizes)
     np.sqrt(sizes[2] + STILL_WEIGHT, out=root_weight)
     sizes += TINY
     np.sqrt(sizes, out=sizes)
-    signed /= sizes
+    np.divide(nine, sizes, out=signed)
     x, y, t = signed[:3] / np.sqrt(sizes[:3])
     products[0], products[1], products[2] = x * t, y * t, x * y
     Z[:21] *= root_weight

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+DERIVATIVES = ("x", "y", "t", "xx", "xy", "xt", "yy", "yt", "tt")
 BLOCK_VOXELS = 12_000  # the tuples of this many stay in the processor's cache
 
 
@@ -36,6 +37,17 @@ def along_t(frames: np.ndarray, follows: np.ndarray) -> np.ndarray:
     return change
 
 
+def nine_derivatives(frames: np.ndarray, dt: np.ndarray, dtt: np.ndarray) -> np.ndarray:
+    """The first and second derivatives, along a new first axis in the order of DERIVATIVES."""
+    nine = np.empty((9, *frames.shape), np.float32)
+    along_x(frames, out=nine[0])
+    along_y(frames, out=nine[1])
+    nine[2], nine[8] = dt, dtt
+    along_x(nine[:3], out=nine[3:6])
+    along_y(nine[1:3], out=nine[6:8])
+    return nine
+
+
 def resize(frames: np.ndarray, height: int, width: int) -> np.ndarray:
     if frames.shape[1:] == (height, width):
         return frames
@@ -44,10 +56,10 @@ def resize(frames: np.ndarray, height: int, width: int) -> np.ndarray:
 
 def halve(frames: np.ndarray) -> np.ndarray:
     """Means of 2 × 2 pixels, for even sides."""
-    count, height, width = frames.shape
-    tall = frames.reshape(count * height, width)
-    half = cv2.resize(tall, (width // 2, count * height // 2), interpolation=cv2.INTER_AREA)
-    return half.reshape(count, height // 2, width // 2)
+    *counts, height, width = frames.shape
+    tall = frames.reshape(-1, width)
+    half = cv2.resize(tall, (width // 2, len(tall) // 2), interpolation=cv2.INTER_AREA)
+    return half.reshape(*counts, height // 2, width // 2)
 
 
 def blocks(frames: np.ndarray, voxels: int = BLOCK_VOXELS) -> Iterator[slice]:

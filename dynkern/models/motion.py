@@ -3,58 +3,58 @@
 import numpy as np
 
 from dynkern.arrays import Arrays
-from dynkern.models import bag, patches
+from dynkern.linalg.gaussians import border, pack
+from dynkern.models import bag, patches, sketch, tuples
+from dynkern.models.blend import fit_blend
 from dynkern.models.derivatives import resize
-from dynkern.models.vectors import fit_vectors, projection
+from dynkern.models.vectors import fit_vectors
 
 WORKING_PIXELS = 64 * 48
-SKETCH_LENGTH = 384
+# The most features that are modelled as they are, without a projection.
+BAG_FEATURES, BLEND_FEATURES = 64, 48
+
+_BAG, _BLEND = bag.MIRROR_SIGNS, tuples.MIRROR_SIGNS
+# A mirror only changes the signs of these arrays. Feature vectors never give the same shapes.
+MIRROR_SIGNS = {
+    "bag/mean": np.tile(_BAG, (bag.SCALES, 1)),
+    "bag/covariance": np.tile(np.outer(_BAG, _BAG), (bag.SCALES, 1, 1)),
+    "blend/gaussian": pack(border(_BLEND, np.outer(_BLEND, _BLEND))),
+    "sketch": sketch.SKETCH_SIGNS,
+}
 
 
 def fit_motion(frames: np.ndarray, follows: np.ndarray, rate: float) -> Arrays:
     """The bag, the patch model, the blend and its sketch, for frames (T, H, W) or rows (T, d)."""
-    follows = np.append(False, follows[1:])
     if frames.ndim == 2:
-        models = named("bag", *fit_vectors(frames, 64)) | named("blend", *fit_vectors(frames, 32))
+        mean, covariance = fit_vectors(frames, BAG_FEATURES)
+        mean, covariance = mean[None], covariance[None]
+        blend = fit_vectors(frames, BLEND_FEATURES)
+        models = {"sketch": sketch.sketch_vectors(*blend)}
     else:
-        frames = np.ascontiguousarray(frames, np.float32)
-        frames = resize(frames, *working_size(*frames.shape[1:]))
-        gaussians = bag.fit_bag(frames, follows)
-        models = named("bag", *gaussians) | named("blend", *gaussians)
+        follows = np.append(False, follows[1:])
+        frames = resize(np.ascontiguousarray(frames, np.float32), *working_size(*frames.shape[1:]))
+        mean, covariance = bag.fit_bag(frames, follows)
+        blend = fit_blend(frames, follows, rate)
+        models = {"sketch": sketch.sketch_video(*blend)}
         models |= patches.fit_patches(frames, follows).arrays("patches", patches.ORDER)
-    return models | {"sketch": sketch(models["blend/mean"], models["blend/covariance"])}
+    models["blend/gaussian"] = pack(border(*blend))
+    return models | {"bag/mean": mean, "bag/covariance": covariance}
 
 
 def mirror_motion(models: Arrays) -> Arrays:
     """What `fit_motion` gives for a stack of clips once they are mirrored left to right."""
     mirrored = dict(models)
-    for group in ("bag", "blend"):
-        if f"{group}/mean" in models and models[f"{group}/mean"].shape[1] > 1:
-            signs = bag.MIRROR_SIGNS
-            mirrored[f"{group}/mean"] = models[f"{group}/mean"] * signs
-            mirrored[f"{group}/covariance"] = models[f"{group}/covariance"] * np.outer(signs, signs)
+    for name, signs in MIRROR_SIGNS.items():
+        if name in models and models[name].shape[1:] == signs.shape:
+            mirrored[name] = models[name] * signs
     if "patches/C" in models:
         mirrored["patches/C"] = patches.mirror_directions(models["patches/C"])
-    if "sketch" in models and "blend/mean" in models:
-        pairs = zip(mirrored["blend/mean"], mirrored["blend/covariance"], strict=True)
-        mirrored["sketch"] = np.stack([sketch(*pair) for pair in pairs])
     return mirrored
 
 
 def working_size(height: int, width: int) -> tuple[int, int]:
     """About WORKING_PIXELS at most, with sides that patches and two halvings divide evenly."""
     shrink = min((WORKING_PIXELS / (height * width)) ** 0.5, 1)
-    return max(4 * round(height * shrink / 4), 8), max(4 * round(width * shrink / 4), 8)
-
-
-def named(group: str, mean: np.ndarray, covariance: np.ndarray) -> Arrays:
-    return {f"{group}/mean": mean, f"{group}/covariance": covariance}
-
-
-def sketch(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
-    values, vectors = np.linalg.eigh(covariance.astype(np.float64))
-    log = (vectors * np.log(values)[:, None]) @ vectors.mT
-    flat = np.append(log / 4, np.arcsinh(mean / np.sqrt(8 * values.mean(axis=1))[:, None]))
-    if len(flat) > SKETCH_LENGTH:
-        flat = flat @ projection(len(flat), SKETCH_LENGTH) * (len(flat) / SKETCH_LENGTH) ** 0.5
-    return flat.astype(np.float16)
+    sides = 4 * np.rint([height * shrink / 4, width * shrink / 4])
+    height, width = sides.clip(patches.SIDE, WORKING_PIXELS // patches.SIDE)
+    return int(height), int(width)

@@ -11,7 +11,7 @@ RESOLUTION = 1e-12
 
 
 def fit_vectors(rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Mean (1, d) and covariance (1, d, d). Longer rows are first projected to `most` numbers."""
+    """Mean (d,) and covariance (d, d). Longer rows are first projected to `most` numbers."""
     rows = rows.astype(np.float64)
     if rows.shape[1] > most:
         rows = rows @ projection(rows.shape[1], most)
@@ -19,7 +19,7 @@ def fit_vectors(rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     rows -= mean
     covariance = rows.T @ rows / len(rows)
     covariance += max(RIDGE, RESOLUTION * covariance.trace()) * np.eye(len(mean))
-    return mean[None], covariance[None]
+    return mean, covariance
 
 
 @cache

@@ -1,0 +1,39 @@
+"""The blend: one Gaussian over the tuples of all of a clip's shots."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from dynkern.models.bag import RIDGE, gaussian
+from dynkern.models.derivatives import halve
+from dynkern.models.tuples import LENGTH, Tuples
+
+RATES = (10, 60)  # outside these, a file's rate says little about the pace of what it shows
+MEAN_SCALE = 0.5  # means follow the lighting more than covariances do, so they count for less
+
+
+def fit_blend(
+    frames: np.ndarray, follows: np.ndarray, rate: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Mean (49,) and covariance (49, 49), for frames whose sides are even."""
+    rate = float(np.clip(rate, *RATES))
+    moments = [
+        Tuples(frames[shot], np.append(False, follows[shot][1:]), rate).moments()
+        for shot in shots(frames)
+    ]
+    mean, covariance = gaussian(np.sum(moments, axis=0))
+    covariance += RIDGE * np.eye(LENGTH)
+    return (MEAN_SCALE * mean).astype(np.float32), covariance.astype(np.float32)
+
+
+def shots(frames: np.ndarray) -> list[slice]:
+    """Split at cuts, flashes and corrupt frames, whose one great change would drown all motion."""
+    if len(frames) < 6:  # too few to say what is usual
+        return [slice(0, len(frames))]
+    jumps = np.abs(np.diff(halve(frames), axis=0)).mean(axis=(1, 2))
+    # The third largest of nine, since a flash makes two jumps and a repeated frame none.
+    usual = np.sort(sliding_window_view(jumps, min(len(jumps), 9)))[:, -3]
+    usual = usual[np.clip(np.arange(len(jumps)) - 4, 0, len(usual) - 1)]
+    cuts = np.flatnonzero(jumps > 3 * usual + 0.02) + 1
+    return [slice(*ends) for ends in pairwise([0, *cuts, len(frames)])]
