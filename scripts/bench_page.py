@@ -1,6 +1,6 @@
 """Size and smoothness of the explorer's largest pages.
 
-    python scripts/benchmark_page.py VIDEOS/
+    python scripts/bench_page.py VIDEOS/
 
 The pictures come from the folder's videos, repeated, and the distances are made up. Needs
 Playwright and chromium. Times are the CPU time of the page's main thread.
