@@ -12,7 +12,7 @@ KERNEL_NAMES = (
     *("blend", "bhattacharyya", "trace", "martin", "cepstral"),
     *("determinant", "compound", "fredholm", "nonlinear"),
 )
-COPY_DISTANCE = 0.35  # past which `duplicates` takes two clips for different footage
+COPY_DISTANCE = 0.3  # past which `duplicates` takes two clips for different footage
 PATIENCE = 120.0  # seconds without a frame, after which a decoder counts as hung
 
 

@@ -12,7 +12,7 @@ from dynkern.cli.output import show
 from dynkern.cli.storing import with_stdin
 from dynkern.errors import UsageError
 from dynkern.progress import log
-from dynkern.settings import KERNEL_NAMES
+from dynkern.settings import COPY_DISTANCE, KERNEL_NAMES
 
 
 @command()
@@ -22,16 +22,32 @@ from dynkern.settings import KERNEL_NAMES
 @options.exact
 @options.kernel()
 def search(queries: tuple[str, ...], form: str | None = None, **given: Any) -> None:
-    """Find the clips nearest to a stored clip or a new file."""
+    """Find the clips nearest to a stored clip or a new file.
+
+    A QUERY is a name from `list`, or any file or folder; the store is left as it is. Copies of the
+    query come first, even when edited or mirrored. Their `match` runs up to 1, and `start` and
+    `end` say where in `path` the query lies. To place excerpts, fit with --split windows.
+    """
     show(dynkern.search(with_stdin(queries), **given), form)
 
 
 @command()
+@option(
+    "--max-distance",
+    type=float,
+    metavar="X",
+    help="Lower is stricter: 0 groups only the very same frames, and 0.5 also some look-alikes.",
+    usual=COPY_DISTANCE,
+)
 @options.form
 @options.exact
 @options.resources
 def duplicates(form: str | None = None, **given: Any) -> None:
-    """Group copies of the same footage. Nothing is deleted."""
+    """Group copies of the same footage. Nothing is deleted.
+
+    Copies may be resized, trimmed, cropped, mirrored, graded, branded or at another rate. Each
+    group begins with its best clip, by resolution and then length, and `note` says why.
+    """
     show(dynkern.duplicates(**given), form)
 
 
@@ -41,7 +57,11 @@ def duplicates(form: str | None = None, **given: Any) -> None:
 @options.exact
 @options.kernel()
 def outliers(form: str | None = None, **given: Any) -> None:
-    """Rank the clips by how odd they are."""
+    """Rank the clips by how odd they are, oddest first.
+
+    A score is a distance to the other clips, or to the normal clips of --against. It ranks, and
+    does not decide: look for a gap between the first scores and the rest.
+    """
     show(dynkern.outliers(**given), form)
 
 

@@ -83,6 +83,7 @@ def fit_sources(
     skipped: dict[str, str],
     patience: float = PATIENCE,
     spill: Store | None = None,
+    quiet: bool = False,  # leave the files' notices to the caller
 ) -> Generator[tuple[Source, Fitted], None, None]:
     """Fit in workers, in any order. Each file that fails is reported, and added to `skipped`."""
     if not sources:
@@ -104,7 +105,7 @@ def fit_sources(
                 remedy = "Raise --timeout, or re-encode it." if lost.stalled else "Re-encode it."
                 skip(skipped, source.name, f"{cause}. {remedy}")
             else:
-                for notice in fitted.notices:
+                for notice in () if quiet else fitted.notices:
                     log.warning(f"{source.name}: {notice}")
                 yield source, fitted
             advance(1)

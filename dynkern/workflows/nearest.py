@@ -1,5 +1,7 @@
 """The nearest clips: exactly in a small store, and through a shortlist in a large one."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from dynkern.analysis.neighbors import Neighbors
@@ -59,3 +61,28 @@ def overlapping(clips: Clips) -> np.ndarray:
         ranges[file, 0] = file.start + np.searchsorted(np.maximum.accumulate(end), start)
         ranges[file, 1] = file.start + np.searchsorted(start, end)
     return ranges
+
+
+def overlaps_in(clips: Clips, other: Clips) -> np.ndarray:
+    """For each clip, the range (N, 2) of another store's clips that share time with it."""
+    files = {other.path(file.start): file for file in _files(other)}
+    ranges = np.zeros((len(clips), 2), np.intp)
+    for own in _files(clips):
+        if file := files.get(clips.path(own.start)):
+            ours, theirs = clips.table[own], other.table[file]
+            first = np.searchsorted(np.maximum.accumulate(theirs["end"]), ours["start"] + 1e-3)
+            last = np.searchsorted(theirs["start"], ours["end"] - 1e-3)
+            ranges[own] = file.start + np.column_stack([first, last])
+    return ranges
+
+
+def _files(clips: Clips) -> list[slice]:
+    bounds = np.flatnonzero(np.diff(clips.files, prepend=-1, append=-1))
+    return [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
+
+
+def nearest_known(D: np.ndarray, k: int, barred: np.ndarray) -> Neighbors:
+    """What `nearest` gives, when the distances are at hand."""
+    columns = np.arange(D.shape[1])
+    closed = (barred[:, :1] <= columns) & (columns < barred[:, 1:])
+    return Neighbors.of(np.where(closed, np.inf, D), k, square=False)

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+
+import dynkern
+from dynkern.compute import reducers
+from dynkern.compute.resources import Resources
+from dynkern.kernels.table import make_kernel
+from dynkern.workflows.common import read_clips
+from tests.finding.conftest import fitted
+from tests.finding.scenes import EDITS, noisy, save, scene, stem
+
+
+def contents(store):
+    return {path: path.read_bytes() for path in store.rglob("*") if path.is_file()}
+
+
+def first_rows(table):
+    return {stem(row["query"]): row for row in table if row["rank"] == 1}
+
+
+def test_edits_find_their_original_and_leave_the_store_alone(library, tmp_path):
+    queries = save(tmp_path, {name: edit(scene(5)) for name, edit in EDITS.items()})
+    (queries / "broken.mp4").write_text("not a video")
+    np.save(queries / "vectors.npy", np.ones((30, 7)))
+    before = contents(library)
+    table = dynkern.search([queries, "absent.mp4"], store=library, k=4, jobs=1)
+    assert contents(library) == before
+    assert {stem(name) for name in table.skipped} == {"broken.mp4", "vectors", "absent.mp4"}
+    firsts = first_rows(table)
+    assert {name: stem(row["clip"]) for name, row in firsts.items()} == dict.fromkeys(
+        EDITS, "take5"
+    )
+    assert [name for name, row in firsts.items() if row["mirrored"]] == ["mirrored"]
+    assert firsts["trimmed"]["start"] == pytest.approx(0.6)
+    distances = np.reshape([row["distance"] for row in table], (len(EDITS), 4))
+    assert (np.diff(distances) >= 0).all()
+
+
+@pytest.mark.parametrize("kernel", ["blend", "martin"])
+def test_look_alikes_are_at_the_kernels_own_distances(library, kernel):
+    clips = read_clips(library)
+    own = [stem(name) for name in clips.names].index("take5")
+    D = reducers.finished(make_kernel(kernel), clips.models, None, Resources(jobs=1))[own]
+    table = dynkern.search(clips.names[own], store=library, k=100, kernel=kernel)
+    expected = {name: D[i] for i, name in enumerate(clips.names) if i != own}
+    assert {row["clip"]: row["distance"] for row in table} == pytest.approx(expected, rel=1e-4)
+
+
+def test_copies_come_before_look_alikes_through_the_shortlist_too(library, as_large):
+    table = dynkern.search(library.parent / "clips" / "take0.npy", store=library, k=8)
+    assert {stem(row["clip"]) for row in table[:7]} == {*EDITS, "large"}
+    assert [row["match"] is not None for row in table] == [True] * 7 + [False]
+
+
+def test_an_export_gives_the_same_answer(library, tmp_path):
+    dynkern.export(tmp_path / "all.h5", store=library)
+    query = library.parent / "clips" / "take0.npy"
+    assert dynkern.search(query, store=tmp_path / "all.h5") == dynkern.search(query, store=library)
+
+
+def test_excerpts_are_placed_to_the_frame_and_hits_do_not_overlap(films, tmp_path):
+    film = scene(1, 300)
+    spans = {"short": (37, 70), "astride": (110, 170), "long": (60, 280)}
+    clips = {name: noisy(film[start:stop]) for name, (start, stop) in spans.items()}
+    clips["mirrored"], spans["mirrored"] = film[200:250, :, ::-1], (200, 250)
+    table = dynkern.search(save(tmp_path, clips), store=films, k=5, jobs=1)
+    for name, row in first_rows(table).items():
+        assert stem(row["path"]) == "film"
+        assert (row["start"], row["end"]) == pytest.approx(np.divide(spans[name], 25), abs=0.01)
+        assert row["query_start"] == pytest.approx(0, abs=0.01)
+        others = [r for r in table if (r["query"], r["path"]) == (row["query"], row["path"])]
+        times = np.ravel(sorted((r["start"], r["end"]) for r in others))
+        assert (np.diff(times) > -0.002).all()
+
+
+def test_a_window_finds_its_copy_but_not_the_windows_that_overlap_it(films):
+    table = dynkern.search(f"{films.parent}/clips/other.npy#t=2,4", store=films, k=30)
+    assert (stem(table[0]["path"]), table[0]["start"]) == ("late", pytest.approx(1.8))
+    own = [row for row in table if stem(row["path"]) == "other"]
+    assert own
+    assert all(row["end"] <= 2 or row["start"] >= 4 for row in own)
+
+
+def test_a_stored_clip_is_found_inside_a_long_query(library, tmp_path):
+    reel = np.concatenate([scene(20, 430), scene(6), scene(21, 300)])
+    [row] = dynkern.search(save(tmp_path, {"reel": reel}), store=library, k=1, jobs=1)
+    assert stem(row["clip"]) == "take6"
+    assert (row["query_start"], row["query_end"]) == pytest.approx((17.2, 19.2), abs=0.01)
+
+
+def test_a_changed_file_is_read_again_and_sampled_files_are_mentioned(tmp_path, caplog):
+    store = fitted(tmp_path, {"a": scene(1), "b": scene(2), "long": scene(3, 900, spots=2)})
+    np.save(tmp_path / "clips" / "a.npy", scene(2))
+    [row] = dynkern.search(tmp_path / "clips" / "a.npy", store=store, k=1, jobs=1)
+    assert (stem(row["clip"]), row["distance"]) == ("b", 0)
+    caplog.clear()
+    dynkern.search(tmp_path / "clips" / "b.npy", store=store)
+    assert "--split windows" in caplog.text
+
+
+def test_one_clip_and_identical_clips_are_explained(cli, twins, single):
+    query = twins.parent / "clips" / "a.npy"
+    alone, alike = (cli("search", query, "--store", store) for store in (single, twins))
+    assert (alone.status, alone.rows) == (0, [])
+    assert "holds nothing but" in alone.err
+    assert [row["distance"] for row in alike.rows] == ["0.0", "0.0"]
+    assert "identical" in alike.err
