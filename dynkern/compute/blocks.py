@@ -51,7 +51,7 @@ def blocks(
 ) -> Iterator[tuple[slice, slice, Block]]:
     """Yield blocks, in any order. With no `right`, they cover the upper triangle of `left`."""
     other = left if right is None else right
-    size = _block_size(kernel, left, other, resources, largest)
+    size = _block_size(kernel, left, right, resources, largest)
     wanted = [
         (rows, columns)
         for rows in spans(len(left), size)
@@ -67,16 +67,18 @@ def blocks(
 
 
 def _block_size(
-    kernel: Kernel, left: Models, right: Models, resources: Resources, largest: int | None
+    kernel: Kernel, left: Models, right: Models | None, resources: Resources, largest: int | None
 ) -> int:
     """A power of two, so that the blocks of one budget nest in those of another."""
-    model_bytes = nbytes(sample(kernel, left)) + nbytes(sample(kernel, right))
-    by_models = 0.6 * resources.budget / model_bytes
     by_values = math.sqrt(0.15 * resources.budget / 16)
-    size = min(by_models, by_values, largest or math.inf, LARGEST_BLOCK[resources.device])
+    size = min(by_values, largest or math.inf, LARGEST_BLOCK[resources.device])
     if resources.scheduler and resources.device == "cpu":
         size = min(size, CLUSTER_BLOCK)
-    return 2 ** int(math.log2(max(size, 1)))
+    room, each = 0.6 * resources.budget, nbytes(sample(kernel, left))
+    if right is None and len(left) <= min(size, room / each):  # one copy serves both sides
+        return 2 ** math.ceil(math.log2(len(left)))
+    each += each if right is None else nbytes(sample(kernel, right))
+    return 2 ** int(math.log2(max(min(size, room / each), 1)))
 
 
 def _pairs(span: Span, symmetric: bool) -> int:

@@ -26,7 +26,9 @@ TINY = 1e-300
 @dataclass(frozen=True, kw_only=True)
 class BinetCauchyKernel(PixelTrajectoryKernel):
     dtype = np.complex128
-    patch_defaults: ClassVar[dict[str, Any]] = {"lambda_": 0.1, "start": "stationary"}
+    patch_defaults: ClassVar[dict[str, Any]] = {"start": "stationary"}
+
+    lambda_: float = 0.1  # at the trace kernel's 0.9, the first frame leaves little to the rest
 
     def least_rank(self, outputs: np.ndarray) -> np.ndarray:
         """The rank that X needs for the kernel to mean anything, given the rank of C."""
@@ -159,8 +161,10 @@ class Fredholm(BinetCauchyKernel):
 
     name = "fredholm"
     advice = "All compound orders at once; a larger --s gives the higher ones more weight."
+    patch_defaults: ClassVar[dict[str, Any]] = {"start": "stationary", "background": True, "s": 100}
 
-    s: float = 1000.0
+    background: bool = False  # it would take nearly all of the unit trace
+    s: float = 1e5
 
     def __post_init__(self) -> None:
         super().__post_init__()

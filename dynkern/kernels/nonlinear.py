@@ -24,12 +24,10 @@ class Nonlinear(TrajectoryKernel):
     name = "nonlinear"
     advice = "As trace, when near frames should count and far ones should all count alike."
     parts = ("C", "mean", "states", "follows")
-    patch_defaults: ClassVar[dict[str, Any]] = {
-        "lambda_": 0.1,
-        "start": "stationary",
-        "width": 0.1,
-    }
+    patch_defaults: ClassVar[dict[str, Any]] = {"noise": "independent", "normalize": True}
 
+    lambda_: float = 0.1
+    start: str = "stationary"
     base: str = "rbf"
     width: float = 0.2
     landmarks: int = 24
@@ -43,7 +41,7 @@ class Nonlinear(TrajectoryKernel):
     def prepare_view(self, model: Arrays) -> Arrays:
         lifted = stack([self._lift(take(model, i)) for i in range(len(model["C"]))])
         Ct = np.concatenate([model["mean"][:, None], model["C"].mT], axis=1, dtype=np.float64)
-        level = np.full(len(Ct), float(self.background))
+        level = np.full(len(Ct), float(self.background and self.view == "pixels"))
         points = lifted["points"]
         norms = np.einsum("ila,iab,ilb->il", points, Ct @ Ct.mT, points)
         frames = {"Ct": Ct, "points": points, "norms": norms, "alpha": lifted["alpha"]}

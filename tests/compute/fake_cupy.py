@@ -10,9 +10,11 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 # Each of these is in CuPy 14's reference.
-FUNCTIONS = """abs add arange ascontiguousarray broadcast_to concatenate diagonal divide einsum empty
+FUNCTIONS = """
+abs add arange ascontiguousarray broadcast_to concatenate diagonal divide einsum empty
 empty_like exp eye full log log1p matmul maximum minimum moveaxis multiply ones ones_like sort sqrt
-square stack subtract sum tanh where zeros zeros_like"""
+square stack subtract sum tanh where zeros zeros_like
+"""
 LINALG = "cholesky eigvals slogdet solve svd"
 
 

@@ -14,8 +14,6 @@ from distributed import Client
 import dynkern
 from tests.support import SIZE, finish, save_waves, spawn, wait_for
 
-pytestmark = pytest.mark.xdist_group("cluster")
-
 
 @pytest.fixture
 def cluster(tmp_path):

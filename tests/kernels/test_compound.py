@@ -58,7 +58,7 @@ def test_determinant_is_the_printed_one_when_every_state_is_seen():
 
 @pytest.mark.parametrize("s", [0.5, 300])
 def test_fredholm_weighs_the_orders_of_scaled_models(s):
-    kernel = make_kernel("fredholm", s=s)
+    kernel = make_kernel("fredholm", s=s, background=True)
     own = all_minors(kernel, 1).diagonal()
     unit = np.sqrt(np.outer(own, own))
     expected = sum((s / unit) ** q / factorial(q) * all_minors(kernel, q) for q in range(1, 5))
@@ -68,7 +68,7 @@ def test_fredholm_weighs_the_orders_of_scaled_models(s):
 def test_order_one_is_the_trace_kernel_without_pixel_noise():
     grain = np.sqrt(MODELS.arrays["pixels/r"] * 8 / (1 - np.exp(-0.9)))
     expected = compute(make_kernel("trace"), MODELS) - np.outer(grain, grain)
-    assert_close(compute(make_kernel("compound", q=1), MODELS), expected)
+    assert_close(compute(make_kernel("compound", q=1, lambda_=0.9), MODELS), expected)
 
 
 @pytest.mark.parametrize("name", ["determinant", "compound", "fredholm"])
@@ -82,7 +82,10 @@ def test_high_orders_do_not_underflow(name):
 
 def test_a_singular_trajectory_is_refused():
     with pytest.raises(UsageError, match="--noise shared"):
-        compute(make_kernel("determinant", noise="independent"), models_of([wave()], order=15))
+        compute(
+            make_kernel("determinant", noise="independent", lambda_=0.9),
+            models_of([wave()], order=15),
+        )
 
 
 def test_an_order_that_no_model_has_is_refused():

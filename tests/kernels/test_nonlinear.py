@@ -16,6 +16,7 @@ CLIPS = [wave(kind, 4, frames=20) for kind in ("across", "down", "quick")]
 @pytest.mark.parametrize("options", [{}, {"start": "stationary"}, {"background": False}])
 def test_a_linear_base_gives_the_trace_kernel(center, options):
     models = models_of(CLIPS, center=center)
+    options = {"lambda_": 0.9, "start": "first"} | options
     models.arrays["pixels/r"] *= 0  # rebuilt frames have no pixel noise
     expected = compute(make_kernel("trace", **options), models)
     K = compute(make_kernel("nonlinear", base="linear", **options), models)

@@ -67,7 +67,8 @@ def test_fit_killed_at_random_keeps_what_it_committed(waves):
         time.sleep(chance.uniform(0, 0.3))
         process.kill()
         finish(process)  # returns once the orphaned workers have let go of the pipes
-        assert set(held) <= set(held := names(store="w"))
+        assert set(held) <= set(names(store="w"))
+        held = names(store="w")
         assert_sound(store="w")
     assert finish(spawn("fit", "long", "clips", *settings)).status == 0
     assert len(names(store="w")) == len(set(names(store="w"))) == 3 * 60 + 12 * 2
@@ -158,7 +159,8 @@ def test_four_writers_a_reader_and_a_compactor_lose_and_double_nothing(tmp_path,
             assert not any(writer.poll() for writer in writers)
             now = names()
             assert len(now) == len(set(now))
-            assert seen <= (seen := set(now))
+            assert seen <= set(now)
+            seen = set(now)
             assert np.isfinite(dynkern.gram(kernel="trace", jobs=1).matrix).all()
     finally:
         Path("stop").touch()

@@ -41,7 +41,7 @@ def test_a_second_fit_takes_only_what_is_new_or_changed(waves):
 
 def test_natural_order():
     expected = ["/a/x", "/a b/x", "/B/1", "/b/02", "/b/2x", "/b/10", "/b/x9", "/b/X10"]
-    assert sorted(reversed(expected), key=ledger.natural_key) == expected
+    assert sorted(expected[::-1], key=ledger.natural_key) == expected
 
 
 def test_different_files_given_under_one_name_stay_apart(waves, monkeypatch):
@@ -56,7 +56,7 @@ def test_different_files_given_under_one_name_stay_apart(waves, monkeypatch):
 
 def test_settings_are_inherited_and_a_conflict_changes_nothing(waves):
     np.save("new.npy", wave(seed=50))
-    with pytest.raises(dynkern.StoreError, match="fitted with --order 4.*Drop --order 5"):
+    with pytest.raises(dynkern.StoreError, match=r"fitted with --order 4.*Drop --order 5"):
         dynkern.fit("new.npy", order=5)
     assert len(names()) == 12
     np.save("features.npy", np.eye(9))
@@ -79,7 +79,7 @@ def test_windows_are_removed_singly_and_a_fit_brings_them_back(waves):
 
 
 def test_remove_by_file_folder_or_absence(waves):
-    with pytest.raises(dynkern.InputError, match="No stored clip matches clips/d\\b"):
+    with pytest.raises(dynkern.InputError, match=r"No stored clip matches clips/d\b"):
         dynkern.remove(["clips/quick", "clips/d"])
     assert dynkern.remove(["clips/down", waves / "clips/across/0.npy"]) == 5
     Path("clips/quick/3.npy").unlink()
