@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ class Config:
         return shared | self.tables.get(command.name or "", {})
 
 
-def read_config(path: Path, commands: dict[str, click.Command], ctx: click.Context) -> Config:
+def read_config(path: Path, commands: Mapping[str, click.Command], ctx: click.Context) -> Config:
     """Every key is checked, whichever command is running."""
     try:
         content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -58,7 +58,7 @@ def read_config(path: Path, commands: dict[str, click.Command], ctx: click.Conte
     return config
 
 
-def _top_level(commands: dict[str, click.Command]) -> list[click.Parameter]:
+def _top_level(commands: Mapping[str, click.Command]) -> list[click.Parameter]:
     """Options that mean the same to every command that has them."""
     parameters = (p for command in commands.values() for p in command.params if not p.multiple)
     return [p for p in parameters if p.name not in ("method", "output", "k")]

@@ -36,7 +36,8 @@ def processes(count: int) -> Iterator[Run]:
     def run(
         task: Callable[..., Any], items: Iterable[Any], arguments: Callable[[Any], Any]
     ) -> Iterator[tuple[Any, Any]]:
-        waiting, running = iter(items), {}
+        waiting = iter(items)
+        running: dict[Any, Any] = {}
         while True:
             for item in islice(waiting, 2 * count - len(running)):  # bounds the results held
                 running[pool.schedule(task, arguments(item))] = item

@@ -69,7 +69,7 @@ class TrajectoryKernel(ArmaKernel):
     Independent noise drops the last term. A stationary start has `P^½ G P'^½` for `x₀x₀'ᵀ`.
     """
 
-    parts = ("A", "C", "x0", "Q", "P", "r", "mean")
+    parts: ClassVar[tuple[str, ...]] = ("A", "C", "x0", "Q", "P", "r", "mean")
 
     lambda_: float = 0.9
     noise: str = "shared"

@@ -20,7 +20,7 @@ class Kernel(ABC):
     name: ClassVar[str]
     advice: ClassVar[str]  # when to choose it, for `dynkern kernels`
     definite: ClassVar[bool] = True  # are its matrices positive semi-definite?
-    dtype: ClassVar[type] = np.float64  # of the raw values
+    dtype: ClassVar[type[np.generic]] = np.float64  # of the raw values
 
     normalize: bool = False
 

@@ -49,7 +49,7 @@ class BinetCauchyKernel(PixelTrajectoryKernel):
         They leave μ as it is, but for a scale that gives each model unit trace against itself,
         and put the rank-deficient part last, as exact zeros.
         """
-        Ct = prepared.get("WCt", prepared["Ct"]).astype(np.float64)
+        Ct = prepared["Ct" if self.weight is None else "WCt"].astype(np.float64)
         overlap = Ct @ Ct.mT
         white = whitener(overlap, tolerance=1e-6)  # C is float32
         to_axes = white @ overlap

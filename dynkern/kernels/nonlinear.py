@@ -40,7 +40,8 @@ class Nonlinear(TrajectoryKernel):
 
     def prepare_view(self, model: Arrays) -> Arrays:
         lifted = stack([self._lift(take(model, i)) for i in range(len(model["C"]))])
-        Ct = np.concatenate([model["mean"][:, None], model["C"].mT], axis=1, dtype=np.float64)
+        Ct = np.concatenate([model["mean"][:, None], model["C"].mT], axis=1)
+        Ct = np.ascontiguousarray(Ct, np.float64)  # α magnifies rounding
         level = np.full(len(Ct), float(self.background and self.view == "pixels"))
         points = lifted["points"]
         norms = np.einsum("ila,iab,ilb->il", points, Ct @ Ct.mT, points)

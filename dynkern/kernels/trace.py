@@ -39,7 +39,8 @@ class Trace(PixelTrajectoryKernel):
         its rounding would swamp the distance between clips of one scene.
         """
         resolvent = np.eye(x0.shape[1]) - self.gamma * model["A"]
-        motion = (model["C"] @ np.linalg.solve(resolvent, x0[..., None]))[..., 0]
+        summed = np.linalg.solve(resolvent, x0[..., None])  # Σ γᵗ x[t]
+        motion = (model["C"] @ summed.astype(model["C"].dtype))[..., 0]
         b = model["mean"].astype(np.float64)
         return {"b": self.weighted(b), "u": self.weighted(motion + b / (2 - 2 * self.gamma))}
 

@@ -12,7 +12,7 @@ from dynkern.models.arma import fit_arma
 from dynkern.models.motion import fit_motion, mirror_motion
 from dynkern.models.track import fit_track
 
-SAMPLED_PATCHES, SAMPLED_FRAMES = 8, 12
+SAMPLED_PATCHES, SAMPLED_FRAMES = 24, 12
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def describe(
         arrays |= _patch_runs(frames, follows, arrays["patches/C"])
 
     held, lost = np.trace(arma.P), arma.r * len(arma.mean)
-    digest = hashlib.sha256(np.ascontiguousarray(frames))
+    digest = hashlib.sha256(np.ascontiguousarray(frames).data)
     digest.update(follows.tobytes() + f"{order} {center} {round(rate)}".encode())
     explained = float(held / (held + lost)) if arma.order else 1.0
     return Description(arrays, arma.order, explained, int.from_bytes(digest.digest()[:7]))

@@ -47,7 +47,9 @@ def explore(
     if names or settings:
         report = fit(names, store=store, jobs=resources.jobs, **settings)
     clips = common.read_clips(store)
-    marks = common.label_clips(clips, labels).labels if labels else [None] * len(clips)
+    marks: list[str | None] = [None] * len(clips)
+    if labels:
+        marks = common.label_clips(clips, labels).labels
 
     notices = []
     if len(clips) > MAX_CLIPS:

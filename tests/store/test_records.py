@@ -41,7 +41,7 @@ def test_a_second_fit_takes_only_what_is_new_or_changed(waves):
 
 def test_natural_order():
     expected = ["/a/x", "/a b/x", "/B/1", "/b/02", "/b/2x", "/b/10", "/b/x9", "/b/X10"]
-    assert sorted(expected[::-1], key=ledger.natural_key) == expected
+    assert sorted(set(expected), key=ledger.natural_key) == expected
 
 
 def test_different_files_given_under_one_name_stay_apart(waves, monkeypatch):
