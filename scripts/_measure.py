@@ -1,0 +1,43 @@
+"""Timing calls and commands, for the benchmarks."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+COMMAND = [sys.executable, "-m", "dynkern"]
+
+
+def seconds(function: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float  # of the process and its workers
+    megabytes: float  # the peak of the largest of them
+
+
+def cost(command: list[object]) -> Cost:
+    # A child's peak starts at its parent's, so a bare interpreter stands between the two.
+    launcher = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
+    )
+    start = time.perf_counter()
+    run = subprocess.run([sys.executable, "-c", launcher, *map(str, command)], capture_output=True)
+    if run.returncode:
+        sys.exit(os.fsdecode(run.stderr))
+    cpu, peak = map(float, run.stdout.split())
+    return Cost(time.perf_counter() - start, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def dynkern_cost(*arguments: object) -> Cost:
+    return cost([*COMMAND, *arguments])

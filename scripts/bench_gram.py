@@ -1,0 +1,127 @@
+"""Time each kernel's matrix against its per-pair SciPy loop, and against the bare product CᵀC'.
+
+python scripts/bench_gram.py
+python scripts/bench_gram.py --size 170x115 --order 20 --memory 8G --kernel trace
+python scripts/bench_gram.py --size 170x115 --order 20 --clips 10000 --kernel trace --device cuda
+"""
+
+import argparse
+import cProfile
+import pstats
+import tempfile
+from dataclasses import replace
+from itertools import combinations_with_replacement
+from pathlib import Path
+
+import numpy as np
+from _measure import seconds
+from _per_pair import LOOPS
+from _stores import grow, seed_store
+from scipy.linalg.blas import ssyrk
+from threadpoolctl import threadpool_limits
+
+from dynkern.arrays import take
+from dynkern.compute import reducers
+from dynkern.compute.blocks import Block
+from dynkern.compute.resources import Resources, gpu
+from dynkern.kernels.base import Kernel
+from dynkern.kernels.table import make_kernel
+from dynkern.store.clips import Clips
+from dynkern.store.models import StoredModels
+from dynkern.store.store import Store
+
+LOOPED = 48  # clips in the per-pair loop; its time is scaled up by the number of pairs
+FLOOR_CLIPS = 1000  # likewise for the product
+
+
+def pairs(count: int) -> int:
+    return count * (count + 1) // 2
+
+
+def product_time(models: StoredModels, device: str) -> float:
+    """Seconds a pair for the float32 product alone, with its operands in place."""
+    C = models[:FLOOR_CLIPS].load(["pixels/C"])["pixels/C"]
+    stacked = np.ascontiguousarray(C.mT).reshape(-1, C.shape[1])
+    if device == "cpu":
+        half = len(C) // 2
+        upper, lower = np.split(stacked, [half * C.shape[2]])
+        symmetric = seconds(lambda: ssyrk(1.0, stacked.T, trans=1)) / pairs(len(C))
+        return min(symmetric, seconds(lambda: upper @ lower.T) / (half * (len(C) - half)))
+    on_card = gpu().asarray(stacked)
+    return min(seconds(lambda: float((on_card @ on_card.T)[0, 0])) for _ in "ab") / len(C) ** 2
+
+
+def loop_time(kernel: Kernel, models: StoredModels, raw: np.ndarray) -> tuple[float, float]:
+    """Seconds a pair, and the tiles' largest error in the normalised kernel."""
+    prepare, pair = LOOPS[kernel.name]
+    arrays = models[:LOOPED].load(models.array_names())
+    ready = [prepare(take(arrays, row)) for row in range(min(LOOPED, len(models)))]
+    exact = np.zeros((len(ready), len(ready)))
+
+    def loop() -> None:
+        for i, j in combinations_with_replacement(range(len(ready)), 2):
+            exact[i, j] = exact[j, i] = pair(ready[i], ready[j])
+
+    with threadpool_limits(1):  # faster than threads, on products this small
+        each = min(seconds(loop) for _ in "ab") / pairs(len(ready))
+    corner, normalised = raw[: len(ready), : len(ready)].real, replace(kernel, normalize=True)
+    values = [normalised.values(K, K.diagonal()[:, None], K.diagonal()) for K in (corner, exact)]
+    return each, abs(values[0] - values[1]).max()
+
+
+def lapack_share(kernel: Kernel, models: StoredModels) -> float:
+    """The part of one tile's time that goes to LAPACK's factorisations and BLAS's long product."""
+    prepared = kernel.prepare(models[:64].load(kernel.needs))
+    with threadpool_limits(1), cProfile.Profile() as profile:
+        for _ in range(50):
+            kernel.compare(take(prepared, slice(0, 32)), take(prepared, slice(32, 64)))
+    times = pstats.Stats(profile).get_stats_profile().func_profiles
+    names = ("cholesky", "eigvals", "slogdet", "svd", "products")
+    return sum(times[name].cumtime for name in names if name in times) / times["compare"].cumtime
+
+
+def matrix_time(kernel: Kernel, models: StoredModels, resources: Resources) -> tuple[float, Block]:
+    """Seconds a pair, reading the store and preparing the models included."""
+    made: list[Block] = []
+    taken = seconds(lambda: made.append(reducers.matrix(kernel, models, None, resources)))
+    return taken / pairs(len(models)), made[0]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--clips", type=int, default=2000)
+    parser.add_argument("--size", default="64x48")
+    parser.add_argument("--order", type=int, default=10)
+    parser.add_argument("--kernel", action="append", choices=list(LOOPS))
+    parser.add_argument("--memory")
+    parser.add_argument("--device", default="cpu")
+    given = parser.parse_args()
+    resources = Resources(memory=given.memory, device=given.device)
+    with tempfile.TemporaryDirectory() as folder:
+        size = tuple(map(int, given.size.split("x")))
+        seeds = seed_store(Path(folder, "seeds"), size=size, order=given.order)
+        grow(seeds, Path(folder, "store"), given.clips)
+        models = Clips.read(Store.at(Path(folder, "store"))).models
+        floor = product_time(models, given.device)
+        print(f"{given.clips} clips, {given.size}, order {given.order}, {resources.workers} cores")
+        print(f"The product alone: {1e6 * floor:.2f} µs a pair")
+        print("kernel          µs a pair  / product  / first  loop / this  in LAPACK  error")
+        first = None
+        for kernel in map(make_kernel, given.kernel or LOOPS):
+            each, block = matrix_time(kernel, models, resources)
+            loop, error = loop_time(kernel, models, block.raw)
+            first = first or each
+            print(
+                f"{kernel.name:15} {1e6 * each:9.2f} {each / floor:10.2f} {each / first:8.2f} "
+                f"{loop / each:12.1f} {lapack_share(kernel, models):10.0%}  {error:.0e}",
+                flush=True,
+            )
+            if given.device == "cuda":
+                on_cpu, _ = matrix_time(kernel, models[:FLOOR_CLIPS], Resources(memory="8G"))
+                print(f"  CPU / GPU: {on_cpu / each:.0f}")
+
+
+if __name__ == "__main__":
+    main()
