@@ -16,7 +16,7 @@ MEAN_SCALE = 0.5  # means follow the lighting more than covariances do, so they 
 def fit_blend(
     frames: np.ndarray, follows: np.ndarray, rate: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Mean (49,) and covariance (49, 49), for frames whose sides are even."""
+    """Mean (40,) and covariance (40, 40), for frames whose sides are even."""
     rate = float(np.clip(rate, *RATES))
     moments = [
         Tuples(frames[shot], np.append(False, follows[shot][1:]), rate).moments()

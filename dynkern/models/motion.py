@@ -14,7 +14,8 @@ WORKING_PIXELS = 64 * 48
 BAG_FEATURES, BLEND_FEATURES = 64, 48
 
 _BAG, _BLEND = bag.MIRROR_SIGNS, tuples.MIRROR_SIGNS
-# A mirror only changes the signs of these arrays. Feature vectors never give the same shapes.
+# A mirror only changes the signs of these arrays. Those of feature vectors, which it leaves alone,
+# differ in shape or in type.
 MIRROR_SIGNS = {
     "bag/mean": np.tile(_BAG, (bag.SCALES, 1)),
     "bag/covariance": np.tile(np.outer(_BAG, _BAG), (bag.SCALES, 1, 1)),
@@ -45,8 +46,9 @@ def mirror_motion(models: Arrays) -> Arrays:
     """What `fit_motion` gives for a stack of clips once they are mirrored left to right."""
     mirrored = dict(models)
     for name, signs in MIRROR_SIGNS.items():
-        if name in models and models[name].shape[1:] == signs.shape:
-            mirrored[name] = models[name] * signs
+        array = models.get(name)
+        if array is not None and (array.shape[1:], array.dtype) == (signs.shape, signs.dtype):
+            mirrored[name] = array * signs
     if "patches/C" in models:
         mirrored["patches/C"] = patches.mirror_directions(models["patches/C"])
     return mirrored

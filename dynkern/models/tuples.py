@@ -14,7 +14,7 @@ LAGS = (-0.3, -0.1, 0.1, 0.3)  # seconds
 # The numbers of each part. Mirroring negates a number once for each x in its entry.
 PARTS = {
     "fine": ("",) * len(DERIVATIVES),
-    "middle": DERIVATIVES + PRODUCTS,
+    "direction": PRODUCTS,
     "coarse": ("",) * 3,
     "background": ("",) * 5,
     "history": ("",) * len(LAGS),
@@ -42,8 +42,7 @@ class Tuples:
         # At twice the rate, ∂t is half for smooth motion and the same for flicker. Meet halfway.
         pace = (rate / USUAL_RATE) ** 0.5
         dt = pace * along_t(frames, follows)
-        dtt = pace * along_t(dt, follows)
-        self.sizes = fine_sizes(frames[kept], dt[kept], dtt[kept])
+        self.sizes = fine_sizes(frames[kept], dt[kept], pace * along_t(dt, follows)[kept])
         change = self.sizes[2] + STILL_WEIGHT
         self.weight = weights(change) * (count / len(kept))
 
@@ -52,8 +51,8 @@ class Tuples:
         gain = np.sqrt(USUAL_CONTRAST / (contrast + 1e-3))
         self.sizes *= gain
         self.grey = halve(frames)[kept]
-        frames, dt, dtt = (gain * halve(field) for field in (frames, dt, dtt))
-        self.all_frames, self.frames, self.dt, self.dtt = frames, frames[kept], dt[kept], dtt[kept]
+        frames, dt = gain * halve(frames), gain * halve(dt)
+        self.all_frames, self.frames, self.dt = frames, frames[kept], dt[kept]
         self.background = frames.mean(axis=0, dtype=np.float64).astype(np.float32)
         spread = np.sqrt(np.square(frames - self.background).mean(axis=0))
         self.activity = np.sqrt([spread, self.sizes[2].mean(axis=0)])
@@ -82,8 +81,7 @@ class Tuples:
     def numbers(self, block: slice) -> list[np.ndarray]:
         """The tuples of some frames, a line for each of PARTS. Factors bring spreads near 0.1."""
         frames, dt, energy = self.frames[block], self.dt[block], self.energy[block]
-        middle = root(nine_derivatives(frames, dt, self.dtt[block]))
-        x, y, t = root(middle[:3])
+        x, y, t = root(root(np.stack([*fields.gradient(frames), dt])))
         coarse, coarse_dt = 2 * fields.blur(np.stack([frames, dt]), 1.5)
         foreground = root(frames - self.background)
         flow = self.flow[:, block]
@@ -92,7 +90,7 @@ class Tuples:
         variations = np.concatenate([relative, self.acceleration[:, block], *fields.gradient(flow)])
         return [
             *0.1 * np.log(self.sizes[:, block] + 1e-3),
-            *middle, x * t, y * t, x * y,
+            x * t, y * t, x * y,
             *np.sqrt(np.abs([*fields.gradient(coarse), coarse_dt])),
             0.3 * self.grey[block], foreground, np.abs(foreground), *self.activity,
             *root(self.all_frames[self.lagged[:, block]] - frames),
