@@ -1,6 +1,6 @@
 """The paper's map: LLE of 480 random 120-frame clips from films, under the trace kernel.
 
-python scripts/film_map.py FILM... -o docs/images/film-map.png
+python scripts/film_map.py FILM...
 """
 
 import argparse

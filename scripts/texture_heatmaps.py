@@ -41,11 +41,10 @@ def main() -> None:
     parser.add_argument("textures", type=Path)
     parser.add_argument("shaky", type=Path)
     parser.add_argument("-o", "--output", default="texture-heatmaps.png")
-    parser.add_argument("--config", choices=["paper", "default"], default="paper")
     given = parser.parse_args()
     shaky = sorted(path.resolve() for path in given.shaky.rglob("*.mp4"))
     shaky = shaky[:: max(1, len(shaky) // INTRUDERS)][:INTRUDERS]
-    paper = {"size": (170, 115), "order": 20, "center": False} if given.config == "paper" else {}
+    paper = {"size": (170, 115), "order": 20, "center": False}
     with tempfile.TemporaryDirectory() as store:
         dynkern.fit([given.textures, *shaky], store=store, split="windows", clip_frames=40, **paper)
         files = np.array([row["path"] for row in dynkern.list_clips(store=store)])

@@ -1,0 +1,61 @@
+import re
+import runpy
+
+import pytest
+
+import dynkern
+from dynkern import limits
+from dynkern.cli.group import SECTIONS
+from dynkern.cli.main import dynkern as group
+from dynkern.store.clips import Clips
+from dynkern.store.records import CLIP
+from dynkern.store.store import Store
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def text(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def test_the_command_reference_is_current():
+    fresh = runpy.run_path(ROOT / "scripts/make_reference.py")["reference"]()
+    assert text("docs/commands.md") == fresh, "run scripts/make_reference.py"
+    assert sorted(group.commands) == sorted(name for names in SECTIONS.values() for name in names)
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = re.findall(r"^python3 .*pytest.*$", text("README.md"), re.MULTILINE)
+    assert command in text(".ci/run").splitlines()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_scripts_exist(page):
+    content = page.read_text(encoding="utf-8")
+    links = re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)(?:#[\w-]+)?\)", content)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    scripts = re.findall(r"scripts/\w+\.py", content)
+    assert [script for script in scripts if not (ROOT / script).exists()] == []
+    assert page.name == "README.md" or f"docs/{page.name}" in text("README.md")
+
+
+def test_the_limits_page_has_the_real_limits():
+    values = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
+    assert [value for value in values if f"{value:,}" not in text("docs/limits.md")] == []
+
+
+def test_the_format_page_names_all_that_a_segment_holds(waves):
+    arrays = Clips.read(Store.at(None)).models.array_names()
+    names = [name.replace("patches/", "pixels/") for name in arrays] + list(CLIP.names)
+    assert [name for name in names if f"`{name}`" not in text("docs/store.md")] == []
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data").symlink_to(ROOT / "data")
+    scope = {}
+    for code in re.findall(r"```python\n(.*?)```", text("docs/python.md"), re.DOTALL):
+        exec(code, scope)
+    assert scope["search"].best_score_ > 0.9
+    assert [name for name in dynkern.__all__ if f"`{name}" not in text("docs/python.md")] == []
