@@ -70,7 +70,7 @@ def _spectrum(frames: np.ndarray) -> np.ndarray:
     return np.tensordot(_cosines(len(frames))[1:], spectrum, 1)
 
 
-@lru_cache(8)
+@lru_cache(4)
 def _cosines(length: int) -> np.ndarray:
     """SciPy has this transform, but takes longer to import than a search takes."""
     basis = np.cos(np.pi / length * np.outer(np.arange(length), np.arange(length) + 0.5))

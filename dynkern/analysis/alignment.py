@@ -6,11 +6,13 @@ import numpy as np
 
 from dynkern.analysis.agreement import agreement
 from dynkern.analysis.framing import Framing, best_framing
-from dynkern.analysis.tracks import Lags, Outline, Track
+from dynkern.analysis.lags import Lags
+from dynkern.analysis.tracks import Outline, Track
 
 UNSEEN = 2 / 255  # grey levels, root mean square
 PLAIN = 0.97  # a correlation that leaves no room for a crop
-HOPELESS = 0.5  # one that the best of so many framings reaches by chance
+CHANCE = 0.5  # one that the best of so many framings reaches by chance
+HOPELESS = 0.35
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,10 @@ def align(a: Track, b: Track, least_share: float) -> Alignment:
         guesses += [(side, lags.best(coarse[side])), (side, lags.best(pace)), (side, lags.together)]
         mirrored, framing = _framing(a, b, lags, guesses)
     first, second = framing.apply(_turned(a.change, mirrored), b.change)
-    lag = lags.best(lags.correlations([first], second)[0])
+    [correlations] = lags.correlations([first], second)
+    lag = lags.best(correlations)
+    if correlations[lag] < HOPELESS:
+        return Alignment()
     ours, theirs = framing.apply(_turned(a.frames, mirrored), b.frames)
     met = _meeting_frames(replace(a, frames=ours), replace(b, frames=theirs), lags.seconds(lag))
     match = agreement(*met, framing.detail)
@@ -95,7 +100,7 @@ def _framing(
         first, second = _turned(a.sample(ours), bool(side)), b.sample(theirs)
         tried.append((*best_framing(first, second), bool(side)))
     cosine, framing, mirrored = max(tried, key=lambda trial: trial[0])
-    return (mirrored, framing) if cosine > HOPELESS else (bool(guesses[0][0]), Framing())
+    return (mirrored, framing) if cosine > CHANCE else (bool(guesses[0][0]), Framing())
 
 
 def _meeting_frames(a: Track, b: Track, lag: float) -> tuple[np.ndarray, np.ndarray]:

@@ -1,19 +1,18 @@
-"""Clips gathered into groups, of which none holds two that overlap in one file."""
+"""Clips gathered into groups, of which none holds two that must be kept apart."""
 
 import numpy as np
 
 
 class Groups:
-    def __init__(self, overlapping: np.ndarray) -> None:
-        """`overlapping` (N, 2) gives each clip the range of those that share time with it."""
-        self._overlapping = overlapping
-        self._number = np.arange(len(overlapping))  # of each clip's group
+    def __init__(self, apart: np.ndarray) -> None:
+        """`apart` (N, 2) gives each clip a range, with itself in it, of clips it must not join."""
+        self.apart = apart
+        self._number = np.arange(len(apart))  # of each clip's group
         self._members: dict[int, list[int]] = {}  # of the groups of two or more
 
     def may_join(self, a: int, b: int) -> bool:
-        """Without this rule, two copies of a film would chain all their windows into one group."""
         smaller, larger = self._by_size(a, b)
-        ranges = self._overlapping[self._of(smaller)]
+        ranges = self.apart[self._of(smaller)]
         return not any(larger in self._number[start:stop] for start, stop in ranges)
 
     def join(self, a: int, b: int) -> None:

@@ -1,4 +1,4 @@
-"""A clip as miniature frames in time, and the lags at which two such clips can meet."""
+"""A clip as miniature frames in time, and how they change."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -105,50 +105,3 @@ def smoothed(values: np.ndarray) -> np.ndarray:
 def _half(values: np.ndarray) -> np.ndarray:
     """Scaled into float16, since a large store's outlines are all held at once."""
     return (values / (np.abs(values).max(initial=0) + TINY)).astype(np.float16)
-
-
-class Lags:
-    """Every shift in time between two outlines, in steps of the faster one.
-
-    Each pair of frames votes for the lag that would bring the two together, so timestamps may be
-    uneven and have gaps.
-    """
-
-    def __init__(self, a: Outline, b: Outline, least_share: float) -> None:
-        self.step = min(a.step, b.step)
-        apart = (a.times - a.times[0])[:, None] - (b.times - b.times[0])
-        self.votes = np.rint(apart / self.step).astype(np.intp)
-        self.together = -int(self.votes[0, -1])  # the lag at which both begin at once
-        self.votes += self.together
-        self.origin = a.times[0] - b.times[0]
-        shorter = min(len(a.times) * a.step, len(b.times) * b.step)
-        self.share = np.minimum(self._sums(None) * max(a.step, b.step) / shorter, 1)
-        self.allowed = self.share >= least_share
-
-    def seconds(self, lag: int) -> float:
-        """A time in the first clip, less the same moment's time in the second."""
-        return float(self.origin + (lag - self.together) * self.step)
-
-    def pairs(self, lag: int) -> tuple[np.ndarray, ...]:
-        return np.nonzero(self.votes == lag)
-
-    def correlations(self, variants: Sequence[np.ndarray], b: np.ndarray) -> np.ndarray:
-        """For each variant of the first clip's values, all of one norm, the cosine at each lag."""
-        B = b.reshape(len(b), -1).astype(np.float32)
-        flats = [a.reshape(len(a), -1).astype(np.float32) for a in variants]
-        first = self._sums(np.repeat(np.square(flats[0]).sum(axis=1), len(B)))
-        second = self._sums(np.tile(np.square(B).sum(axis=1), len(flats[0])))
-        products = np.stack([self._sums((A @ B.T).ravel()) for A in flats])
-        return products / np.sqrt(first * second + TINY)
-
-    def mean_squares(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        """The mean squared difference of the rows that meet at each lag."""
-        squares = np.square(A).sum(axis=1)[:, None] + np.square(B).sum(axis=1) - 2 * A @ B.T
-        return self._sums(squares.clip(0).ravel()) / np.maximum(self._sums(None), 1) / A.shape[1]
-
-    def best(self, correlations: np.ndarray) -> int:
-        """The likeliest lag. A short overlap correlates more by chance, so it counts for less."""
-        return int(np.argmax(np.where(self.allowed, correlations * self.share**0.2, -np.inf)))
-
-    def _sums(self, values: np.ndarray | None) -> np.ndarray:
-        return np.bincount(self.votes.ravel(), values)

@@ -10,7 +10,10 @@ from dynkern.arrays import Arrays
 from dynkern.compute.models import Models, spans
 from dynkern.models.describe import mirror
 from dynkern.models.track import shrink
+from dynkern.progress import log
 from dynkern.store.clips import Clips
+from dynkern.text import counted
+from dynkern.video.splitting import RUN, RUNS
 
 TRACK = ("track/frames", "track/scale", "track/mean", "pixels/times")
 STILL = 9, 12
@@ -28,6 +31,20 @@ def stored_tracks(clips: Clips, rows: Iterable[int]) -> dict[int, Track]:
         return {}
     tracks = tracks_of(clips.models[chosen], clips.table["rate"][chosen])
     return dict(zip(chosen.tolist(), tracks, strict=True))
+
+
+def is_sampled(table: np.ndarray) -> np.ndarray:
+    """Which of these catalog rows were too long to be fitted on all their frames?"""
+    frames, spanned = table["frames"], (table["end"] - table["start"]) * table["rate"]
+    return (frames > RUN * (RUNS - 1)) & (frames < 0.9 * spanned)
+
+
+def mention_samples(clips: Clips, missed: str) -> None:
+    if clips.manifest.settings.split == "file" and (count := is_sampled(clips.table).sum()):
+        log.warning(
+            f"The store has only samples of {counted(count, 'long file')}, so {missed} may be "
+            "missed. To cover every frame, fit into another --store with --split windows."
+        )
 
 
 def stills(models: Models) -> np.ndarray:

@@ -14,7 +14,7 @@ from dynkern.store.clips import Clips
 from dynkern.store.store import Place
 from dynkern.tables import Table
 from dynkern.workflows import common
-from dynkern.workflows.copies import stored_tracks
+from dynkern.workflows.copies import mention_samples, stored_tracks
 from dynkern.workflows.grouping import find_groups, verify
 
 COLUMNS = "group", "clip", "distance", "best", "width", "height", "seconds", "note"
@@ -45,6 +45,7 @@ def duplicates(
         log.warning(f"None of the {len(clips):,} clips is a copy of another.")
     elif np.ptp(clips.models.digests) == 0:
         log.warning(f"All {len(clips):,} clips are identical.")
+    mention_samples(clips, "trimmed copies")
     numbered = enumerate(groups, 1)
     return Table(COLUMNS, [(n, *row) for n, group in numbered for row in _rows(clips, group)])
 

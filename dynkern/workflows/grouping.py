@@ -19,10 +19,11 @@ from dynkern.workflows.nearest import is_large, nearest, nearest_known, overlapp
 Pair = tuple[int, int]
 
 BY_MOTION, BY_MIRROR, BY_STILL = 10, 4, 4  # neighbours of each clip
-FARTHER_PAIRS = 20_000  # that are screened as well, which in a small store is all of them
+FARTHER_PAIRS = 10_000  # that are screened as well, which in a small store is all of them
 # The promise that a pair needs, as a share of the least match; and that a farther pair needs.
-NEAR_PROMISE, FAR_PROMISE = 0.7, 0.9
-LEAST_SHARE = 0.55  # over a half, or a window would join both of the two that it straddles
+NEAR_PROMISE, FAR_PROMISE = 0.8, 0.9
+LEAST_SHARE = 0.55  # of the shorter clip
+LEAST_WINDOW_SHARE = 0.4  # since a copy's windows may straddle the original's evenly
 BATCH = 256  # clips whose tracks are held at once
 
 
@@ -31,6 +32,8 @@ def find_groups(
 ) -> list[list[int]]:
     groups = Groups(overlapping(clips))
     _join_identical(clips, groups)
+    # Otherwise two copies of a film would chain all their windows into one group.
+    groups.apart = overlapping(clips, reach=0.02)
     askers = leaders = groups.leaders()
     if least_match >= 1 or len(leaders) < 2:
         return groups.all()
@@ -39,7 +42,7 @@ def find_groups(
     while len(askers) and len(leaders) > 1:
         near, far = _candidates(clips, askers, leaders, resources, D, exact)
         bars = dict.fromkeys(far, FAR_PROMISE) | dict.fromkeys(near, NEAR_PROMISE * least_match)
-        hopeful = _screened({p: bar for p, bar in bars.items() if p not in tried}, outlines)
+        hopeful = _screened(clips, {p: bar for p, bar in bars.items() if p not in tried}, outlines)
         tried.update(near, hopeful)
         joined = list(_join_verified(clips, groups, hopeful, least_match))
         leaders = groups.leaders()
@@ -50,7 +53,13 @@ def find_groups(
 def verify(clips: Clips, tracks: dict[int, Track], a: int, b: int) -> Alignment:
     """The alignment of two clips, taken in an order that does not depend on their names."""
     a, b = sorted((a, b), key=lambda clip: clips.models.digests[clip])
-    return align(tracks[a], tracks[b], LEAST_SHARE)
+    return align(tracks[a], tracks[b], _least_share(clips, a, b))
+
+
+def _least_share(clips: Clips, a: int, b: int) -> float:
+    whole = clips.table["whole"]
+    windows = clips.manifest.settings.split == "windows" and not (whole[a] or whole[b])
+    return LEAST_WINDOW_SHARE if windows else LEAST_SHARE
 
 
 def _join_identical(clips: Clips, groups: Groups) -> None:
@@ -113,12 +122,12 @@ def _candidates(
     return pairs(np.hstack(near)), far
 
 
-def _screened(bars: dict[Pair, float], outlines: dict[int, Outline]) -> list[Pair]:
+def _screened(clips: Clips, bars: dict[Pair, float], outlines: dict[int, Outline]) -> list[Pair]:
     """The pairs whose promise clears their bar, the most promising first."""
     hopeful = []
     with progress("Screening", len(bars)) as advance:
         for (a, b), bar in bars.items():
-            if (value := promise(outlines[a], outlines[b], LEAST_SHARE)) >= bar:
+            if (value := promise(outlines[a], outlines[b], _least_share(clips, a, b))) >= bar:
                 hopeful.append((-value, a, b))
             advance(1)
     return [(a, b) for _, a, b in sorted(hopeful)]

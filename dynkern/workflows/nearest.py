@@ -51,13 +51,16 @@ def graph(
     return nearest(kernel, clips.models, None, min(k, len(clips) - 1), resources, sides, itself)
 
 
-def overlapping(clips: Clips) -> np.ndarray:
-    """For each clip, the range (N, 2) of the clips that share time with it, itself included."""
+def overlapping(clips: Clips, reach: float = -1e-3) -> np.ndarray:
+    """For each clip, the range (N, 2) of the clips that share time with it, itself included.
+
+    With a positive `reach` in seconds, those that merely touch it count too.
+    """
     bounds = np.flatnonzero(np.diff(clips.files, prepend=-1, append=-1))
     ranges = np.arange(len(clips))[:, None] + [0, 1]
     for first in np.flatnonzero(np.diff(bounds) > 1):
         file = slice(bounds[first], bounds[first + 1])
-        start, end = clips.table["start"][file] + 1e-3, clips.table["end"][file] - 1e-3
+        start, end = clips.table["start"][file] - reach, clips.table["end"][file] + reach
         ranges[file, 0] = file.start + np.searchsorted(np.maximum.accumulate(end), start)
         ranges[file, 1] = file.start + np.searchsorted(start, end)
     return ranges

@@ -17,7 +17,7 @@ SURE_MATCH = 0.9
 
 
 @dataclass(frozen=True)
-class Place:
+class Placing:
     clip: int  # the stored clip that holds the most of the query
     start: float  # seconds in the file
     end: float
@@ -27,12 +27,14 @@ class Place:
     mirrored: bool
 
 
-def places(clips: Clips, query: Track, neighbors: Iterable[int], own: range) -> Iterator[Place]:
+def places(clips: Clips, query: Track, neighbors: Iterable[int], own: range) -> Iterator[Placing]:
     """Wherever the query shows in or around `neighbors`. The clips in `own` are left out."""
     stretches: list[np.ndarray] = []
     for clip in neighbors:
         if not any(_is_covered(clips, clip, s, query) for s in stretches):
             stretches.append(_stretch(clips, clip, query.seconds, own))
+    if not stretches:
+        return
     covers = [_cover(clips, stretch) for stretch in stretches]
     tracks = stored_tracks(clips, (clip for cover in covers for clip in cover))
     files = [Track.joined([tracks[clip] for clip in cover]) for cover in covers]
@@ -43,7 +45,7 @@ def places(clips: Clips, query: Track, neighbors: Iterable[int], own: range) -> 
         if doubt < 1:
             match = found.match if found.match >= LEAST_MATCH else None
             span = _span(clips, stretches[i], query, found.lag)
-            yield Place(*span, found.lag, doubt, match, found.mirrored)
+            yield Placing(*span, found.lag, doubt, match, found.mirrored)
 
 
 def _best_fit(file: Track, query: Track, hopeful: bool) -> tuple[float, Alignment]:

@@ -15,6 +15,7 @@ from dynkern.store import segment
 from dynkern.store.clips import Clips
 from dynkern.store.records import FittedClip, Manifest
 from dynkern.video.sources import Source, find_sources
+from dynkern.workflows.copies import is_sampled
 from dynkern.workflows.fit import fit_sources, skip
 from dynkern.workflows.fit_task import check_kind
 
@@ -51,11 +52,6 @@ def read_queries(
         models = LoadedModels(segment.stacked(parts), table["digest"])
         wanted[source.name] = Query(source.name, models, table)
     return [query for query in wanted.values() if isinstance(query, Query)]
-
-
-def is_sampled(table: np.ndarray) -> np.ndarray:
-    """Which of these clips were too long to be fitted on all their frames?"""
-    return table["frames"] < 0.9 * (table["end"] - table["start"]) * table["rate"]
 
 
 def _fingerprint(clips: Clips, clip: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dynkern.compute.models import Models
+from dynkern.compute.models import LoadedModels, Models
 from dynkern.compute.resources import Resources
 from dynkern.compute.shortlist import rerank, shortlist
 from dynkern.errors import UsageError
@@ -18,16 +18,17 @@ from dynkern.store.store import Place
 from dynkern.tables import Table
 from dynkern.workflows import common
 from dynkern.workflows.common import PathLike
-from dynkern.workflows.copies import Mirrored, stills, tracks_of
+from dynkern.workflows.copies import Mirrored, mention_samples, stills, tracks_of
 from dynkern.workflows.nearest import LARGE, is_large, nearest
-from dynkern.workflows.placing import places
-from dynkern.workflows.queries import Query, is_sampled, read_queries
+from dynkern.workflows.placing import Placing, places
+from dynkern.workflows.queries import Query, read_queries
 
 COLUMNS = (
     *("query", "rank", "clip", "distance", "match", "mirrored"),
     *("path", "start", "end", "query_start", "query_end"),
 )
 ALIGNED, FEWEST_ALIGNED = 24, 4  # neighbours of a query in all, and of each of its parts
+SPARE = 4  # neighbours, since a placed excerpt swallows the windows that it lies across
 SAME_LAG = 0.5  # seconds
 
 
@@ -86,58 +87,52 @@ class _Finder:
 
     def hits(self, query: Query, k: int) -> Iterator[Hit]:
         """Look-alikes and copies of each part of the query. They may overlap."""
-        settings, parts = self.clips.manifest.settings, len(query.models)
+        parts, sides = len(query.models), self._sides(query.models)
         aligned = max(ALIGNED // parts, FEWEST_ALIGNED)
-        crowding = 2 * settings.clip_frames // (settings.stride or settings.clip_frames) - 1
-        if settings.split == "random":
-            crowding = settings.count
-        count = min(max(k * max(crowding, 1), aligned), len(self.clips))
-        barred = np.tile([query.own.start, query.own.stop], (parts, 1))
-        index, distance = self._nearest(query.models, count, barred)
-        candidates = [index[:, :aligned]]
-        if not self.clips.manifest.features:
-            candidates += [self._nearest(self._mirrored(query.models), aligned // 2, barred)[0]]
+        count = min(max((k + SPARE) * self._crowding(), aligned), len(self.clips))
+        barred = np.tile([query.own.start, query.own.stop], (len(sides), 1))
+        short = None if self.sketches is None else (sides.arrays["sketch"], self.sketches)
+        near = nearest(self.kernel, sides, self.clips.models, count, self.resources, short, barred)
+        index = np.where(np.isfinite(near.distance), near.index, -1)
+        candidates = [index[:parts, :aligned], index[-parts:, : aligned // 2]]
         if self.stills is not None:  # a calm excerpt moves unlike the busy window that holds it
-            sides = stills(query.models), self.stills
-            candidates += [shortlist(*sides, aligned // 2, self.resources, barred)]
+            pictures = stills(query.models), self.stills
+            candidates.append(shortlist(*pictures, aligned // 2, self.resources, barred))
         for part, row in enumerate(query.table):
-            for clip, value in zip(index[part], distance[part], strict=True):
+            for clip, distance in zip(index[part], near.distance[part], strict=True):
                 if clip >= 0:
                     start, end = self.clips.table[["start", "end"]][clip]
-                    yield Hit(value, clip, start, end, (row["start"], row["end"]))
-            neighbors = np.concatenate([some[part] for some in candidates])
-            yield from self._copies(query, part, neighbors[neighbors >= 0])
+                    yield Hit(distance, clip, start, end, (row["start"], row["end"]))
+            neighbors = dict.fromkeys(int(c) for some in candidates for c in some[part] if c >= 0)
+            [track] = tracks_of(query.models[part : part + 1], row["rate"][None])
+            if found := list(places(self.clips, track, neighbors, query.own)):
+                yield from self._copies(sides[part::parts], found)
 
-    def _nearest(
-        self, models: Models, count: int, barred: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        sides = None
-        if self.sketches is not None:
-            sides = models.load(["sketch"])["sketch"], self.sketches
-        near = nearest(self.kernel, models, self.clips.models, count, self.resources, sides, barred)
-        return np.where(np.isfinite(near.distance), near.index, -1), near.distance
+    def _sides(self, models: Models) -> LoadedModels:
+        """The models and then, if they are of pictures, their mirror images."""
+        manifest, names = self.clips.manifest, {*self.kernel.needs, "sketch"}
+        both = [models] if manifest.features else [models, Mirrored(models, manifest.settings.size)]
+        loaded = [side.load(names) for side in both]
+        arrays = {name: np.concatenate([side[name] for side in loaded]) for name in names}
+        return LoadedModels(arrays, np.concatenate([side.digests for side in both]))
 
-    def _copies(self, query: Query, part: int, neighbors: np.ndarray) -> Iterator[Hit]:
-        model = query.models[part : part + 1]
-        [track] = tracks_of(model, query.table["rate"][part : part + 1])
-        found = list(places(self.clips, track, dict.fromkeys(neighbors.tolist()), query.own))
-        for mirrored in (False, True):
-            if not (some := [place for place in found if place.mirrored == mirrored]):
-                continue
-            side = self._mirrored(model) if mirrored else model
-            rows = np.array([[place.clip for place in some]])
-            [distances] = rerank(self.kernel, side, self.clips.models, rows, self.resources)
-            if self.kernel.name == "blend":  # any other kernel is asked for by name, and left pure
-                distances *= [place.doubt for place in some]
-            for distance, place in zip(distances, some, strict=True):
-                span, asked = (
-                    (place.start, place.end),
-                    (place.start - place.lag, place.end - place.lag),
-                )
-                yield Hit(distance, place.clip, *span, asked, place.match, mirrored)
+    def _crowding(self) -> int:
+        """How many stored clips one hit may stand for, once those that overlap are merged."""
+        settings = self.clips.manifest.settings
+        if settings.split == "random":
+            return settings.count
+        return 2 * ((settings.clip_frames - 1) // (settings.stride or settings.clip_frames)) + 1
 
-    def _mirrored(self, models: Models) -> Models:
-        return Mirrored(models, self.clips.manifest.settings.size)
+    def _copies(self, sides: Models, found: list[Placing]) -> Iterator[Hit]:
+        rows = np.tile([place.clip for place in found], (len(sides), 1))
+        distances = rerank(self.kernel, sides, self.clips.models, rows, self.resources)
+        for place, both in zip(found, distances.T, strict=True):
+            # Any other kernel was asked for by name, so its distances are left as they are.
+            distance = both[int(place.mirrored)] * (
+                place.doubt if self.kernel.name == "blend" else 1
+            )
+            span, asked = (place.start, place.end), (place.start - place.lag, place.end - place.lag)
+            yield Hit(distance, place.clip, *span, asked, place.match, place.mirrored)
 
 
 def _merged(clips: Clips, hits: Iterable[Hit]) -> list[Hit]:
@@ -177,8 +172,5 @@ def _explain(clips: Clips, unplaced: bool) -> None:
     digests = clips.models.digests
     if len(digests) > 1 and (digests == digests[0]).all():
         log.warning(f"All {len(clips):,} stored clips are identical, so their order means nothing.")
-    elif unplaced and (is_sampled(clips.table) & clips.table["whole"].astype(bool)).any():
-        log.warning(
-            "Long files are stored as samples, so an excerpt of one may be missed. "
-            "To find excerpts, fit into another --store with --split windows."
-        )
+    elif unplaced:
+        mention_samples(clips, "an excerpt")

@@ -6,7 +6,8 @@ from dynkern.analysis.agreement import _spectrum
 from dynkern.analysis.alignment import align, overlay, promise
 from dynkern.analysis.framing import best_framing
 from dynkern.analysis.groups import Groups
-from dynkern.analysis.tracks import Lags, Track
+from dynkern.analysis.lags import Lags
+from dynkern.analysis.tracks import Track
 from dynkern.models.track import fit_track
 from dynkern.settings import COPY_DISTANCE
 from tests.finding.scenes import EDITS, noisy, resized, scene, track
@@ -76,6 +77,21 @@ def test_runs_with_gaps_between_them_are_aligned():
     found = align(track(frames[kept], times=kept / 25), track(frames[70:130]), 0.5)
     assert found.match > 0.95
     assert found.lag == pytest.approx(70 / 25)
+
+
+def sampled(film, starts, offset=0.0):
+    frames = np.concatenate([scene(film, 40, start=offset + start / 25) for start in starts])
+    return track(frames, times=np.add.outer(starts, np.arange(40)).ravel() / 25)
+
+
+def test_samples_of_long_files_match_only_if_they_meet_throughout():
+    starts = np.array([0, 1, 2, 3, 4]) * 10**6
+    film = sampled(3, starts)
+    found = align(film, sampled(3, starts, offset=1.0), 0.55)
+    assert (found.match > COPY, found.lag) == (True, pytest.approx(1.0))
+    episode = sampled(4, np.append(0, starts[1:] + 1000 * np.arange(1, 5)))
+    episode.frames[:40] = film.frames[:40]  # the same titles
+    assert align(film, episode, 0.55).match < 0.3
 
 
 def test_other_takes_of_one_camera_do_not_match():

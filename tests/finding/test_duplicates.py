@@ -61,6 +61,14 @@ def test_each_window_pairs_with_its_own_copy_alone(films):
     assert groups == [{f"late{span}", f"other{span}"} for span in spans]
 
 
+def test_windows_that_straddle_each_other_pair_up_without_a_chain(tmp_path):
+    clips = {"film": scene(1, 200), "late": scene(1, 200, start=1)}
+    store = fitted(tmp_path, clips, split="windows", clip_frames=50)
+    table = dynkern.duplicates(store=store)
+    assert len(table) == 2 * table[-1]["group"] >= 6
+    assert all(group == {"film", "late"} for group in groups_of(table))
+
+
 def test_more_copies_than_neighbours_form_one_group(tmp_path, as_large, monkeypatch):
     for name in ("BY_MOTION", "BY_MIRROR", "BY_STILL"):
         monkeypatch.setattr(f"dynkern.workflows.grouping.{name}", 1)
