@@ -9,7 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from dynkern.arrays import Arrays
 from dynkern.models import patches
 from dynkern.models.arma import fit_arma
-from dynkern.models.motion import fit_motion, mirror_motion
+from dynkern.models.derivatives import resize
+from dynkern.models.motion import fit_motion, mirror_motion, working_size
 from dynkern.models.track import fit_track
 
 SAMPLED_PATCHES, SAMPLED_FRAMES = 24, 12
@@ -51,7 +52,7 @@ def _patch_runs(frames: np.ndarray, follows: np.ndarray, C: np.ndarray) -> Array
     """States of a few patches, from lively to middling, for kernels that need real samples."""
     side, length = patches.SIDE, min(SAMPLED_FRAMES, len(frames))
     part = slice(first := (len(frames) - length) // 2, first + length)
-    moving = frames[part] - frames.mean(axis=0)
+    moving = resize(frames[part] - frames.mean(axis=0), *working_size(*frames.shape[1:]))
     grid = sliding_window_view(moving, (side, side), axis=(1, 2))[:, ::side, ::side]
     runs = grid.reshape(length, -1, side**2).swapaxes(0, 1)
     ranked = np.argsort(-np.einsum("ptm,ptm->p", runs, runs), kind="stable")
