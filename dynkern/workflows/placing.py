@@ -8,11 +8,12 @@ import numpy as np
 from dynkern.analysis.alignment import Alignment, align, overlay, promise
 from dynkern.analysis.tracks import Track
 from dynkern.store.clips import Clips
-from dynkern.workflows.copies import stored_tracks
+from dynkern.workflows.copies import is_sampled, stored_tracks
 
-LEAST_SHARE = 0.2  # little, since the end of a file that fills no window is not stored
+LEAST_SHARE = 0.5  # of the shorter side, that must meet the other
+LEAST_EXCERPT_SHARE = 0.2  # since the end of a file, or what lies between samples, is not stored
 ALWAYS_ALIGNED, LEAST_PROMISE = 3, 0.55  # the most promising few, and then any with this much
-LEAST_MATCH = 0.3  # below which an alignment is taken for chance
+LEAST_MATCH = 0.5  # below which an alignment is taken for chance
 SURE_MATCH = 0.9
 
 
@@ -38,26 +39,33 @@ def places(clips: Clips, query: Track, neighbors: Iterable[int], own: range) -> 
     covers = [_cover(clips, stretch) for stretch in stretches]
     tracks = stored_tracks(clips, (clip for cover in covers for clip in cover))
     files = [Track.joined([tracks[clip] for clip in cover]) for cover in covers]
-    promises = np.array([promise(file.outline, query.outline, LEAST_SHARE) for file in files])
+    shares = [_least_share(clips.table[stretch[0]]) for stretch in stretches]
+    promises = np.array(
+        [promise(f.outline, query.outline, s) for f, s in zip(files, shares, strict=True)]
+    )
     for rank, i in enumerate(np.argsort(-promises, kind="stable")):
         hopeful = rank < ALWAYS_ALIGNED or promises[i] >= LEAST_PROMISE
-        doubt, found = _best_fit(files[i], query, hopeful)
+        doubt, found = _best_fit(files[i], query, shares[i], hopeful)
         if doubt < 1:
             match = found.match if found.match >= LEAST_MATCH else None
             span = _span(clips, stretches[i], query, found.lag)
             yield Placing(*span, found.lag, doubt, match, found.mirrored)
 
 
-def _best_fit(file: Track, query: Track, hopeful: bool) -> tuple[float, Alignment]:
+def _least_share(row: np.ndarray) -> float:
+    return LEAST_SHARE if row["whole"] and not is_sampled(row) else LEAST_EXCERPT_SHARE
+
+
+def _best_fit(file: Track, query: Track, share: float, hopeful: bool) -> tuple[float, Alignment]:
     def doubt(found: Alignment) -> float:
         return ((1 - found.match) / (1 - LEAST_MATCH)) ** 2
 
     fits = [(1.0, Alignment())]
-    if laid := overlay(file, query, LEAST_SHARE):
+    if laid := overlay(file, query, share):
         difference, found = laid
         fits.append((min(doubt(found), difference**4), found))
     if hopeful and fits[-1][1].match < SURE_MATCH:
-        found = align(file, query, LEAST_SHARE)
+        found = align(file, query, share)
         fits.append((doubt(found), found))
     return min(fits, key=lambda fit: fit[0])
 

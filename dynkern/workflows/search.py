@@ -54,7 +54,7 @@ def search(
 ) -> Table:
     """The k nearest clips to each query: a stored clip's name, or any file or folder.
 
-    A row with a `match` shows the query's own footage, from `start` to `end` of `path`.
+    A row with a `match` of 0.7 or more is the query's own footage, at `start` in `path`.
     """
     check_range("-k", k, 1, MAX_COUNT)
     if not (names := common.as_names(queries)):
@@ -127,10 +127,9 @@ class _Finder:
         rows = np.tile([place.clip for place in found], (len(sides), 1))
         distances = rerank(self.kernel, sides, self.clips.models, rows, self.resources)
         for place, both in zip(found, distances.T, strict=True):
-            # Any other kernel was asked for by name, so its distances are left as they are.
-            distance = both[int(place.mirrored)] * (
-                place.doubt if self.kernel.name == "blend" else 1
-            )
+            distance = both[int(place.mirrored)]
+            if self.kernel.name == "blend":  # any other was asked for by name, and is left as it is
+                distance *= place.doubt
             span, asked = (place.start, place.end), (place.start - place.lag, place.end - place.lag)
             yield Hit(distance, place.clip, *span, asked, place.match, place.mirrored)
 
@@ -146,10 +145,8 @@ def _merged(clips: Clips, hits: Iterable[Hit]) -> list[Hit]:
                 start, end = min(hit.start, other.start), max(hit.end, other.end)
                 others[place] = replace(other, start=start, end=end, asked=asked)
                 break
-            if (
-                hit.clip == other.clip
-                or min(hit.end, other.end) - max(hit.start, other.start) > 1e-3
-            ):
+            shared = min(hit.end, other.end) - max(hit.start, other.start)
+            if hit.clip == other.clip or shared > 1e-3:
                 break
         else:
             others.append(hit)
