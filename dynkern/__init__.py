@@ -63,6 +63,8 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "theory":
+        return import_module("dynkern.theory")
     if name not in __all__:
         raise AttributeError(f"module 'dynkern' has no attribute {name!r}")
     return getattr(import_module(f"dynkern.workflows.{_MODULES.get(name, name)}"), name)

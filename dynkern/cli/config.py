@@ -1,6 +1,7 @@
 """`--config FILE.toml`: options at the top, in a command's table, or in a kernel's table."""
 
 import difflib
+import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -21,12 +22,20 @@ class Config:
     top: Options = field(default_factory=dict)
     tables: dict[str, Options] = field(default_factory=dict)
 
-    def for_command(self, command: click.Command) -> Options:
-        """`explore` fits, so it takes the `[fit]` table too."""
+    def for_command(self, command: click.Command, kernel: object) -> Options:
+        """The options that apply. A `kernel` named by flag leaves out those it has no use for."""
         inherited = self.tables.get("fit", {}) if command.name == "explore" else {}
         taken = {parameter.name for parameter in command.params}
         shared = {name: value for name, value in (self.top | inherited).items() if name in taken}
-        return shared | self.tables.get(command.name or "", {})
+        options = shared | self.tables.get(command.name or "", {})
+        if options and isinstance(kernel, str):
+            from dynkern.kernels.table import option_names
+
+            unused = {o for name in KERNEL_NAMES for o in option_names(name)} - {
+                *option_names(kernel)
+            }
+            return {name: value for name, value in options.items() if name not in unused}
+        return options
 
 
 def read_config(path: Path, commands: Mapping[str, click.Command], ctx: click.Context) -> Config:
@@ -100,6 +109,8 @@ class _Reader:
             if parameter.multiple:
                 values = value if isinstance(value, list) else [value]
                 return tuple(parameter.type.convert(str(v), None, self.ctx) for v in values)
+            if isinstance(parameter.type, click.Path) and isinstance(value, str):
+                return os.path.expanduser(value)  # noqa: PTH111 (as a shell would, and no more)
             pair = isinstance(value, list) and isinstance(parameter.type, Pair)
             if isinstance(value, list | dict) and not pair:
                 raise click.BadParameter("it takes one value.")

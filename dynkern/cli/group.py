@@ -42,9 +42,12 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         flags = {name: value for name, value in ctx.params.items() if value not in (None, ())}
+        for parameter in self.params:
+            if flags.get(parameter.name or "") == "":  # as from an unset shell variable
+                raise click.UsageError(f"{parameter.opts[-1]} is empty. Give it a value.", ctx)
         file = flags.pop("config", None)
         ctx.obj = read_config(Path(file), dynkern.commands, ctx) if file else Config()
-        given = ctx.obj.for_command(self) | flags
+        given = ctx.obj.for_command(self, flags.get("kernel")) | flags
         if isinstance(given.get("kernel"), str):
             given = kernel_table(given["kernel"]) | given
         elif "kernel" not in given and self.name in BLEND_BY_DEFAULT:

@@ -22,8 +22,10 @@ def main() -> NoReturn:
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Schedulers end a job with SIGTERM. As with Ctrl-C, finished work is committed first.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Schedulers end a job with SIGTERM, and a lost terminal with SIGHUP. Both commit first.
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     sys.exit(run(sys.argv[1:]))
 
 

@@ -110,7 +110,7 @@ def check(**given: Any) -> None:
     """Verify the store. The status is 0 when it is sound."""
     health, repair = dynkern.check(**given), given.get("repair")
     for path in health.damaged:
-        log.warning(f"{'Set aside or restored' if repair else 'Damaged'}: {path}")
+        log.warning(f"{'Set aside or restored' if repair else 'Damaged or missing'}: {path}")
     for path in health.incomplete:
         log.warning(f"Has lost clips: {path}")
     if health.damaged and not health.repairable:

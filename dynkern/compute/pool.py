@@ -2,6 +2,7 @@
 
 import faulthandler
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -47,10 +48,21 @@ def processes(count: int) -> Iterator[Run]:
                 yield running.pop(future), future
 
     try:
+        _start_deaf(pool)
         yield run
     finally:
         pool.stop()
         pool.join()
+
+
+def _start_deaf(pool: ProcessPool) -> None:
+    """Start with Ctrl-C blocked. Workers inherit that, or they would print a traceback each."""
+    if os.name == "posix":
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            pool.schedule(int)  # the first task starts them
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def outcome(future: Any) -> Any:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from dynkern.arrays import Array, Arrays, namespace, stack, take
+from dynkern.errors import UsageError
 from dynkern.kernels.arma import TrajectoryKernel
 from dynkern.limits import check_choice, check_range
 from dynkern.linalg import tiles
@@ -35,6 +36,8 @@ class Nonlinear(TrajectoryKernel):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("--base", self.base, ("rbf", "linear"))
+        if self.base == "linear" and self.width != Nonlinear.width:
+            raise UsageError("A linear base has no use for --width. Drop it, or use --base rbf.")
         check_range("--width", self.width, 1e-6, 1e9)
         check_range("--landmarks", self.landmarks, 2, 256)
 

@@ -3,6 +3,7 @@
 from dataclasses import asdict, fields
 from typing import Any
 
+from dynkern.coercion import coerced
 from dynkern.errors import UsageError
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.bhattacharyya import Bhattacharyya
@@ -29,14 +30,14 @@ def make_kernel(name: str, **options: Any) -> Kernel:
     for option, value in options.items():
         if option not in known:
             takers = [other for other in KERNELS if option in option_names(other)]
-            remedy = f"Drop it, or choose --kernel {' or '.join(takers)}." if takers else "Drop it."
+            if not takers:
+                raise UsageError(f"There is no option {option!r}. See the function's help.")
+            remedy = f"Drop it, or choose --kernel {' or '.join(takers)}."
             shown = flag(option, value) if isinstance(value, bool) else flag(option)
             raise UsageError(f"The {name} kernel has no use for {shown}. {remedy}")
     if options.get("view") == "patches":
         options = getattr(KERNELS[name], "patch_defaults", {}) | options
-    if options.get("weight") is not None:
-        options["weight"] = tuple(options["weight"])
-    return KERNELS[name](**options)
+    return KERNELS[name](**coerced(KERNELS[name], options))
 
 
 def describe(kernel: Kernel) -> dict[str, Any]:

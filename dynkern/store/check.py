@@ -11,25 +11,33 @@ from dynkern.store import segment
 from dynkern.store.clips import Clips
 from dynkern.store.hdf5 import Damaged
 from dynkern.store.ledger import Ledger
-from dynkern.store.records import NewerFormat
+from dynkern.store.records import CLIP, NewerFormat
 from dynkern.store.store import MANIFEST, Store, checksum
 
 
 def damaged_files(store: Store, advance: Callable[[int], None]) -> list[str]:
-    """Names of the manifest and the segments that are not as they were written."""
+    """Names of the manifest and the segments that are gone, or not as they were written."""
     if store.is_export:
         return [] if _is_readable(store) else [store.path.name]
-    damaged = []
     try:
-        store.manifest()
+        manifest = store.manifest()
     except Damaged:
-        damaged.append(MANIFEST)
-    for name in store.segments():
-        with suppress(FileNotFoundError):  # replaced by a `compact` meanwhile
-            if not name.endswith(f"-{checksum(store.folder / name)}.h5"):
-                damaged.append(name)
-        advance(1)
-    return damaged
+        manifest = None
+    verdicts: dict[str, bool] = {}
+    while True:
+        with suppress(FileNotFoundError):  # a `compact` replaced a segment: look again
+            segments = store.segments()
+            for name in segments:
+                if name not in verdicts:
+                    verdicts[name] = name.endswith(f"-{checksum(store.folder / name)}.h5")
+                    advance(1)
+            sound = [name for name in segments if verdicts[name]]
+            seen, retired = store.links(sound)
+            copy = segment.read_manifest(store.folder / sound[0]) if sound else manifest
+            lost = (seen - retired - set(segments)) | (set(segments) - set(sound))
+            return [MANIFEST] * (manifest is None or manifest != copy) + sorted(lost)
+        if store.segments() == segments:
+            raise StoreError(f"{store.folder} holds a link that leads nowhere. Remove it.")
 
 
 def _is_readable(export: Store) -> bool:
@@ -59,8 +67,9 @@ def incomplete_files(store: Store) -> list[str]:
 def set_aside(store: Store, damaged: list[str]) -> None:
     """Move damaged segments to `damaged/`, and restore the manifest from a sound segment."""
     store.check_writable()
-    for name in damaged:
-        if name != MANIFEST:
+    lost = [name for name in damaged if name != MANIFEST]
+    for name in lost:
+        if (store.folder / name).exists():
             (store.path / "damaged").mkdir(exist_ok=True)
             (store.folder / name).replace(store.path / "damaged" / name)
     if MANIFEST in damaged:
@@ -68,3 +77,8 @@ def set_aside(store: Store, damaged: list[str]) -> None:
             raise StoreError(f"Nothing in {store.path} is sound. Delete it and fit again.")
         with whole_file(store.folder / MANIFEST) as temporary:
             temporary.write_text(segment.read_manifest(store.folder / sound[0]).to_json())
+    if lost:
+        # A lost segment may be the one that retired others, so those are let go as well.
+        present = store.segments()
+        gone = store.links(present)[0] - set(present)
+        store.add_segment(np.zeros(0, CLIP), [], retired=sorted(gone | set(lost)))

@@ -1,6 +1,5 @@
 """A store's clips at one moment, in natural order."""
 
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -61,7 +60,7 @@ class Clips:
     def file_name(self, clip: int) -> str:
         """The path as given, or in full when different files were given under one name."""
         name = self.ledger.names[self.files[clip]]
-        return name if self._name_counts[name] == 1 else self.path(clip)
+        return self.path(clip) if self._named[name] is None else name
 
     def name(self, clip: int) -> str:
         return clip_name(self.file_name(clip), self.table[clip])
@@ -75,8 +74,13 @@ class Clips:
         return [self.path(clip) for clip in range(len(self))]
 
     @cached_property
-    def _name_counts(self) -> Counter[str]:
-        return Counter(map(self.ledger.names.__getitem__, self.ledger.held.tolist()))
+    def _named(self) -> dict[str, int | None]:
+        """The file record of each name, or None for a name that several have."""
+        named: dict[str, int | None] = {}
+        names = self.ledger.names
+        for record in self.ledger.held.tolist():
+            named[names[record]] = None if names[record] in named else record
+        return named
 
     def find(self, name: str) -> np.ndarray:
         """The clips that a clip's name, or a file's name or path, stands for."""
@@ -104,12 +108,21 @@ class Clips:
 
     def _of_file(self, name: str) -> np.ndarray:
         """The file at this path or else, so that names work from anywhere, the one so named."""
-        record = self.ledger.latest.get(str(Path(name).resolve()))
-        found = np.flatnonzero(self.files == record) if record is not None else np.zeros(0, int)
-        if not len(found) and self._name_counts[name] == 1 and not Path(name).exists():
-            records = [index for index in self.ledger.held if self.ledger.names[index] == name]
-            found = np.flatnonzero(self.files == records[0])
+        found = self._of_record(self.ledger.latest.get(str(Path(name).resolve())))
+        if not len(found) and not Path(name).exists():
+            return self._of_record(self._named.get(name))
         return found
+
+    def _of_record(self, record: int | None) -> np.ndarray:
+        return np.arange(0) if record is None else np.arange(*self._ranges[record])
+
+    @cached_property
+    def _ranges(self) -> np.ndarray:
+        """For each file record, its first clip and the one past its last."""
+        starts = np.flatnonzero(np.diff(self.files, prepend=-1))
+        ranges = np.zeros((len(self.ledger.files), 2), np.intp)
+        ranges[self.files[starts]] = np.column_stack([starts, np.append(starts, len(self))[1:]])
+        return ranges
 
     def sketches(self) -> np.ndarray:
         """Every clip's short vector, (N, d) float16."""

@@ -70,10 +70,14 @@ def _compact(store: Store, advance: Advance) -> None:
         step = max(1, SEGMENT_BYTES // _clip_bytes(clips.models))
         for start in range(0, len(clips), step):
             part = slice(start, start + step)
-            store.add_segment(clips.table[part], _blocks(clips.models[part], advance))
+            # With its own files' records, a part outlives damage to the last segment.
+            own = [ledger.record(index) for index in np.unique(clips.files[part])]
+            store.add_segment(clips.table[part], _blocks(clips.models[part], advance), own)
     # Removals are kept: a kill below may leave an old segment with what they removed.
     files = [ledger.record(index) for index in ledger.latest.values()]
-    store.add_segment(clips.table[:0], [], files, np.unique(ledger.tables["removed"]).tolist())
+    removed = np.unique(ledger.tables["removed"]).tolist()
+    retired = store.links(ledger.segments)[1] | set(old)
+    store.add_segment(clips.table[:0], [], files, removed, sorted(retired))
     for name in old:
         (store.folder / name).unlink()
     refresh_summaries(store)

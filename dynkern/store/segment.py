@@ -21,7 +21,7 @@ from dynkern.store.records import (
 )
 
 TEXTS = ("path", "name", "fingerprint")
-TABLES = ("catalog", "files", "removed", "clips")
+TABLES = ("catalog", "files", "removed", "clips", "segments")
 CHUNK_BYTES = 2**15  # reading one clip reads, and verifies, about this much of each array
 
 
@@ -33,6 +33,8 @@ def write(
     files: Sequence[FileRecord] = (),
     removed: Sequence[int] = (),
     names: Sequence[str] | None = None,
+    seen: Iterable[str] = (),
+    retired: Iterable[str] = (),
 ) -> None:
     """Write the catalog `rows`, whose stacked arrays arrive in `blocks`, and the records."""
     with hdf5.writing(path) as (file, sink):
@@ -44,6 +46,8 @@ def write(
         for key in TEXTS:
             texts = (os.fsencode(getattr(record, key)) for record in files)
             _append(file, f"files/{key}", pack(texts))
+        _append(file, "segments/seen", pack(map(os.fsencode, seen)))
+        _append(file, "segments/retired", pack(map(os.fsencode, retired)))
         if names is not None:
             hdf5.write_names(file, "clips", names)
         for block in blocks:
@@ -105,6 +109,12 @@ def read_tables(path: Path) -> Arrays:
         keys = ["catalog", "removed", "files/table", *(f"files/{key}" for key in TEXTS)]
         tables = {key.removeprefix("files/"): file[key][()] for key in keys}
     return tables | {"catalog": tables["catalog"].astype(CLIP)}  # without h5py's annotations
+
+
+def read_links(path: Path) -> tuple[list[str], list[str]]:
+    """Segments that were there when this one was written, and those that it lets go."""
+    with hdf5.reading(path) as file:
+        return unpack(file["segments/seen"][()]), unpack(file["segments/retired"][()])
 
 
 def array_names(path: Path) -> list[str]:

@@ -19,6 +19,7 @@ from dynkern.store.records import CLIP, Batch, FileRecord, Manifest
 
 DEFAULT = "dynkern.store"
 MANIFEST = "store.json"
+WITNESSED = 8  # each segment names this many before it, so that `check` can tell if one is lost
 OWN_ENTRIES = ("segments", "cache", "damaged", "compact.lock", "lost+found")
 
 Place = str | os.PathLike[str] | None
@@ -77,6 +78,11 @@ class Store:
                 return names
             seen = names
 
+    def links(self, segments: list[str]) -> tuple[set[str], set[str]]:
+        """All that these segments have seen, and all that they have retired."""
+        links = [segment.read_links(self.folder / name) for name in segments]
+        return {n for seen, _ in links for n in seen}, {n for _, gone in links for n in gone}
+
     def check_writable(self) -> None:
         if self.is_export:
             raise StoreError(
@@ -123,10 +129,15 @@ class Store:
         blocks: Iterable[Arrays],
         files: Sequence[FileRecord] = (),
         removed: Sequence[int] = (),
+        retired: Iterable[str] = (),
     ) -> None:
+        """`retired` names segments that `check` should no longer expect to find."""
+        seen = self.segments()[-WITNESSED:]
         temporary = self.folder / f"{TEMPORARY}{secrets.token_hex(6)}"
         try:
-            segment.write(temporary, self.manifest(), rows, blocks, files, removed)
+            segment.write(
+                temporary, self.manifest(), rows, blocks, files, removed, None, seen, retired
+            )
             publish(temporary, self.folder / f"{time.time_ns():016x}-{checksum(temporary)}.h5")
         except OSError as error:
             if isinstance(error, FileNotFoundError):

@@ -68,6 +68,8 @@ def looks_like_clip(path: Path) -> bool:
     if start.startswith(NPY):
         # A list is a set of labels, and a square is a matrix such as `gram` writes.
         return not re.search(rb"'shape': \((\d*,?|(\d+), \2)\)", start)
+    if path.suffix.lower() == ".npy":  # damaged, which its reader will report
+        return True
     if path.suffix.lower() == ".ts":  # shared with TypeScript
         return not is_text(start)
     return container(start) is not None or (path.suffix.lower() == ".gif" and _has_frames(path))

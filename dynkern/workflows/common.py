@@ -35,7 +35,7 @@ def read_against(clips: Clips, against: PathLike) -> Clips:
     if other.manifest.shape != clips.manifest.shape:
         raise StoreError(
             f"{clips.store.path} holds {clips.manifest.shape} and {other.store.path} holds "
-            f"{other.manifest.shape}. Fit one of them again, with the other's --size."
+            f"{other.manifest.shape}. Fit both from one kind of input, with one --size."
         )
     return other
 
@@ -100,9 +100,15 @@ def output_path(output: PathLike, suffixes: Collection[str]) -> Path:
     return path
 
 
-def check_not_store(path: Path, *stores: Clips) -> None:
-    """Refuse an output that would land on a store that is being read."""
-    for store in (clips.store for clips in stores):
-        inside = not store.is_export and path.resolve().parent == store.folder.resolve()
-        if inside or path.resolve() == store.path.resolve():
-            raise UsageError(f"Writing {path} would damage the store. Choose another name.")
+def protect_inputs(path: Path | None, stores: Iterable[Clips], *inputs: object) -> None:
+    """Refuse an output that would land on a store, a fitted file or one of the `inputs`."""
+    if path is None:
+        return
+    target = path.resolve()
+    taken = any(isinstance(i, str | os.PathLike) and Path(i).resolve() == target for i in inputs)
+    for clips in stores:
+        inside = not clips.store.is_export and target.parent == clips.store.folder.resolve()
+        record = clips.ledger.latest.get(str(target))
+        taken |= inside or target == clips.store.path.resolve() or record in clips.ledger.held
+    if taken:
+        raise UsageError(f"Writing {path} would replace an input. Choose another name.")

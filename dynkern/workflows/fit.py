@@ -3,27 +3,27 @@
 import time
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from dynkern.arrays import nbytes
 from dynkern.compute.cluster import cluster
 from dynkern.compute.pool import WorkerLost, outcome, processes
 from dynkern.compute.resources import Resources
-from dynkern.errors import InputError, StoreError, UsageError
+from dynkern.errors import InputError
 from dynkern.limits import check_range
 from dynkern.progress import log, progress
-from dynkern.settings import PATIENCE, FitSettings, flag
+from dynkern.settings import PATIENCE, FitSettings
 from dynkern.store.clips import refresh_summaries
-from dynkern.store.ledger import Ledger, natural_key
+from dynkern.store.ledger import Ledger
 from dynkern.store.records import Batch, FileRecord, Manifest
 from dynkern.store.store import Place, Store
 from dynkern.video.sources import Source, find_sources
+from dynkern.workflows import fit_plan
 from dynkern.workflows.common import PathLike, as_names
 from dynkern.workflows.fit_task import Fitted, admit, fit_file
 
 BATCH_BYTES = 2**25
-SPLIT_OPTIONS = {"stride": "windows", "count": "random", "seed": "random"}  # and who uses each
 
 
 @dataclass
@@ -52,14 +52,18 @@ def fit(
     target, resources = Store.at(store), Resources(jobs=jobs, scheduler=scheduler)
     check_range("--timeout", timeout, 0.1, 10**6)
     target.check_writable()
-    chosen = _settings(target, settings)
+    chosen = fit_plan.settings_for(target, settings)
     sources, problems = find_sources(as_names(paths))
-    sources = _share(sorted(sources, key=lambda source: natural_key(source.path)), shard)
+    strays = {} if target.exists() else fit_plan.strays(sources)
+    sources = fit_plan.share(sources, shard)
+    problems += [(source.name, strays[source]) for source in sources if source in strays]
+    sources = [source for source in sources if source not in strays]
     ledger = Ledger.read(target)
     new = [source for source in sources if not ledger.is_fitted(source.path, source.fingerprint)]
     report = FitReport(unchanged=len(sources) - len(new))
     for name, reason in problems:
         skip(report.skipped, name, reason)
+    fit_plan.mention_moves(ledger, new)
     results = fit_sources(new, chosen, resources, report.skipped, timeout, spill=target)
     with closing(results), closing(_Batcher(target, ledger.next_stamp())) as batcher:
         for source, fitted in results:
@@ -116,38 +120,6 @@ def skip(skipped: dict[str, str], name: str, reason: str) -> None:
     log.warning(f"Skipped {name}: {reason}")
 
 
-def _settings(store: Store, given: dict[str, Any]) -> FitSettings:
-    """The store's own settings, which `given` must not contradict, or else new ones."""
-    stored = store.manifest().settings if store.exists() else None
-    if unknown := given.keys() - asdict(FitSettings()).keys():
-        raise UsageError(f"{min(unknown)} is not a fit setting. See help(dynkern.fit).")
-    if "size" in given:
-        given = given | {"size": tuple(given["size"])}
-    settings = replace(stored or FitSettings(), **given)
-    if stored and settings != stored:
-        name = next(name for name in given if given[name] != getattr(stored, name))
-        old = getattr(stored, name)
-        had = f"no {flag(name)}" if old is None else flag(name, old)
-        raise StoreError(
-            f"{store.path} was fitted with {had}, and a store has one set of settings. "
-            f"Drop {flag(name, given[name])}, or choose another --store."
-        )
-    for name, split in SPLIT_OPTIONS.items():
-        if settings.split != split and getattr(settings, name) != getattr(FitSettings, name):
-            raise UsageError(f"{flag(name)} needs --split {split}. Add that, or drop it.")
-    return settings
-
-
-def _share(sources: list[Source], shard: tuple[int, int] | None) -> list[Source]:
-    """Every N-th file. Shard N is shard 0, so that jobs may count from 0 or from 1."""
-    if shard is None:
-        return sources
-    index, count = shard
-    if count < 1 or not 0 <= index <= count:
-        raise UsageError(f"--shard is {index}/{count}. Give I/N, with I from 1 to N.")
-    return sources[(index - 1) % count :: count]
-
-
 class _Batcher:
     """Commits fitted files in segments that are large, yet lose little to a kill."""
 
@@ -158,7 +130,7 @@ class _Batcher:
     def add(self, source: Source, fitted: Fitted) -> None:
         facts = source.path, source.name, source.fingerprint
         stamp = max(self.stamp, time.time_ns())
-        self.batch.clips += fitted.clips
+        self.batch.clips += fitted.clips  # first, so that no record is ever without its clips
         self.batch.files.append(FileRecord(*facts, stamp, fitted.fit, fitted.count))
         self.size += sum(nbytes(clip.arrays) for clip in fitted.clips)
         now = time.monotonic()
@@ -168,7 +140,6 @@ class _Batcher:
 
     def close(self) -> None:
         """Commit what is waiting. This runs on Ctrl-C and on errors too."""
-        batch, self.batch, self.size = self.batch, Batch(), 0
-        if batch.files:
-            self.store.commit(batch)
-        self.committed = time.monotonic()
+        if self.batch.files:
+            self.store.commit(self.batch)
+        self.batch, self.size, self.committed = Batch(), 0, time.monotonic()

@@ -59,8 +59,7 @@ def gram(
     other = common.read_against(clips, against) if against else None
     chosen = common.choose_kernel(kernel, options, clips.manifest)
     columns = clips if other is None else other
-    if path:
-        common.check_not_store(path, clips, columns)
+    common.protect_inputs(path, [clips, columns], options.get("weight"))
     common.mention_mixed_rates(clips, columns)
     if path and path.suffix.lower() == ".h5":
         values = _stream(path, chosen, clips, other, distance, resources)

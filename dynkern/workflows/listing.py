@@ -39,6 +39,6 @@ def list_kernels() -> Table:
 
 
 def _option(name: str, default: object) -> str:
-    """A switch as it would be typed to change it, and any other option with its default."""
-    shown = flag(name, not default if isinstance(default, bool) else default)
-    return shown.removeprefix("--")
+    if isinstance(default, bool):
+        default = "on" if default else "off"
+    return f"{flag(name).removeprefix('--')}={'none' if default is None else default}"

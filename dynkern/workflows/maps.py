@@ -38,6 +38,7 @@ def heatmap(
     check_choice("--sort", sort, ("name", "cluster"))
     path = common.output_path(output, PICTURE_SUFFIXES)
     clips, chosen, resources = _current(store, kernel, options)
+    common.protect_inputs(path, [clips], options.get("weight"))
     marks = common.label_clips(clips, labels).labels if labels else None
     D, names = distances(clips, chosen, resources, keep=kernel is None), clips.names
     if sort == "cluster" and len(D) > 2 and D.any():
@@ -63,6 +64,7 @@ def embed(
     embedding.check_request(method, dim, neighbors)
     path = common.output_path(output, (*PICTURE_SUFFIXES, ".csv")) if output else None
     clips, chosen, resources = _current(store, kernel, options)
+    common.protect_inputs(path, [clips], labels)
     marks = common.label_clips(clips, labels).labels if labels else None
     if is_large(len(clips), chosen, exact):
         sketches = clips.sketches()
@@ -118,5 +120,8 @@ def _current(
     if kernel is not None:
         return clips, common.choose_kernel(kernel, options, clips.manifest), resources
     if options:
-        raise UsageError(f"{flag(min(options))} belongs to a kernel. Name one with --kernel.")
+        raise UsageError(
+            f"The current matrix has no use for {flag(min(options))}. If that is a kernel's "
+            "option, name the kernel with --kernel."
+        )
     return clips, kernel_in_use(clips), resources

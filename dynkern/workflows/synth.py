@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from dynkern.arrays import Arrays
-from dynkern.errors import InputError
 from dynkern.files import whole_file
 from dynkern.limits import MAX_CLIP_VALUES, check_range
 from dynkern.linalg.symmetric import root
@@ -38,8 +37,7 @@ def synth(
     check_range("--scale", scale, 1, max(1, 4096 // max(width, height)))
     check_range("--seed", seed, 0, 2**63 - 1)
     found = clips.find_one(os.fspath(clip))
-    if path and str(path.resolve()) in clips.ledger.latest:
-        raise InputError(f"{path} is one of the fitted files. Choose another name for the output.")
+    common.protect_inputs(path, [clips])
 
     model = clips.load_one(found, [f"pixels/{part}" for part in ("A", "C", "x0", "Q", "mean")])
     played = np.stack(list(_play(model, frames, np.random.default_rng(seed))))

@@ -24,7 +24,7 @@ from dynkern.workflows.common import PathLike
 def export(output: PathLike, *, store: Place = None) -> int:
     """Write the store as one HDF5 file, which `store` also reads. Returns the number of clips."""
     path, clips = common.output_path(output, (".h5", ".hdf5")), common.read_clips(store)
-    common.check_not_store(path, clips)
+    common.protect_inputs(path, [clips])
     with progress("Exporting", len(clips)) as advance:
         rewrite.export(clips, path, advance)
     return len(clips)
@@ -64,21 +64,24 @@ def remove(
 def relocate(old: PathLike, new: PathLike, *, store: Place = None) -> int:
     """Follow a file or folder that has moved, without refitting. Returns the number of files."""
     held = _writable(store)
-    ledger, before, after = held.ledger, Path(old).resolve(), Path(new).resolve()
+    ledger, before = held.ledger, Path(old).resolve()
     records = [ledger.record(index) for index in _records_under(held, os.fspath(old))]
     if not records:
         raise InputError(f"No stored file lay under {before}. See their paths with `dynkern list`.")
     stamp, moves = ledger.next_stamp(), []
     for record in records:
         below = Path(record.path).relative_to(before)
-        if sources.exists(path := str((after / below).resolve())):
-            moved = replace(record, path=path, name=str(Path(new) / below), stamp=stamp + 1)
+        found, _ = sources.find_sources([str(Path(new) / below)])
+        if [source.fingerprint for source in found] == [record.fingerprint]:
+            moved = replace(record, path=found[0].path, name=found[0].name, stamp=stamp + 1)
             moves.append((_removal(record, stamp), moved))
     if not moves:
-        raise InputError(f"None of the files from {old} is under {new}. Move them first.")
+        raise InputError(
+            f"None of the files from {old} is under {new}, unchanged. Move them first."
+        )
     if len(moves) < len(records):
         left = counted(len(records) - len(moves), "file")
-        log.warning(f"Left {left} as recorded, since {new} does not have them.")
+        log.warning(f"Left {left} as recorded, since they are not under {new}, or have changed.")
     _commit(held.store, Batch(files=[record for move in moves for record in move]))
     return len(moves)
 
@@ -95,7 +98,7 @@ def compact(*, store: Place = None) -> tuple[int, int]:
 @dataclass(frozen=True)
 class Health:
     clips: int  # 0 while damage hides them
-    damaged: list[str]  # files of the store that are not as they were written
+    damaged: list[str]  # files of the store that are gone, or not as they were written
     incomplete: list[str]  # videos that have lost clips, and need fitting again
     repairable: bool = True  # an export is not
 

@@ -59,3 +59,8 @@ def test_the_shipped_files(waves, cli, name, size, center):
     assert cli("fit", "clips/down", *options).status == cli("gram", *options).status == 0
     settings = Store.at("s").manifest().settings
     assert (settings.size, settings.center) == (size, center)
+
+
+def test_a_kernel_named_by_flag_leaves_out_the_files_other_options(waves, cli):
+    content = '[gram]\nkernel = "trace"\nlambda = 0.5\nview = "patches"'
+    assert "(martin --view patches)" in gram(cli, content, "--kernel", "martin").out

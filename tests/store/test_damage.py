@@ -53,17 +53,30 @@ def test_no_flipped_bit_gives_a_wrong_answer(waves):
     assert noticed
 
 
-def test_a_lost_manifest_is_restored(waves, cli):
-    Path("dynkern.store/segments/store.json").write_text("{")
-    assert "dynkern check" in cli("list").err
+@pytest.mark.parametrize("change", [lambda text: "{", lambda text: text.replace(": 4,", ": 5,")])
+def test_a_spoilt_manifest_is_restored(waves, cli, change):
+    path = Path("dynkern.store/segments/store.json")
+    path.write_text(change(sound := path.read_text()))
+    assert "store.json" in cli("check").err
     cli("check", "--repair")
-    assert len(cli("list").rows) == 12
+    assert path.read_text() == sound
 
 
-def test_clips_lost_with_a_deleted_segment_are_noticed_and_refitted(waves, cli):
-    dynkern.compact()
-    max(Path("dynkern.store/segments").glob("*.h5"), key=lambda p: p.stat().st_size).unlink()
+@pytest.mark.parametrize("compacted", [False, True])
+def test_a_deleted_segment_is_noticed_and_its_clips_refitted(waves, cli, compacted):
+    for _ in range(2 * compacted):
+        dynkern.compact()
+    largest = max(Path("dynkern.store/segments").glob("*.h5"), key=lambda p: p.stat().st_size)
+    largest.unlink()
     result = cli("check")
-    assert (result.status, result.err.count("Has lost clips")) == (1, 12)
-    assert dynkern.fit("clips").files == 12
+    assert (result.status, result.err.count(largest.name)) == (1, 1)
+    assert "Has lost clips" in cli("check", "--repair").err
+    assert dynkern.fit("clips").files
+    assert "sound, with 12 clips" in cli("check").out
+
+
+def test_damage_to_the_last_segment_of_a_compacted_store_loses_no_clip(waves, cli):
+    dynkern.compact()
+    flip(newest(), 0.5)
+    assert "12 clips remain" in cli("check", "--repair").out
     assert cli("check").status == 0

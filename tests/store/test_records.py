@@ -161,7 +161,7 @@ def test_an_export_has_the_promised_arrays_and_is_a_store(waves):
     assert (trace(store="all.h5") == trace()).all()
     with pytest.raises(dynkern.StoreError, match="cannot change"):
         dynkern.remove("clips", store="all.h5")
-    with pytest.raises(dynkern.UsageError, match="would damage the store"):
+    with pytest.raises(dynkern.UsageError, match="would replace an input"):
         trace(store="all.h5", output="all.h5")
 
 
@@ -194,3 +194,25 @@ def test_a_read_only_store_answers_questions(waves):
     finally:
         for path in paths:
             path.chmod(path.stat().st_mode | stat.S_IWUSR)
+
+
+def test_relocate_leaves_a_file_whose_content_differs(waves, cli):
+    assert cli("relocate", "clips/down/0.npy", "clips/quick/1.npy").status == 1
+    Path("clips/down").rename("moved")
+    np.save("moved/0.npy", wave(seed=99))
+    assert "Left 1 file" in cli("relocate", "clips/down", "moved").err
+    assert dynkern.fit("moved").files == 1
+
+
+def test_fitting_a_moved_folder_mentions_relocate(waves, cli):
+    Path("clips/down").rename("moved")
+    assert cli("fit", "moved").err.count("dynkern relocate") == 1
+
+
+def test_most_of_the_files_decide_what_a_new_store_holds(waves):
+    np.save("clips/down/-first.npy", np.arange(90.0).reshape(30, 3))
+    Path("clips/down/empty.npy").touch()
+    report = dynkern.fit("clips/down", store="s", size=SIZE, jobs=1)
+    assert report.clips == 4
+    assert "which are videos" in report.skipped["clips/down/-first.npy"]
+    assert "empty" in report.skipped["clips/down/empty.npy"]

@@ -58,3 +58,22 @@ def test_overlapping_windows(waves):
     dynkern.fit(files, store="w", size=SIZE, split="windows", clip_frames=20, stride=10, jobs=1)
     expected = [[0, 2], [0, 3], [1, 3], [3, 5], [3, 6], [4, 6]]
     assert overlapping(Clips.read(Store.at("w"))).tolist() == expected
+
+
+def test_numpy_numbers_serve_as_options(waves):
+    assert dynkern.fit("clips", size=np.array(SIZE), order=4.0).unchanged == 12
+    result = dynkern.gram(kernel="compound", q=np.int64(2), lambda_=np.float32(0.5))
+    assert result.kernel == "compound --lambda 0.5 --q 2"
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"size": "64x48"}, "a tuple"),
+        ({"center": "no"}, "True or False"),
+        ({"order": 2.5}, "whole"),
+    ],
+)
+def test_an_option_of_the_wrong_type_is_refused(waves, options, words):
+    with pytest.raises(dynkern.UsageError, match=words):
+        dynkern.fit("clips", **options)
