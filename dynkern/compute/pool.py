@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from loky.backend import get_context
+from loky.backend.context import LokyContext
 from pebble import ProcessExpired, ProcessPool
 
 # Calls `task(*arguments(item))` for each item, and yields the items with their ended futures.
@@ -32,7 +32,7 @@ class WorkerLost(Exception):
 @contextmanager
 def processes(count: int) -> Iterator[Run]:
     # Forked children hang on inherited threads, and "spawn" reruns a caller's unguarded script.
-    pool = ProcessPool(count, initializer=_start_worker, context=get_context("loky"))
+    pool = ProcessPool(count, initializer=_start_worker, context=LokyContext())
 
     def run(
         task: Callable[..., Any], items: Iterable[Any], arguments: Callable[[Any], Any]
