@@ -62,8 +62,10 @@ def strays(sources: list[Source]) -> dict[Source, str]:
 
 
 def _features(path: str) -> int | None:
+    if not path.lower().endswith(".npy"):
+        return None
     try:
-        array = np.load(path, mmap_mode="r") if path.lower().endswith(".npy") else np.empty(0)
+        array = np.load(path, mmap_mode="r")
         return int(array.shape[1]) if array.ndim == 2 else None
     except (OSError, ValueError, EOFError, AttributeError):
         return None  # its reader will say what is wrong
