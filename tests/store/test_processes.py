@@ -36,23 +36,23 @@ def segments(store="dynkern.store"):
     return list(Path(store, "segments").glob("[!.]*.h5"))
 
 
-@pytest.mark.parametrize(
-    ("command", "steps"),
-    [(["remove", "clips/quick"], [0, 1, 2]), (["compact"], [1, 2, 6, 8, 9, 10, 11])],
-)
-def test_a_kill_leaves_the_old_state_or_the_new(waves, cli, command, steps):
+@pytest.mark.parametrize("command", [["remove", "clips/quick"], ["compact"]], ids=lambda c: c[0])
+def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(waves, cli, command):
     dynkern.remove("clips/down/0.npy")
     before = names()
     after = [name for name in before if command[0] == "compact" or "quick" not in name]
     shutil.copytree("dynkern.store", "original")
-    for step in steps:
-        assert die_at(step, *command) == -signal.SIGKILL
+    step = 0
+    while die_at(step, *command) == -signal.SIGKILL:
+        step += 1
         assert names() in (before, after)
         assert_sound()
         cli(*command)
         assert names() == after
         shutil.rmtree("dynkern.store")
         shutil.copytree("original", "dynkern.store")
+    assert step >= 3
+    assert names() == after
 
 
 def test_fit_killed_at_random_keeps_what_it_committed(waves):
