@@ -14,6 +14,7 @@ from dynkern.workflows import common
 from dynkern.workflows.common import PathLike
 
 VIDEO_SUFFIXES = (".mp4", ".webm", ".avi", ".gif")
+HEADROOM = 1.25  # how far a state may go, against the farthest that it went in the clip
 
 
 def synth(
@@ -39,7 +40,8 @@ def synth(
     found = clips.find_one(os.fspath(clip))
     common.protect_inputs(path, [clips])
 
-    model = clips.load_one(found, [f"pixels/{part}" for part in ("A", "C", "x0", "Q", "mean")])
+    parts = ("A", "C", "x0", "Q", "mean", "states")
+    model = clips.load_one(found, [f"pixels/{part}" for part in parts])
     played = np.stack(list(_play(model, frames, np.random.default_rng(seed))))
     played = played if features else played.reshape(frames, height, width)
     if path and path.suffix.lower() == ".npy":
@@ -60,6 +62,9 @@ def synth(
 
 def _play(model: Arrays, frames: int, random: np.random.Generator) -> Iterator[np.ndarray]:
     x, spread = model["pixels/x0"], root(model["pixels/Q"])
+    reach = HEADROOM * np.abs(model["pixels/states"]).max(axis=0) + 1e-12
     for _ in range(frames):
         yield model["pixels/mean"] + model["pixels/C"] @ x.astype(np.float32)
         x = model["pixels/A"] @ x + spread @ random.standard_normal(len(x))
+        # A pole near 1 lets noise pile up far beyond the clip's range, and burn the picture out.
+        x /= max(1, (np.abs(x) / reach).max())

@@ -77,3 +77,11 @@ def test_numpy_numbers_serve_as_options(waves):
 def test_an_option_of_the_wrong_type_is_refused(waves, options, words):
     with pytest.raises(dynkern.UsageError, match=words):
         dynkern.fit("clips", **options)
+
+
+def test_synth_stays_in_range_though_the_model_drifts(waves):
+    drift = np.cumsum(np.random.default_rng(0).normal(0.004, 0.004, (40, 1, 1)), axis=0)
+    np.save("drift.npy", (0.3 + drift * np.linspace(0, 1, 192).reshape(12, 16)).astype(np.float32))
+    dynkern.fit("drift.npy")
+    played, clip = dynkern.synth("drift.npy", frames=5000), np.load("drift.npy")
+    assert abs(played - clip.mean(axis=0)).max() < 1.3 * abs(clip - clip.mean(axis=0)).max()
