@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -52,12 +53,8 @@ def blocks(
     """Yield blocks, in any order. With no `right`, they cover the upper triangle of `left`."""
     other = left if right is None else right
     size = _block_size(kernel, left, right, resources, largest)
-    wanted = [
-        (rows, columns)
-        for rows in spans(len(left), size)
-        for columns in spans(len(other), size)
-        if (right is not None or columns.start >= rows.start) and not done(rows, columns)
-    ]
+    grid = _grid(spans(len(left), size), spans(len(other), size), right is None)
+    wanted = [span for span in grid if not done(*span)]
     total = sum(_pairs(span, right is None) for span in wanted)
     with progress(f"Comparing ({kernel.name})", total) as advance:
         if resources.scheduler:
@@ -79,6 +76,14 @@ def _block_size(
         return 2 ** math.ceil(math.log2(len(left)))
     each += each if right is None else nbytes(sample(kernel, right))
     return 2 ** int(math.log2(max(min(size, room / each), 1)))
+
+
+def _grid(down: list[slice], across: list[slice], symmetric: bool) -> list[Span]:
+    """Every cell, or those of the upper triangle."""
+    cells = product(down, across)
+    return [
+        (rows, columns) for rows, columns in cells if not symmetric or columns.start >= rows.start
+    ]
 
 
 def _pairs(span: Span, symmetric: bool) -> int:
@@ -130,12 +135,8 @@ def compare(
         return _pairs(span, right is None)
 
     height, width = _tile_shape(kernel, left.arrays, other.arrays, len(left), resources)
-    tiles = [
-        (rows, columns)
-        for rows in spans(len(left), height)
-        for columns in spans(len(other), height if right is None else width)
-        if right is not None or columns.start >= rows.start
-    ]
+    across = spans(len(other), height if right is None else width)
+    tiles = _grid(spans(len(left), height), across, right is None)
     for pairs in (each if resources.device == "cpu" else map)(fill, tiles):
         advance(pairs)
     return Block(raw, left.own, other.own)

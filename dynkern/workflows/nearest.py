@@ -56,10 +56,8 @@ def overlapping(clips: Clips, reach: float = -1e-3) -> np.ndarray:
 
     With a positive `reach` in seconds, those that merely touch it count too.
     """
-    bounds = np.flatnonzero(np.diff(clips.files, prepend=-1, append=-1))
     ranges = np.arange(len(clips))[:, None] + [0, 1]
-    for first in np.flatnonzero(np.diff(bounds) > 1):
-        file = slice(bounds[first], bounds[first + 1])
+    for file in (file for file in _files(clips) if file.stop - file.start > 1):
         start, end = clips.table["start"][file] - reach, clips.table["end"][file] + reach
         ranges[file, 0] = file.start + np.searchsorted(np.maximum.accumulate(end), start)
         ranges[file, 1] = file.start + np.searchsorted(start, end)
