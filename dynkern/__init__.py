@@ -7,21 +7,21 @@ caller's own matrices, systems, graphs and sets are in `dynkern.theory`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dynkern.errors import DynkernError, InputError, StoreError, UsageError
+from dynkern.basics.errors import DynkernError, InputError, StoreError, UsageError
 
 if TYPE_CHECKING:
-    from dynkern.workflows.classify import classify, evaluate
-    from dynkern.workflows.duplicates import duplicates
-    from dynkern.workflows.explore import explore
-    from dynkern.workflows.fit import fit
-    from dynkern.workflows.gram import gram
-    from dynkern.workflows.listing import list_clips, list_kernels
-    from dynkern.workflows.maps import cluster, embed, heatmap
-    from dynkern.workflows.outliers import outliers
-    from dynkern.workflows.search import search
-    from dynkern.workflows.synth import synth
-    from dynkern.workflows.transformer import ClipKernel
-    from dynkern.workflows.upkeep import check, compact, export, relocate, remove
+    from dynkern.api.classify import classify, evaluate
+    from dynkern.api.duplicates import duplicates
+    from dynkern.api.explore import explore
+    from dynkern.api.fit import fit
+    from dynkern.api.gram import gram
+    from dynkern.api.listing import list_clips, list_kernels
+    from dynkern.api.maps import cluster, embed, heatmap
+    from dynkern.api.outliers import outliers
+    from dynkern.api.search import search
+    from dynkern.api.synth import synth
+    from dynkern.api.transformer import ClipKernel
+    from dynkern.api.upkeep import check, compact, export, relocate, remove
 
 __version__ = "0.1.0"
 
@@ -67,7 +67,7 @@ def __getattr__(name: str) -> Any:
         return import_module("dynkern.theory")
     if name not in __all__:
         raise AttributeError(f"module 'dynkern' has no attribute {name!r}")
-    return getattr(import_module(f"dynkern.workflows.{_MODULES.get(name, name)}"), name)
+    return getattr(import_module(f"dynkern.api.{_MODULES.get(name, name)}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,4 +1,4 @@
-from dynkern.cli.main import main
+from dynkern.commands.shell.main import main
 
 if __name__ == "__main__":
     main()

@@ -11,7 +11,7 @@ from types import SimpleNamespace as Model
 import numpy as np
 from scipy import linalg
 
-from dynkern.arrays import Arrays
+from dynkern.basics.arrays import Arrays
 from dynkern.kernels.table import make_kernel
 from dynkern.linalg.gaussians import unpack
 from dynkern.linalg.symmetric import root

@@ -13,11 +13,11 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 import dynkern
-from dynkern.analysis.evaluation import evaluate
+from dynkern.api import common
 from dynkern.kernels.table import KERNELS, option_names
+from dynkern.learn.evaluation import evaluate
 from dynkern.store.store import Store
 from dynkern.video.reading import read_clips
-from dynkern.workflows import common
 
 RING = [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)]
 MAIN = [{"name": "blend"}, {"name": "bhattacharyya"}, {"name": "trace", "view": "patches"}]

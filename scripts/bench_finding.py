@@ -19,7 +19,7 @@ from _edits import COMMON, HARDER, SECONDS, Video, originals, shaken
 from sklearn.metrics import roc_auc_score
 
 import dynkern
-from dynkern.settings import COPY_DISTANCE
+from dynkern.copies.settings import COPY_DISTANCE
 from dynkern.video.sources import find_sources
 
 EXCERPTS, INTRUDERS = 20, 12  # of each video; of each kind

@@ -20,7 +20,7 @@ from _stores import grow, seed_store
 from scipy.linalg.blas import ssyrk
 from threadpoolctl import threadpool_limits
 
-from dynkern.arrays import take
+from dynkern.basics.arrays import take
 from dynkern.compute import reducers
 from dynkern.compute.blocks import Block
 from dynkern.compute.resources import Resources, gpu

@@ -14,15 +14,15 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dynkern.arrays import stack, take
+from dynkern.basics.arrays import stack, take
 from dynkern.kernels.bhattacharyya import Bhattacharyya
 from dynkern.kernels.blend import Blend
 from dynkern.models.bag import fit_bag
 from dynkern.models.blend import fit_blend
 from dynkern.models.motion import fit_motion
 from dynkern.models.patches import fit_patches
-from dynkern.settings import FitSettings
 from dynkern.video.reading import read_clips
+from dynkern.video.settings import FitSettings
 
 CLIPS, ROUNDS = 8, 5
 

@@ -17,10 +17,10 @@ import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 from scipy.spatial.distance import cdist
 
-from dynkern.errors import InputError
+from dynkern.basics.errors import InputError
 from dynkern.render.page import MAX_CLIPS, MAX_PREVIEWS, Collection, PageClip, write_page
-from dynkern.settings import FitSettings
 from dynkern.video.reading import read_clips
+from dynkern.video.settings import FitSettings
 
 SMALL = 200
 FRAMES = 60

@@ -13,9 +13,9 @@ import numpy as np
 import dynkern
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
+from dynkern.neighbors.nearest import nearest, overlapping
 from dynkern.store.clips import Clips
 from dynkern.store.store import Store
-from dynkern.workflows.nearest import nearest, overlapping
 
 
 def main() -> None:

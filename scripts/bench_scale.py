@@ -16,9 +16,9 @@ from _stores import SAMPLES, grow, seed_store
 from dynkern.compute import reducers
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
+from dynkern.neighbors.nearest import graph
 from dynkern.store.clips import Clips
 from dynkern.store.store import Store
-from dynkern.workflows.nearest import graph
 
 
 def commands(store: Path, folder: Path, count: int, more: list[str]) -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from dynkern.cli.group import SECTIONS
-from dynkern.cli.main import dynkern
+from dynkern.commands.shell.group import SECTIONS
+from dynkern.commands.shell.main import dynkern
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 
@@ -19,7 +19,7 @@ def reference() -> str:
         "Generated from `--help` by `python scripts/make_reference.py`.",
         f"```text\n{root.get_help()}\n```",
     ]
-    for name in (name for names in SECTIONS.values() for name in names):
+    for name in (command.name for title in SECTIONS for command in dynkern.section(title)):
         context = click.Context(dynkern.commands[name], root, info_name=name)
         parts += [f"## {name}", f"```text\n{context.get_help()}\n```"]
     return "\n\n".join(parts) + "\n"

@@ -15,13 +15,13 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dynkern.analysis.evaluation import evaluate
+from dynkern.learn.evaluation import evaluate
 from dynkern.linalg.gaussians import border, divergences, log_determinants
 from dynkern.models.bag import RIDGE
 from dynkern.models.blend import MEAN_SCALE, fit_blend
 from dynkern.models.tuples import PARTS
-from dynkern.settings import FitSettings
 from dynkern.video.reading import read_clips
+from dynkern.video.settings import FitSettings
 
 OWNERS = np.array([part for part, numbers in PARTS.items() for _ in numbers])
 

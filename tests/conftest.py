@@ -5,9 +5,9 @@ import pytest
 from hypothesis import settings
 
 import dynkern
-from dynkern.cli.main import run
-from dynkern.cli.output import Notices
-from dynkern.progress import log
+from dynkern.basics.progress import log
+from dynkern.commands.shell.main import run
+from dynkern.commands.shell.output import Notices
 from tests.support import SIZE, Result, save_waves
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)

@@ -4,9 +4,7 @@ import runpy
 import pytest
 
 import dynkern
-from dynkern import limits
-from dynkern.cli.group import SECTIONS
-from dynkern.cli.main import dynkern as group
+from dynkern.basics import limits
 from dynkern.store.clips import Clips
 from dynkern.store.records import CLIP
 from dynkern.store.store import Store
@@ -22,7 +20,6 @@ def text(name):
 def test_the_command_reference_is_current():
     fresh = runpy.run_path(ROOT / "scripts/make_reference.py")["reference"]()
     assert text("docs/commands.md") == fresh, "run scripts/make_reference.py"
-    assert sorted(group.commands) == sorted(name for names in SECTIONS.values() for name in names)
 
 
 def test_ci_runs_the_readmes_test_command():

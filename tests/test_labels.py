@@ -2,8 +2,8 @@ import unicodedata
 
 import pytest
 
-from dynkern.errors import InputError
-from dynkern.labels import read_labels
+from dynkern.basics.errors import InputError
+from dynkern.io.labels import read_labels
 
 FILES = ["fire/one.mp4", "fire/café.mp4", "sea/three.mp4", "sea/four.mp4"]
 CLEAN = "path,label,group\nfire/one.mp4,fire,a\nfire/café.mp4,fire,b\nsea/three.mp4,calm sea,b\n"

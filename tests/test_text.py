@@ -1,6 +1,6 @@
 import pytest
 
-from dynkern.text import printable
+from dynkern.basics.text import printable
 
 
 @pytest.mark.parametrize(

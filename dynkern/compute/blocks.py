@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from dynkern.arrays import Arrays, nbytes, take, to_host
-from dynkern.compute.models import Map, Models, Prepared, prepare, sample, spans, threads
+from dynkern.basics.arrays import Arrays, nbytes, spans, take, to_host
+from dynkern.basics.progress import progress
+from dynkern.compute.models import Map, Models, Prepared, prepare, sample, threads
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
-from dynkern.progress import progress
 
 # A CPU tile should stay in cache, and a GPU tile should hide the cost of launching its steps.
 TILE_BYTES = {"cpu": 20 * 2**20, "cuda": 6 * 2**30}

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
+from dynkern.basics.errors import DynkernError, UsageError
+from dynkern.basics.progress import log
 from dynkern.compute.pool import Run
-from dynkern.errors import DynkernError, UsageError
-from dynkern.progress import log
 
 CONNECT_SECONDS = 5
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dynkern.arrays import Arrays, namespace, nbytes, take
+from dynkern.basics.arrays import Arrays, namespace, nbytes, spans, take
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 
@@ -64,10 +64,6 @@ def threads(count: int) -> Iterator[Map]:
             yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def spans(total: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
 def sample(kernel: Kernel, models: Models) -> Arrays:

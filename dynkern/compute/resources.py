@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from dynkern.arrays import Arrays
-from dynkern.errors import DynkernError, UsageError
-from dynkern.limits import check_choice, check_range
+from dynkern.basics.arrays import Arrays
+from dynkern.basics.errors import DynkernError, UsageError
+from dynkern.basics.limits import check_choice, check_range
+from dynkern.basics.wording import Option
 
 DEFAULT_MEMORY = 2 * 2**30
 LEAST_MEMORY = 2**20
@@ -20,9 +21,9 @@ class Resources:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        check_choice("--device", self.device, ("cpu", "cuda"))
+        check_choice(Option("device"), self.device, ("cpu", "cuda"))
         if self.jobs is not None:
-            check_range("--jobs", self.jobs, 1, 4096)
+            check_range(Option("jobs"), self.jobs, 1, 4096)
         if self.memory is not None and parse_size(self.memory) < LEAST_MEMORY:
             raise UsageError(f"--memory is {self.memory}. Give at least 1M, as in 500M or 2G.")
         if self.device == "cuda" and not self.scheduler:

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dynkern.arrays import Array, Arrays
-from dynkern.errors import UsageError
+from dynkern.basics.arrays import Array, Arrays
+from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import check_choice, check_range
+from dynkern.basics.wording import Option
 from dynkern.kernels.base import Kernel
-from dynkern.limits import check_choice, check_range
 from dynkern.linalg import tiles
 from dynkern.linalg.symmetric import root
 
@@ -26,7 +27,7 @@ class ArmaKernel(Kernel):
     view: str = "pixels"
 
     def __post_init__(self) -> None:
-        check_choice("--view", self.view, ("pixels", "patches"))
+        check_choice(Option("view"), self.view, ("pixels", "patches"))
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -83,9 +84,9 @@ class TrajectoryKernel(ArmaKernel):
                 f"The sum over time diverges at --lambda {self.lambda_:g}. "
                 f"The least that works is {LEAST_RATE:g}."
             )
-        check_range("--lambda", self.lambda_, LEAST_RATE, GREATEST_RATE)
-        check_choice("--noise", self.noise, ("shared", "independent"))
-        check_choice("--start", self.start, ("first", "stationary"))
+        check_range(Option("lambda_"), self.lambda_, LEAST_RATE, GREATEST_RATE)
+        check_choice(Option("noise"), self.noise, ("shared", "independent"))
+        check_choice(Option("start"), self.start, ("first", "stationary"))
         if self.view == "patches" and not self.background:
             raise UsageError("Patches have no background. Drop --no-background or --view.")
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from dynkern.arrays import Array, Arrays, length, take
+from dynkern.basics.arrays import Array, Arrays, length, take
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dynkern.arrays import Array, Arrays
+from dynkern.basics.arrays import Array, Arrays
 from dynkern.kernels.base import DivergenceKernel
 from dynkern.linalg.gaussians import border, divergences, log_determinants
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynkern.arrays import Array, Arrays
+from dynkern.basics.arrays import Array, Arrays
 from dynkern.kernels.base import DivergenceKernel
 from dynkern.linalg.gaussians import divergences, log_determinants, unpack
 

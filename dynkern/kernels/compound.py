@@ -10,10 +10,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dynkern.arrays import Array, Arrays, namespace
-from dynkern.errors import UsageError
+from dynkern.basics.arrays import Array, Arrays, namespace
+from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import MAX_ORDER, check_range
+from dynkern.basics.wording import Option
 from dynkern.kernels.arma import PixelTrajectoryKernel
-from dynkern.limits import MAX_ORDER, check_range
 from dynkern.linalg import tiles
 from dynkern.linalg.compounds import elementary_symmetric
 from dynkern.linalg.symmetric import spectrum, whitener
@@ -111,7 +112,7 @@ class Compound(BinetCauchyKernel):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_range("--q", self.q, 1, MAX_ORDER + 1)
+        check_range(Option("q"), self.q, 1, MAX_ORDER + 1)
 
     def least_rank(self, outputs: np.ndarray) -> np.ndarray:
         return np.minimum(outputs, self.q)
@@ -168,7 +169,7 @@ class Fredholm(BinetCauchyKernel):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_range("--s", self.s, 1e-6, 1e6)
+        check_range(Option("s"), self.s, 1e-6, 1e6)
 
     def compare(self, left: Arrays, right: Arrays) -> Array:
         mu = self.eigenvalues(left, right)

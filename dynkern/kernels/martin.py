@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynkern.arrays import Array, Arrays, namespace
+from dynkern.basics.arrays import Array, Arrays, namespace
+from dynkern.basics.limits import check_range
+from dynkern.basics.wording import Option
 from dynkern.kernels.arma import GREATEST_RATE, ArmaKernel, WeightedKernel
 from dynkern.kernels.base import DivergenceKernel
-from dynkern.limits import check_range
 from dynkern.linalg import tiles
 from dynkern.linalg.symmetric import whitener
 from dynkern.models.arma import MAX_RADIUS
@@ -65,7 +66,7 @@ class Cepstral(ArmaKernel):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_range("--lambda", self.lambda_, 0, GREATEST_RATE)
+        check_range(Option("lambda_"), self.lambda_, 0, GREATEST_RATE)
 
     def prepare_view(self, model: Arrays) -> Arrays:
         poles = np.linalg.eigvals(model["A"]).astype(complex)

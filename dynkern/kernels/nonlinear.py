@@ -5,10 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dynkern.arrays import Array, Arrays, namespace, stack, take
-from dynkern.errors import UsageError
+from dynkern.basics.arrays import Array, Arrays, namespace, stack, take
+from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import check_choice, check_range
+from dynkern.basics.wording import Option
 from dynkern.kernels.arma import TrajectoryKernel
-from dynkern.limits import check_choice, check_range
 from dynkern.linalg import tiles
 from dynkern.linalg.symmetric import whitener
 from dynkern.models.arma import fit_arma
@@ -35,11 +36,11 @@ class Nonlinear(TrajectoryKernel):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_choice("--base", self.base, ("rbf", "linear"))
+        check_choice(Option("base"), self.base, ("rbf", "linear"))
         if self.base == "linear" and self.width != Nonlinear.width:
             raise UsageError("A linear base has no use for --width. Drop it, or use --base rbf.")
-        check_range("--width", self.width, 1e-6, 1e9)
-        check_range("--landmarks", self.landmarks, 2, 256)
+        check_range(Option("width"), self.width, 1e-6, 1e9)
+        check_range(Option("landmarks"), self.landmarks, 2, 256)
 
     def prepare_view(self, model: Arrays) -> Arrays:
         lifted = stack([self._lift(take(model, i)) for i in range(len(model["C"]))])

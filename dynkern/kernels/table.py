@@ -3,8 +3,10 @@
 from dataclasses import asdict, fields
 from typing import Any
 
-from dynkern.coercion import coerced
-from dynkern.errors import UsageError
+from dynkern.basics.coercion import coerced
+from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import check_choice
+from dynkern.basics.wording import Option
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.bhattacharyya import Bhattacharyya
 from dynkern.kernels.blend import Blend
@@ -12,15 +14,14 @@ from dynkern.kernels.compound import Compound, Determinant, Fredholm
 from dynkern.kernels.martin import Cepstral, Martin
 from dynkern.kernels.nonlinear import Nonlinear
 from dynkern.kernels.trace import Trace
-from dynkern.limits import check_choice
-from dynkern.settings import flag
+from dynkern.video.settings import flag
 
 _ALL = (Blend, Bhattacharyya, Trace, Martin, Cepstral, Determinant, Compound, Fredholm, Nonlinear)
 KERNELS: dict[str, type[Kernel]] = {kernel.name: kernel for kernel in _ALL}
 
 
 def option_names(name: str) -> list[str]:
-    check_choice("--kernel", name, KERNELS)
+    check_choice(Option("kernel"), name, KERNELS)
     return [field.name for field in fields(KERNELS[name])]
 
 

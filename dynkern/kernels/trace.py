@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dynkern.arrays import Array, Arrays
+from dynkern.basics.arrays import Array, Arrays
 from dynkern.kernels.arma import PixelTrajectoryKernel
 from dynkern.linalg import tiles
 

@@ -1,6 +1,6 @@
 """Traces of compound matrices, from eigenvalues."""
 
-from dynkern.arrays import Array, namespace
+from dynkern.basics.arrays import Array, namespace
 
 
 def elementary_symmetric(mu: Array, q: int) -> Array:

@@ -10,7 +10,7 @@ from math import isqrt
 
 import numpy as np
 
-from dynkern.arrays import Array, namespace
+from dynkern.basics.arrays import Array, namespace
 
 # The corner c only has to keep the bordered matrix definite. No result depends on it.
 CORNER = 1e300

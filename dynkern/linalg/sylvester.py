@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg, eigsh, gmres
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 
 Matrix = Any  # a NumPy array or a SciPy sparse array
 

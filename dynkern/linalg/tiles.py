@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from dynkern.arrays import Array, namespace, to_host
+from dynkern.basics.arrays import Array, namespace, to_host
 
 NEGLIGIBLE = 1e-10  # a doubling step that can add no more than this share is skipped
 CACHED = 60_000  # numbers in the part of a tile that is solved at a time

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynkern.arrays import Arrays
+from dynkern.basics.arrays import Arrays
 
 MAX_RADIUS = 0.999
 # Frames are float32, so a direction this much weaker than the picture itself is rounding.

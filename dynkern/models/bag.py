@@ -6,7 +6,8 @@ From the nine first and second derivatives d come sign(d)|d|^½ and |d|^½, and 
 
 import numpy as np
 
-from dynkern.models.derivatives import DERIVATIVES, along_t, blocks, halve, nine_derivatives
+from dynkern.basics.arrays import spans
+from dynkern.models.derivatives import BLOCK_VOXELS, DERIVATIVES, along_t, halve, nine_derivatives
 
 RIDGE = 1e-4  # η
 STILL_WEIGHT = 1e-6
@@ -42,7 +43,7 @@ def tuple_moments(frames: np.ndarray, follows: np.ndarray) -> np.ndarray:
     dt = along_t(frames, follows)
     dtt = along_t(dt, follows)
     moments = np.zeros((22, 22))
-    for block in blocks(frames):
+    for block in spans(len(frames), BLOCK_VOXELS // frames[0].size):
         Z = weighted_tuples(frames[block], dt[block], dtt[block])
         moments += Z @ Z.T
     return moments

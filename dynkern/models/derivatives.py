@@ -1,7 +1,5 @@
 """Derivatives of frames (T, H, W): central differences, one-sided at the edges and at breaks."""
 
-from collections.abc import Iterator
-
 import cv2
 import numpy as np
 
@@ -60,9 +58,3 @@ def halve(frames: np.ndarray) -> np.ndarray:
     tall = frames.reshape(-1, width)
     half = cv2.resize(tall, (width // 2, len(tall) // 2), interpolation=cv2.INTER_AREA)
     return half.reshape(*counts, height // 2, width // 2)
-
-
-def blocks(frames: np.ndarray, voxels: int = BLOCK_VOXELS) -> Iterator[slice]:
-    """Slices of whole frames, of about `voxels` each."""
-    step = max(voxels // frames[0].size, 1)
-    return (slice(start, start + step) for start in range(0, len(frames), step))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from dynkern.arrays import Arrays
+from dynkern.basics.arrays import Arrays
 from dynkern.models import patches
 from dynkern.models.arma import fit_arma
 from dynkern.models.derivatives import resize

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dynkern.arrays import Arrays
+from dynkern.basics.arrays import Arrays
 from dynkern.linalg.gaussians import border, pack
 from dynkern.models import bag, patches, sketch, tuples
 from dynkern.models.blend import fit_blend

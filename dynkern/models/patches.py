@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from dynkern.basics.arrays import spans
 from dynkern.models.arma import ROUNDING, Arma, stabilize
-from dynkern.models.derivatives import blocks
 
 SIDE = 8
 STRIDE = 4
@@ -38,7 +38,7 @@ def patch_rows(frames: np.ndarray, mean: np.ndarray) -> Iterator[np.ndarray]:
     """Centred patches as rows of 64, frame after frame, a few frames at a time."""
     # Copying a patch's line as one item is several times faster than pixel by pixel.
     line = np.dtype((np.void, SIDE * frames.itemsize))
-    for block in blocks(frames, 30_000):
+    for block in spans(len(frames), 30_000 // frames[0].size):
         windows = sliding_window_view(frames[block] - mean, (SIDE, SIDE), axis=(1, 2))
         lines = windows[:, ::STRIDE, ::STRIDE].view(line)
         yield np.ascontiguousarray(lines).view(frames.dtype).reshape(-1, SIDE**2)

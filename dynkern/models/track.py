@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from dynkern.arrays import Arrays
+from dynkern.basics.arrays import Arrays
 from dynkern.models.vectors import projection
 
 SHAPE = 18, 24  # height and width, at most

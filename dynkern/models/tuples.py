@@ -6,9 +6,10 @@ move at the top of the action, early on. docs/blend.md measures what each part i
 
 import numpy as np
 
+from dynkern.basics.arrays import spans
 from dynkern.models import fields
 from dynkern.models.bag import PRODUCTS, STILL_WEIGHT, TINY
-from dynkern.models.derivatives import DERIVATIVES, along_t, blocks, halve, nine_derivatives
+from dynkern.models.derivatives import BLOCK_VOXELS, DERIVATIVES, along_t, halve, nine_derivatives
 
 LAGS = (-0.3, -0.1, 0.1, 0.3)  # seconds
 # The numbers of each part. Mirroring negates a number once for each x in its entry.
@@ -58,7 +59,8 @@ class Tuples:
         self.activity = np.sqrt([spread, self.sizes[2].mean(axis=0)])
         self.lagged = np.stack([fields.shifted(follows, round(lag * rate))[kept] for lag in LAGS])
 
-        flow = np.hstack([fields.optical_flow(frames[b], dt[b]) for b in blocks(frames)])
+        blocks = spans(count, BLOCK_VOXELS // frames[0].size)
+        flow = np.hstack([fields.optical_flow(frames[b], dt[b]) for b in blocks])
         self.flow = flow[:, kept]
         self.acceleration = pace * np.stack([along_t(part, follows)[kept] for part in flow])
         self.energy = change * change
@@ -68,7 +70,7 @@ class Tuples:
     def moments(self) -> np.ndarray:
         """Σ w zzᵀ, where z is a tuple followed by 1."""
         moments = np.zeros((LENGTH + 1, LENGTH + 1))
-        for block in blocks(self.frames):
+        for block in spans(len(self.frames), BLOCK_VOXELS // self.frames[0].size):
             root_weight = np.sqrt(self.weight[block])
             Z = np.empty((LENGTH + 1, *root_weight.shape), np.float32)
             for row, number in zip(Z[:-1], self.numbers(block), strict=True):
@@ -111,7 +113,7 @@ def fine_sizes(frames: np.ndarray, dt: np.ndarray, dtt: np.ndarray) -> np.ndarra
     """|d| for the nine derivatives at full size, averaged over 2 × 2 pixels: (9, T, H/2, W/2)."""
     count, height, width = frames.shape
     sizes = np.empty((len(DERIVATIVES), count, height // 2, width // 2), np.float32)
-    for block in blocks(frames):
+    for block in spans(count, BLOCK_VOXELS // frames[0].size):
         sizes[:, block] = halve(np.abs(nine_derivatives(frames[block], dt[block], dtt[block])))
     return sizes
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dynkern.errors import UsageError
-from dynkern.files import whole_file
-from dynkern.text import printable
+from dynkern.basics.errors import UsageError
+from dynkern.basics.files import whole_file
+from dynkern.basics.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,8 +11,8 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
+from dynkern.basics.text import printable
 from dynkern.render.figures import INK, MUTED
-from dynkern.text import printable
 
 _FONT = "DejaVu Sans"  # ships with matplotlib
 

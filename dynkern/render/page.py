@@ -15,10 +15,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from dynkern.analysis.neighbors import Neighbors
-from dynkern.files import whole_file
-from dynkern.tables import write_csv
-from dynkern.text import printable
+from dynkern.basics.files import whole_file
+from dynkern.basics.text import printable
+from dynkern.io.tables import write_csv
+from dynkern.neighbors.lists import Neighbors
 from dynkern.video.clip import PREVIEW_FRAMES
 
 # Either limit makes a page of under 40 MB.

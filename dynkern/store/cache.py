@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dynkern.arrays import Arrays
-from dynkern.files import whole_file
+from dynkern.basics.arrays import Arrays
+from dynkern.basics.files import whole_file
 from dynkern.store.store import Store
 
 UNCACHED = 32  # segments that may be opened one by one before a summary is worth writing

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from dynkern.errors import StoreError
-from dynkern.files import whole_file
+from dynkern.basics.errors import StoreError
+from dynkern.basics.files import whole_file
 from dynkern.store import segment
 from dynkern.store.clips import Clips
 from dynkern.store.hdf5 import Damaged

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dynkern.arrays import Array, Arrays, take
-from dynkern.errors import InputError
+from dynkern.basics.arrays import Array, Arrays, take
+from dynkern.basics.errors import InputError
 from dynkern.store import cache, hdf5
 from dynkern.store.ledger import Ledger
 from dynkern.store.models import StoredModels

@@ -8,19 +8,18 @@ from typing import Any
 
 import h5py
 
-from dynkern.errors import StoreError
-from dynkern.text import utf8
+from dynkern.basics.errors import StoreError
+from dynkern.basics.text import utf8
+from dynkern.basics.wording import Call
 
 # The 1.10 layout checksums its own metadata, and every HDF5 reader since 2016 opens it.
 LAYOUT = ("v110", "v110")
 
 
 class Damaged(StoreError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} is damaged. Run `dynkern check` to see how to recover."
+    @classmethod
+    def at(cls, path: Path) -> "Damaged":
+        return cls(f"{path} is damaged. Run ", Call("check"), " to see how to recover.")
 
 
 class Sink(io.FileIO):
@@ -68,7 +67,7 @@ def reading(path: Path) -> Iterator[h5py.File]:
     except (FileNotFoundError, PermissionError):
         raise
     except (OSError, KeyError, RuntimeError, ValueError) as error:
-        raise Damaged(path) from error
+        raise Damaged.at(path) from error
 
 
 def write_names(file: h5py.File, key: str, names: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dynkern.arrays import Arrays
+from dynkern.basics.arrays import Arrays
 from dynkern.store import cache, segment
 from dynkern.store.records import CLIP, FILE, REMOVED, FileRecord
 from dynkern.store.store import Store

@@ -14,8 +14,8 @@ from typing import BinaryIO, Self
 import h5py
 import numpy as np
 
-from dynkern.errors import DynkernError
-from dynkern.files import publish, whole_file
+from dynkern.basics.errors import DynkernError
+from dynkern.basics.files import publish, whole_file
 from dynkern.store import hdf5
 
 ENTRY = np.dtype(("<i8", 4))  # top, bottom, left, right

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dynkern.arrays import Arrays
-from dynkern.errors import StoreError
+from dynkern.basics.arrays import Arrays
+from dynkern.basics.errors import StoreError
 from dynkern.store import segment
 from dynkern.store.ledger import Ledger
 from dynkern.store.store import Store

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dynkern.arrays import Arrays
-from dynkern.errors import StoreError
-from dynkern.settings import FitSettings
+from dynkern.basics.arrays import Arrays
+from dynkern.basics.errors import StoreError
+from dynkern.video.settings import FitSettings
 
 FORMAT = 1
 

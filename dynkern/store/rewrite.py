@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from dynkern.arrays import Arrays, nbytes
-from dynkern.errors import StoreError
-from dynkern.files import TEMPORARY, whole_file
+from dynkern.basics.arrays import Arrays, nbytes
+from dynkern.basics.errors import StoreError
+from dynkern.basics.files import TEMPORARY, whole_file
 from dynkern.store import segment
 from dynkern.store.clips import Clips, refresh_summaries
 from dynkern.store.ledger import Ledger

@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from dynkern.arrays import Arrays
+from dynkern.basics.arrays import Arrays
 from dynkern.store import hdf5
 from dynkern.store.records import (
     CLIP,

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dynkern.arrays import Arrays
-from dynkern.errors import StoreError
-from dynkern.files import TEMPORARY, publish
+from dynkern.basics.arrays import Arrays
+from dynkern.basics.errors import StoreError
+from dynkern.basics.files import TEMPORARY, publish
 from dynkern.store import hdf5, segment
 from dynkern.store.records import CLIP, Batch, FileRecord, Manifest
 
@@ -64,7 +64,7 @@ class Store:
         try:
             return Manifest.from_json((self.folder / MANIFEST).read_bytes(), self.path)
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
-            raise hdf5.Damaged(self.folder / MANIFEST) from error
+            raise hdf5.Damaged.at(self.folder / MANIFEST) from error
 
     def segments(self) -> list[str]:
         """The segments' names, from a listing that no `compact` changed half-way through."""

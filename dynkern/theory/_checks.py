@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from dynkern.errors import UsageError
-from dynkern.limits import check_range
+from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import check_range
 from dynkern.linalg.sylvester import Matrix, convergence_rate
 
 MAX_SIDE = 5_000  # of any square matrix that is formed: states, vertices, vectors in a set

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln, logsumexp
 
-from dynkern.errors import UsageError
-from dynkern.limits import check_range
+from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import check_range
 from dynkern.theory import _checks as check
 
 MAX_EIGENVALUES = 1000  # binom(1000, 500) is about the largest float

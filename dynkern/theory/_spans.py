@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory.features import BaseKernel
 

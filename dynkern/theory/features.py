@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from dynkern.limits import check_range
+from dynkern.basics.limits import check_range
 from dynkern.theory import _checks as check
 
 __all__ = ["Rbf", "linear"]

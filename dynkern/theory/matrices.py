@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory import _logs as logs
 from dynkern.theory._logs import SignedLog

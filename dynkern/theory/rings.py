@@ -13,7 +13,7 @@ from functools import partial, reduce
 from itertools import combinations
 from typing import Any
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 
 __all__ = [

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.linalg.sylvester import Matrix, convergence_rate, solve
 from dynkern.theory import _checks as check
 

@@ -12,8 +12,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from dynkern.errors import UsageError
-from dynkern.limits import MAX_DENSE_CLIPS, check_range
+from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import MAX_DENSE_CLIPS, check_range
 from dynkern.theory._logs import SignedLog
 
 __all__ = ["ItemTransformer", "KernelTransformer"]

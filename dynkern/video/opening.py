@@ -4,7 +4,7 @@ import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from dynkern.errors import InputError
+from dynkern.basics.errors import InputError
 from dynkern.video import formats
 from dynkern.video.readers.base import USUAL_RATE, Reader
 from dynkern.video.readers.opencv import OpenCVReader

@@ -8,8 +8,7 @@ from itertools import chain, count, islice
 import cv2
 import numpy as np
 
-from dynkern.errors import InputError
-from dynkern.settings import FitSettings
+from dynkern.basics.errors import InputError
 from dynkern.video import bars, previews, timing
 from dynkern.video.clip import Clip
 from dynkern.video.fingerprints import fingerprint
@@ -17,6 +16,7 @@ from dynkern.video.frames import Shrinker, Timed
 from dynkern.video.opening import readers_for
 from dynkern.video.readers.base import Decoded, Reader
 from dynkern.video.readers.opencv import Unsuited
+from dynkern.video.settings import FitSettings
 from dynkern.video.splitting import Stretch, sampled, windows
 
 SURVEY_FRAMES, SURVEY_STRIDE = 900, 4  # how far, and how closely, bars are looked for

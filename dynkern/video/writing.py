@@ -8,8 +8,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from dynkern.errors import UsageError
-from dynkern.files import whole_file
+from dynkern.basics.errors import UsageError
+from dynkern.basics.files import whole_file
 
 # By suffix: the codec, its pixel format and its options.
 ENCODINGS: dict[str, tuple[str, str, dict[str, str]]] = {

@@ -5,8 +5,8 @@ import pytest
 
 import dynkern
 from dynkern.compute.resources import Resources, gpu
-from dynkern.compute.shortlist import rerank
 from dynkern.kernels.table import KERNELS, make_kernel
+from dynkern.neighbors.shortlist import rerank
 from tests.compute import fake_cupy
 from tests.support import KINDS, compute, models_of, wave
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from dynkern.basics.errors import UsageError
 from dynkern.compute import reducers
 from dynkern.compute.blocks import blocks
 from dynkern.compute.resources import Resources, parse_size
-from dynkern.compute.shortlist import rerank, shortlist
-from dynkern.errors import UsageError
+from dynkern.neighbors.shortlist import rerank, shortlist
 from tests.compute.points import Dot, points
 
 SMALL = Resources(jobs=2, memory="1M")

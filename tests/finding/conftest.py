@@ -51,6 +51,6 @@ def single(twins, tmp_path):
 @pytest.fixture
 def as_large(monkeypatch):
     """Send every store through the shortlist."""
-    monkeypatch.setattr("dynkern.workflows.nearest.LARGE", 1)
-    monkeypatch.setattr("dynkern.workflows.search.LARGE", 1)
-    monkeypatch.setattr("dynkern.workflows.grouping.FARTHER_PAIRS", 0)
+    monkeypatch.setattr("dynkern.neighbors.nearest.LARGE", 1)
+    monkeypatch.setattr("dynkern.api.search.LARGE", 1)
+    monkeypatch.setattr("dynkern.copies.clipwise.grouping.FARTHER_PAIRS", 0)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from dynkern.analysis.tracks import Track
+from dynkern.copies.clipwise.tracks import Track
 from dynkern.models.track import fit_track
 
 SIZE = (32, 24)

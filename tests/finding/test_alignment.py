@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.fft import dctn
 
-from dynkern.analysis.agreement import _spectrum
-from dynkern.analysis.alignment import align, overlay, promise
-from dynkern.analysis.framing import best_framing
-from dynkern.analysis.groups import Groups
-from dynkern.analysis.lags import Lags
-from dynkern.analysis.tracks import Track
+from dynkern.copies.clipwise.agreement import _spectrum
+from dynkern.copies.clipwise.alignment import align, overlay, promise
+from dynkern.copies.clipwise.framing import best_framing
+from dynkern.copies.clipwise.groups import Groups
+from dynkern.copies.clipwise.lags import Lags
+from dynkern.copies.clipwise.tracks import Track
+from dynkern.copies.settings import COPY_DISTANCE
 from dynkern.models.track import fit_track
-from dynkern.settings import COPY_DISTANCE
 from tests.finding.scenes import EDITS, noisy, resized, scene, track
 
 COPY = 1 - COPY_DISTANCE

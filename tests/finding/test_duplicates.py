@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import dynkern
+from dynkern.api.common import read_clips
+from dynkern.api.duplicates import duplicate_groups
+from dynkern.api.matrices import distances
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
-from dynkern.workflows.common import read_clips
-from dynkern.workflows.duplicates import duplicate_groups
-from dynkern.workflows.matrices import distances
 from tests.finding.conftest import fitted
 from tests.finding.scenes import EDITS, noisy, scene, stem
 
@@ -71,7 +71,7 @@ def test_windows_that_straddle_each_other_pair_up_without_a_chain(tmp_path):
 
 def test_more_copies_than_neighbours_form_one_group(tmp_path, as_large, monkeypatch):
     for name in ("BY_MOTION", "BY_MIRROR", "BY_STILL"):
-        monkeypatch.setattr(f"dynkern.workflows.grouping.{name}", 1)
+        monkeypatch.setattr(f"dynkern.copies.clipwise.grouping.{name}", 1)
     kinds = {name: EDITS[name](scene(0)) for name in ("noisy", "trimmed", "logo")}
     clips = {
         f"{name}{n}": noisy(frames, n, 0.001) for name, frames in kinds.items() for n in range(3)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import dynkern
+from dynkern.api.common import read_clips
+from dynkern.api.matrices import distances
+from dynkern.api.outliers import outlier_scores
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
-from dynkern.workflows.common import read_clips
-from dynkern.workflows.matrices import distances
-from dynkern.workflows.outliers import outlier_scores
 from tests.finding.conftest import fitted
 from tests.finding.scenes import scene, stem
 

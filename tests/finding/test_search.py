@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import dynkern
+from dynkern.api.common import read_clips
 from dynkern.compute import reducers
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
-from dynkern.workflows.common import read_clips
 from tests.finding.conftest import fitted
 from tests.finding.scenes import EDITS, noisy, save, scene, stem
 

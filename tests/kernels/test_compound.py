@@ -6,7 +6,7 @@ from math import factorial
 import numpy as np
 import pytest
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.kernels.table import make_kernel
 from tests.kernels.reference import cross_moment
 from tests.support import compute, models_of, system, wave

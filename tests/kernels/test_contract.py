@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from dynkern.basics.errors import UsageError
 from dynkern.compute.models import LoadedModels
-from dynkern.errors import UsageError
 from dynkern.kernels.table import KERNELS, describe, make_kernel, option_names, title
-from dynkern.settings import KERNEL_NAMES
+from dynkern.video.settings import KERNEL_NAMES
 from tests.support import KINDS, compute, models_of, wave
 
 VARIANTS = [

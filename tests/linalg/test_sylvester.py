@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.linalg.sylvester import SOLVERS, spectral_radius
 from dynkern.theory.sylvester import solve_sylvester
 

@@ -4,7 +4,7 @@ from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
-from dynkern.arrays import stack
+from dynkern.basics.arrays import stack
 from dynkern.kernels.bhattacharyya import Bhattacharyya
 from dynkern.kernels.blend import Blend
 from dynkern.linalg.gaussians import border, pack, unpack

@@ -10,7 +10,7 @@ from matplotlib.image import imread, imsave
 from matplotlib.text import Text
 from scipy.spatial.distance import pdist
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.render import confusion, heatmap, placement, scatter
 from dynkern.render.legend import styles_of
 from dynkern.render.lettering import short_names

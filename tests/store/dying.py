@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 
-from dynkern.cli.main import main
+from dynkern.commands.shell.main import main
 
 if __name__ == "__main__":
     left = int(sys.argv.pop(1))

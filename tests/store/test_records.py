@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import dynkern
+from dynkern.fitting import task as fit_task
 from dynkern.store import cache, ledger
 from dynkern.store.clips import Clips
 from dynkern.store.records import Batch, FileRecord
 from dynkern.store.store import Store
-from dynkern.workflows import fit_task
 from tests.support import SIZE, models_of, wave
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory.systems import System
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from dynkern.arrays import stack
+from dynkern.basics.arrays import stack
 from dynkern.kernels.table import make_kernel
 from dynkern.models.arma import fit_arma
 from dynkern.theory import systems

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import linalg, signal
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import systems
 from dynkern.theory.systems import PoleZero, System
 from tests.theory.examples import named_rate, random_system

@@ -3,7 +3,7 @@ from math import factorial
 import numpy as np
 import pytest
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import systems
 from dynkern.theory.matrices import compound
 from tests.theory.examples import covariance, free_outputs, named_rate, random_system

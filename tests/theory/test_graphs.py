@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 from scipy.integrate import solve_ivp
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import graphs, systems
 from dynkern.theory.graphs import Graph
 from tests.theory.examples import named_rate

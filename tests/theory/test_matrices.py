@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.integrate import dblquad
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import matrices, operators
 from dynkern.theory.matrices import compound
 

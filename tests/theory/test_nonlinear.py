@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import systems
 from dynkern.theory.features import Rbf, linear
 from dynkern.theory.systems import FeatureSystem, System, nonlinear_kernel

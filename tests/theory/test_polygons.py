@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory.features import Rbf, linear
 from dynkern.theory.polygons import corners, polygon_kernel
 

@@ -5,7 +5,7 @@ from math import prod
 import numpy as np
 import pytest
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import rings
 
 A, B = np.random.default_rng(0).integers(-(10**9), 10**9, size=(2, 5, 4))

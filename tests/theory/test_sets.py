@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import sets
 from dynkern.theory.features import Rbf, linear
 from dynkern.theory.sets import FeatureGaussian, Gaussian

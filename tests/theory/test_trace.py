@@ -5,7 +5,7 @@ import pytest
 from scipy.integrate import quad
 from scipy.linalg import expm, solve_discrete_lyapunov, sqrtm
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory.systems import System, dirac_kernel, initial_kernel, trace_kernel
 from tests.theory.examples import covariance, free_outputs, named_rate, random_system
 

@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import graphs, matrices, polygons, sets, systems
 from dynkern.theory.features import Rbf
 from dynkern.theory.transformers import ItemTransformer, KernelTransformer

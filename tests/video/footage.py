@@ -7,8 +7,8 @@ import av
 import cv2
 import numpy as np
 
-from dynkern.settings import FitSettings
 from dynkern.video.reading import read_clips
+from dynkern.video.settings import FitSettings
 
 AWKWARD = Path(__file__).parents[1] / "data" / "awkward"
 REFERENCE = AWKWARD / "reference.mp4"

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from dynkern.errors import InputError
+from dynkern.basics.errors import InputError
 from tests.video.footage import drifting, error, pictures, read, save
 
 FRAMES = drifting(12)

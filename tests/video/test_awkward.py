@@ -10,11 +10,11 @@ import av
 import numpy as np
 import pytest
 
-from dynkern.errors import InputError
-from dynkern.settings import FitSettings
+from dynkern.basics.errors import InputError
 from dynkern.video.readers.opencv import OpenCVReader, Unsuited
 from dynkern.video.readers.pyav import PyAVReader
 from dynkern.video.reading import read_clips
+from dynkern.video.settings import FitSettings
 from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, error, read
 
 MANIFEST = list(csv.DictReader((AWKWARD / "manifest.csv").read_text().splitlines()))

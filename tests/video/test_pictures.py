@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.video.bars import EVERYTHING
 from dynkern.video.clip import PREVIEW_FRAMES
 from dynkern.video.frames import Shrinker

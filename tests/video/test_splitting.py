@@ -4,9 +4,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from dynkern.errors import InputError
-from dynkern.settings import FitSettings
+from dynkern.basics.errors import InputError
 from dynkern.video.reading import read_clips
+from dynkern.video.settings import FitSettings
 from tests.video.footage import REFERENCE, counter, drifting, encode, read, save
 
 

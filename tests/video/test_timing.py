@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dynkern.errors import InputError
+from dynkern.basics.errors import InputError
 from dynkern.video.timing import clocked, thinned
 from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, read
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.linalg.sylvester import SMALL, Matrix, dense, is_symmetric
 from dynkern.theory import _checks as check
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.linalg.sylvester import Matrix, solve, solve_linear_map
 from dynkern.theory import _checks as check
 from dynkern.theory.graphs._graph import Graph, stop_probabilities

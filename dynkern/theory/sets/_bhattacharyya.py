@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory._spans import evaluate, same_kappa
 from dynkern.theory.sets._gaussians import FeatureGaussian, Gaussian
 

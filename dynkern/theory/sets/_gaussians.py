@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynkern.errors import UsageError
+from dynkern.basics.arrays import spans
+from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory._spans import evaluate, spectrum
 from dynkern.theory.features import BaseKernel
@@ -77,7 +78,8 @@ class FeatureGaussian:
         """exp(-⟨x|Σ⁻¹|x⟩), with |x⟩ = Φ(x) - μ: how typical of the set each x is, in 0..1."""
         X = check.rows("X", X)
         projected = self._project(X)
-        own = np.concatenate([evaluate(self.kappa, x, x).diagonal().copy() for x in blocks(X)])
+        blocks = (X[rows] for rows in spans(len(X), BLOCK))
+        own = np.concatenate([evaluate(self.kappa, x, x).diagonal().copy() for x in blocks])
         length = own - 2 * projected[:, -1] + self.gram[-1, -1]
         along = (projected[:, :-1] - self.gram[-1, :-1]) ** 2 @ (1 / (self.variances + self.eta))
         return np.exp(-np.maximum(length - along, 0) / self.eta)
@@ -94,9 +96,6 @@ class FeatureGaussian:
         return scaled @ scaled.T + self.eta * evaluate(self.kappa, X, X)
 
     def _project(self, X: np.ndarray) -> np.ndarray:
-        parts = [evaluate(self.kappa, x, self.points) @ self.coefficients for x in blocks(X)]
+        blocks = (X[rows] for rows in spans(len(X), BLOCK))
+        parts = [evaluate(self.kappa, x, self.points) @ self.coefficients for x in blocks]
         return np.vstack(parts)
-
-
-def blocks(X: np.ndarray) -> list[np.ndarray]:
-    return [X[first : first + BLOCK] for first in range(0, len(X), BLOCK)]

@@ -10,7 +10,7 @@ from typing import Unpack
 
 import numpy as np
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory import _logs as logs
 from dynkern.theory._logs import SignedLog

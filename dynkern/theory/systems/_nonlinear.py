@@ -6,7 +6,7 @@ from typing import Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory._spans import evaluate, root, same_kappa, spectrum
 from dynkern.theory.features import BaseKernel

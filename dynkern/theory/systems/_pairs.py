@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.linalg.sylvester import solve, spectral_radius
 from dynkern.theory import _checks as check
 from dynkern.theory._spans import root, spectrum

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.linalg.sylvester import dense
 from dynkern.models.arma import fit_arma
 from dynkern.theory import _checks as check

@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynkern.errors import UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory.systems._measures import Flow, mass
 from dynkern.theory.systems._pairs import Options, pair

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 
 import numpy as np
 
-from dynkern.errors import InputError
+from dynkern.basics.errors import InputError
 
 MAX_SOURCE_PIXELS = 8192 * 8192
 USUAL_RATE = 25.0  # for sources that have no clock

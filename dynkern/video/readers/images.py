@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from dynkern.errors import InputError
+from dynkern.basics.errors import InputError
 from dynkern.video.readers.base import Decoded, Reader, check_size
 
 FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")

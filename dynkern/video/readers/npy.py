@@ -6,8 +6,8 @@ from tokenize import TokenError
 
 import numpy as np
 
-from dynkern import limits
-from dynkern.errors import InputError
+from dynkern.basics import limits
+from dynkern.basics.errors import InputError
 from dynkern.video.readers.base import Decoded, Reader, check_size
 
 CHUNK = 2**22  # bytes mapped at a time

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dynkern.errors import InputError
+from dynkern.basics.errors import InputError
 from dynkern.video.damage import is_damaged
 from dynkern.video.readers.base import Decoded, Reader, check_size, plausible
 

@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
-from dynkern.errors import InputError
+from dynkern.basics.errors import InputError
 from dynkern.video import formats
 from dynkern.video.damage import is_damaged
 from dynkern.video.readers.base import Decoded, Reader, check_size, plausible

@@ -1,1 +1,0 @@
-"""What distances tell: maps, neighbours, clusters, outliers and classes."""

@@ -1,0 +1,1 @@
+"""`Collection`, one file for each of its questions, and the public functions."""

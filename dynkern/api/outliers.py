@@ -1,0 +1,80 @@
+"""Clips that are unlike the rest of their store, or unlike a store of normal clips."""
+
+from typing import Any
+
+import numpy as np
+
+from dynkern.api import common
+from dynkern.api.common import PathLike
+from dynkern.basics.errors import UsageError
+from dynkern.basics.progress import log
+from dynkern.compute.resources import Resources
+from dynkern.io.tables import Table
+from dynkern.kernels.base import Kernel
+from dynkern.kernels.table import make_kernel
+from dynkern.learn.outliers import NORMAL_NEIGHBORS, neighbors_needed, score_against, score_among
+from dynkern.neighbors.lists import Neighbors
+from dynkern.neighbors.nearest import is_large, nearest, nearest_known, overlapping, overlaps_in
+from dynkern.store.clips import Clips
+from dynkern.store.store import Place
+
+
+def outliers(
+    *,
+    store: Place = None,
+    against: PathLike | None = None,
+    exact: bool = False,
+    kernel: str = "blend",
+    **options: Any,
+) -> Table:
+    """Every clip with its score and its nearest other clip, oddest first.
+
+    A score is a distance under the kernel: to the store's other clips, or to those of `against`.
+    """
+    resources, clips = common.take_resources(options), common.read_clips(store)
+    chosen = common.choose_kernel(kernel, options, clips.manifest)
+    normal = clips if against is None else common.read_against(clips, against)
+    if against is None and len(clips) == 1:
+        raise UsageError("One clip cannot be odd by itself. Fit more clips, or use --against.")
+    common.mention_mixed_rates(clips, normal)
+    if against is None:
+        near = _among(clips, chosen, resources, exact)
+        scores = score_among(near.distance)
+    else:
+        near = _against(clips, normal, chosen, resources, exact)
+        scores = score_against(near.distance)
+    if (near.index < 0).all():
+        raise UsageError(
+            "Every clip overlaps all those that it would be compared with. Fit more footage."
+        )
+    if not scores.any():
+        log.warning("The clips are identical under this kernel, so none is odder than another.")
+    rows = (
+        (clips.name(clip), scores[clip], normal.name(first) if first >= 0 else None)
+        for clip in np.argsort(-scores, kind="stable")
+        for first in near.index[clip, :1]
+    )
+    return Table(["clip", "score", "nearest"], rows)
+
+
+def outlier_scores(clips: Clips, resources: Resources, D: np.ndarray | None) -> np.ndarray:
+    """The scores that `outliers` gives. `D` is the blend's distances, if they are at hand."""
+    if D is None:
+        return score_among(_among(clips, make_kernel("blend"), resources, exact=False).distance)
+    return score_among(nearest_known(D, neighbors_needed(len(D)), overlapping(clips)).distance)
+
+
+def _among(clips: Clips, kernel: Kernel, resources: Resources, exact: bool) -> Neighbors:
+    sketches = clips.sketches() if is_large(len(clips), kernel, exact) else None
+    sides = None if sketches is None else (sketches, sketches)
+    count = neighbors_needed(len(clips))
+    return nearest(kernel, clips.models, None, count, resources, sides, overlapping(clips))
+
+
+def _against(
+    clips: Clips, normal: Clips, kernel: Kernel, resources: Resources, exact: bool
+) -> Neighbors:
+    large = is_large(len(normal), kernel, exact)
+    sides = (clips.sketches(), normal.sketches()) if large else None
+    barred = overlaps_in(clips, normal)
+    return nearest(kernel, clips.models, normal.models, NORMAL_NEIGHBORS, resources, sides, barred)

@@ -1,0 +1,1 @@
+"""What every room uses: errors and their wording, limits, safe files, progress, and arrays."""

@@ -1,0 +1,46 @@
+"""Named arrays that share their first axis: the form in which many models travel together."""
+
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+Array = Any  # a NumPy or a CuPy array
+Arrays = dict[str, Array]
+
+
+def namespace(array: Array) -> ModuleType:
+    """NumPy or CuPy, whichever holds `array`, so that tile code runs on both."""
+    if isinstance(array, np.ndarray):
+        return np
+    import cupy
+
+    return cupy
+
+
+def take(arrays: Arrays, rows: int | slice | Array) -> Arrays:
+    return {name: array[rows] for name, array in arrays.items()}
+
+
+def stack(models: Sequence[Arrays]) -> Arrays:
+    """Join single models, whose arrays have equal shapes, along a new first axis."""
+    return {name: np.stack([model[name] for model in models]) for name in models[0]}
+
+
+def spans(total: int, size: int) -> list[slice]:
+    """`range(total)` in slices of `size`, or of one if that is less."""
+    size = max(size, 1)
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def length(arrays: Arrays) -> int:
+    return len(next(iter(arrays.values())))
+
+
+def nbytes(arrays: Arrays) -> int:
+    return sum(array.nbytes for array in arrays.values())
+
+
+def to_host(array: Array) -> np.ndarray:
+    return array if isinstance(array, np.ndarray) else array.get()

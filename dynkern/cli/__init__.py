@@ -1,1 +1,0 @@
-"""The command line: options, then one call to a workflow. It loads no numerical library."""

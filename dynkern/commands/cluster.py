@@ -1,0 +1,17 @@
+from typing import Any
+
+import dynkern
+from dynkern.commands.shell import options
+from dynkern.commands.shell.group import ASK, command
+from dynkern.commands.shell.options import option
+from dynkern.commands.shell.output import show
+
+
+@command(ASK)
+@option("-k", "--clusters", type=int, metavar="N", help="How many.", usual="as many as suit")
+@options.form
+@options.exact
+@options.kernel()
+def cluster(form: str | None = None, **given: Any) -> None:
+    """Sort the clips into groups that move alike."""
+    show(dynkern.cluster(**given), form)

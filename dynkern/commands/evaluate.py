@@ -1,0 +1,46 @@
+from typing import Any
+
+import click
+
+import dynkern
+from dynkern.basics.progress import log
+from dynkern.commands.shell import options
+from dynkern.commands.shell.group import ASK, command, kernel_table
+from dynkern.commands.shell.options import choice
+from dynkern.commands.shell.output import show
+from dynkern.video.settings import KERNEL_NAMES
+
+
+@command(ASK)
+@options.labels
+@options.output("Draw the confusion matrices to a .png, .svg or .pdf file.")
+@options.form
+@click.option(
+    "--kernel",
+    multiple=True,
+    type=choice(*KERNEL_NAMES),
+    metavar="NAME",
+    help="Repeat it to compare kernels.  [default: blend]",
+)
+@options.kernel_options
+@options.resources
+def evaluate(
+    labels: str | None = None,
+    form: str | None = None,
+    kernel: tuple[str, ...] = ("blend",),
+    **given: Any,
+) -> None:
+    """Score kernels against labels.
+
+    Gives accuracy by nearest neighbour and by SVM, and mean average precision. A clip is never
+    judged by a clip of its own group. A kernel's option goes to each kernel that takes it.
+    """
+    from dynkern.kernels.table import option_names
+
+    names = [kernel] if isinstance(kernel, str) else kernel
+    own = {name: {key: given[key] for key in option_names(name) if key in given} for name in names}
+    rest = {key: value for key, value in given.items() if all(key not in o for o in own.values())}
+    kernels = [{"name": name} | kernel_table(name) | own[name] for name in own]
+    show(dynkern.evaluate(options.required_labels(labels), kernel=kernels, **rest), form)
+    if "output" in given:
+        log.info(f"Wrote {given['output']}.")

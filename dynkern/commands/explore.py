@@ -1,0 +1,30 @@
+from typing import Any
+
+import click
+
+import dynkern
+from dynkern.basics.progress import log
+from dynkern.commands.shell import options
+from dynkern.commands.shell.group import START, command
+from dynkern.commands.shell.options import FILE, with_stdin
+from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, say
+
+
+@command(START)
+@click.argument("paths", nargs=-1, type=FILE, metavar="[PATH]...")
+@options.output("The page to write.", "explore.html")
+@options.labels
+@options.fitting
+@options.timeout
+@options.kernel()
+def explore(paths: tuple[str, ...] = (), output: str = "explore.html", **given: Any) -> int:
+    """Fit what is new, and write one page that shows it all.
+
+    The page holds a map, moving previews, neighbours, duplicates and outliers. It opens offline
+    and needs neither the videos nor the store.
+    """
+    report = dynkern.explore(with_stdin(paths), output=output, **given)
+    if paths:
+        log.info(fit_summary(report))
+    say(f"Wrote {output}. Open it in a browser.")
+    return SOME_SKIPPED if report.skipped else 0

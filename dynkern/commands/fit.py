@@ -1,0 +1,32 @@
+from typing import Any
+
+import click
+
+import dynkern
+from dynkern.basics.progress import log
+from dynkern.commands.shell import options
+from dynkern.commands.shell.group import START, command
+from dynkern.commands.shell.options import FILE, option, with_stdin
+from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary
+
+
+@command(START)
+@click.argument("paths", nargs=-1, required=True, type=FILE, metavar="PATH...")
+@options.fitting
+@options.jobs
+@options.timeout
+@option(
+    "--shard",
+    type=options.Pair("I/N", "/", "3/8"),
+    help="Fit only the I-th of N shares of the files.",
+)
+@options.scheduler
+def fit(paths: tuple[str, ...], **given: Any) -> int:
+    """Fit a model to each clip, and keep it in the store.
+
+    A PATH is a video, a .npy array, a folder (searched recursively), or - for a list on stdin.
+    Only what is new or changed is fitted. A store keeps the settings of its first fit.
+    """
+    report = dynkern.fit(with_stdin(paths), **given)
+    log.info(fit_summary(report))
+    return SOME_SKIPPED if report.skipped else 0

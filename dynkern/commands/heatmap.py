@@ -1,0 +1,18 @@
+from typing import Any
+
+import dynkern
+from dynkern.commands.shell import options
+from dynkern.commands.shell.group import MEASURE, command
+from dynkern.commands.shell.options import choice, option
+from dynkern.commands.shell.output import say
+
+
+@command(MEASURE)
+@option("--sort", type=choice("name", "cluster"), help="Order of the clips.", usual="name")
+@options.labels
+@options.output("A .png, .svg or .pdf file.", "heatmap.png")
+@options.kernel(options.CURRENT)
+def heatmap(output: str = "heatmap.png", **given: Any) -> None:
+    """Draw the current distances, dark where clips are close."""
+    dynkern.heatmap(output=output, **given)
+    say(f"Wrote {output}.")

@@ -1,0 +1,1 @@
+"""What the commands share: options, config files, printing and exit statuses."""

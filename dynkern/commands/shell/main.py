@@ -1,0 +1,70 @@
+"""The entry point, where every failure becomes a short message and an exit status."""
+
+import io
+import logging
+import os
+import pkgutil
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from dynkern import commands
+from dynkern.basics.errors import DynkernError, UsageError
+from dynkern.basics.progress import log
+from dynkern.basics.text import printable
+from dynkern.commands.shell.group import dynkern
+from dynkern.commands.shell.output import Notices, drop_stdout
+
+for _module in pkgutil.iter_modules(commands.__path__, "dynkern.commands."):
+    import_module(_module.name)  # which adds its command to the group
+
+
+def main() -> NoReturn:
+    log.addHandler(Notices())
+    log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Schedulers end a job with SIGTERM, and a lost terminal with SIGHUP. Both commit first.
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        status = dynkern.main(arguments, "dynkern", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "dynkern"
+        return _fail(f"{' '.join(error.format_message().split())} See `{path} --help`.", 2)
+    except DynkernError as error:
+        return _fail(error.message.for_shell, 2 if isinstance(error, UsageError) else 1)
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("Interrupted. Run the command again to finish it.", 130)
+    except BrokenPipeError:
+        drop_stdout()
+        return 0
+    except OSError as error:
+        drop_stdout()  # it may be what failed
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}. Put that right and try again.", 1)
+    except MemoryError:
+        return _fail("Out of memory. Lower --memory or --jobs, or use fewer clips.", 1)
+    except Exception as error:
+        if os.environ.get("DYNKERN_DEBUG"):
+            raise
+        cause = f"{type(error).__name__}: {error}"
+        return _fail(f"dynkern has a fault ({cause}). Set DYNKERN_DEBUG=1 to see where.", 1)
+    return status or 0
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    return status

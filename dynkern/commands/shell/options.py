@@ -1,0 +1,212 @@
+"""Options that several commands share. None has a default here: what is left out is inherited."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from dynkern.basics.errors import UsageError
+from dynkern.video.settings import KERNEL_NAMES, PATIENCE, SPLITS, FitSettings
+
+Decorator = Callable[[Any], Any]
+CURRENT = "that of the last `gram`, or blend"  # the usual kernel of a picture
+
+
+class Pair(click.ParamType):
+    """Two whole numbers, such as 64x48 or 3/8."""
+
+    def __init__(self, name: str, separators: str, example: str) -> None:
+        self.name, self.separators, self.example = name, separators, example
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[int, int]:
+        text = (
+            self.separators[0].join(map(str, value)) if isinstance(value, list | tuple) else value
+        )
+        match = re.fullmatch(rf"\s*(\d+)\s*[{self.separators}]\s*(\d+)\s*", str(text))
+        if not match:
+            self.fail(f"{value!r} is not {self.name}, as in {self.example}.", param, ctx)
+        return int(match[1]), int(match[2])
+
+
+def option(*names: str, help: str, usual: object = None, **settings: Any) -> Decorator:
+    """An option that is None unless given. `usual` is the default that the help shows."""
+    text = help if usual is None else f"{help}  [default: {usual}]"
+    return click.option(*names, default=None, help=text, **settings)
+
+
+def switch(*names: str, help: str) -> Decorator:
+    return option(*names, is_flag=True, help=help)
+
+
+def choice(*values: str) -> click.Choice[str]:
+    return click.Choice(values, case_sensitive=False)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def output(help: str, usual: str | None = None) -> Decorator:
+    return option("-o", "--output", type=click.Path(), metavar="FILE", help=help, usual=usual)
+
+
+FILE = click.Path(readable=False)  # for completion; the calls explain what is wrong with one
+
+form = option(
+    "--format",
+    "form",
+    type=choice("table", "csv", "json"),
+    help="How to print.",
+    usual="table on a terminal, else csv",
+)
+labels = option(
+    "--labels",
+    type=FILE,
+    metavar="CSV|folders",
+    help="A CSV file of path,label and optionally group; or the word `folders`.",
+)
+against = option(
+    "--against", type=FILE, metavar="STORE", help="Compare with the clips of this other store."
+)
+exact = switch("--exact", help="Compare all pairs even in a large store, with no shortlist.")
+jobs = option("-j", "--jobs", type=int, metavar="N", help="Cores to use.", usual="all")
+scheduler = option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+
+resources = together(
+    jobs,
+    option("--memory", metavar="SIZE", help="Room for models and tiles.", usual="2G"),
+    option("--device", type=choice("cpu", "cuda"), help="Where to compute.", usual="cpu"),
+)
+
+fitting = together(
+    option(
+        "--size",
+        type=Pair("WxH", "xX×", "64x48"),
+        help="Frame size of the models.",
+        usual="{}x{}".format(*FitSettings.size),
+    ),
+    option("--order", type=int, metavar="N", help="States of a model.", usual=FitSettings.order),
+    option(
+        "--center/--no-center", help="Subtract the mean frame; the paper does not.", usual="center"
+    ),
+    option("--crop/--no-crop", help="Cut off black bars.", usual="crop"),
+    option(
+        "--fps",
+        type=float,
+        metavar="RATE",
+        help="Resample to this rate.",
+        usual="the file's, thinned to about 30",
+    ),
+    option(
+        "--skip-frames", type=int, metavar="N", help="Frames to drop from the start of each file."
+    ),
+    option(
+        "--split", type=choice(*SPLITS), help="How a file becomes clips.", usual=FitSettings.split
+    ),
+    option(
+        "--clip-frames",
+        type=int,
+        metavar="N",
+        help="Length of a window or a random clip.",
+        usual=FitSettings.clip_frames,
+    ),
+    option(
+        "--stride",
+        type=int,
+        metavar="N",
+        help="Frames from one window's start to the next.",
+        usual="their length",
+    ),
+    option(
+        "--count",
+        type=int,
+        metavar="N",
+        help="Random clips from each file.",
+        usual=FitSettings.count,
+    ),
+    option(
+        "--seed", type=int, metavar="N", help="Seed of the random clips.", usual=FitSettings.seed
+    ),
+)
+
+kernel_options = together(
+    option(
+        "--lambda",
+        "lambda_",
+        type=float,
+        metavar="RATE",
+        help="Frame t counts exp(-RATE·t). Some authors call exp(-RATE) itself λ.",
+    ),
+    option(
+        "--noise", type=choice("shared", "independent"), help="Does one noise drive both clips?"
+    ),
+    option(
+        "--start", type=choice("first", "stationary"), help="From the first frame, or from any."
+    ),
+    option("--background/--no-background", help="Count the mean frame, or the motion alone."),
+    option(
+        "--view",
+        type=choice("pixels", "patches"),
+        help="The model of whole frames, or of small patches anywhere.",
+    ),
+    option(
+        "--weight",
+        type=FILE,
+        metavar="MASK",
+        help="A picture or .npy of how much each pixel counts.",
+    ),
+    option("--normalize/--no-normalize", help="Scale so that each clip has 1 with itself."),
+    option("--q", type=int, metavar="N", help="Order of the compound kernel."),
+    option("--s", type=float, metavar="X", help="Weight of the Fredholm kernel's higher orders."),
+    option("--base", type=choice("rbf", "linear"), help="The nonlinear kernel's kernel on frames."),
+    option(
+        "--width", type=float, metavar="X", help="Width of that RBF, in grey levels from 0 to 1."
+    ),
+    option(
+        "--landmarks",
+        type=int,
+        metavar="N",
+        help="Frames of each clip that the nonlinear kernel keeps.",
+    ),
+)
+
+
+def kernel(usual: str = "blend") -> Decorator:
+    help = "See `dynkern kernels` for the choices, and the options that each takes."
+    name = option("--kernel", type=choice(*KERNEL_NAMES), metavar="NAME", help=help, usual=usual)
+    return together(name, kernel_options, resources)
+
+
+timeout = option(
+    "--timeout",
+    type=float,
+    metavar="SECONDS",
+    help="Skip a file that gives no frame for this long.",
+    usual=f"{PATIENCE:g}",
+)
+
+
+def with_stdin(paths: tuple[str, ...]) -> list[str]:
+    """Replace `-` by the list on stdin: one path a line, or ended by zeros as by `find -print0`."""
+    if "-" not in paths:
+        return list(paths)
+    data = sys.stdin.buffer.read().removeprefix(b"\xef\xbb\xbf")
+    listed = data.split(b"\0") if b"\0" in data else data.splitlines()
+    return [p for p in paths if p != "-"] + [os.fsdecode(line) for line in listed if line.strip()]
+
+
+def required_labels(labels: str | None) -> str:
+    if labels is None:
+        raise UsageError("--labels is missing. Give a CSV file of path,label, or `folders`.")
+    return labels

@@ -1,0 +1,99 @@
+"""Results on stdout and notices on stderr, with users' text kept as text."""
+
+import json
+import logging
+import os
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dynkern.basics.text import counted, printable
+from dynkern.basics.wording import Message
+from dynkern.io.tables import Table, write_csv
+
+if TYPE_CHECKING:
+    from dynkern.api.fit import FitReport
+
+SOME_SKIPPED = 3
+PROSE = ("options", "use")  # columns of `kernels`, which are wrapped to fit
+
+
+class Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, since a progress bar swaps stderr to print above itself.
+        text = record.msg.for_shell if isinstance(record.msg, Message) else record.getMessage()
+        print(printable(text), file=sys.stderr)
+
+
+def say(text: str) -> None:
+    print(printable(text))
+
+
+def fit_summary(report: "FitReport") -> str:
+    parts = [f"Fitted {counted(report.clips, 'clip')} from {counted(report.files, 'file')}"]
+    if report.unchanged:
+        parts.append(f"{counted(report.unchanged, 'file')} already stored")
+    if report.skipped:
+        parts.append(f"{len(report.skipped):,} skipped")
+    return "; ".join(parts) + "."
+
+
+def show(table: Table, form: str | None) -> None:
+    """Print a result, and exit with status 3 if it left inputs out."""
+    show_rows(table.columns, (row.values() for row in table), form)
+    if table.skipped:
+        raise click.exceptions.Exit(SOME_SKIPPED)
+
+
+def show_rows(columns: Sequence[str], rows: Iterable[Iterable[Any]], form: str | None) -> None:
+    form = form or ("table" if sys.stdout.isatty() else "csv")
+    if form == "csv":
+        write_csv(sys.stdout, columns, rows)
+    elif form == "json":
+        sys.stdout.write("[")
+        for number, row in enumerate(rows):
+            record = json.dumps(dict(zip(columns, row, strict=True)))
+            sys.stdout.write(f"{',' if number else ''}\n{record}")
+        sys.stdout.write("\n]\n")
+    else:
+        _aligned(columns, [list(row) for row in rows])
+
+
+def _aligned(columns: Sequence[str], rows: list[list[Any]]) -> None:
+    """Plain aligned columns: a name is never cut, and 100,000 rows take no time."""
+    from rich.cells import cell_len
+
+    if not rows:
+        return
+    numeric = [any(isinstance(row[i], int | float) for row in rows) for i in range(len(columns))]
+    lines = [[printable(name) for name in columns], *_cells(columns, rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for number, line in enumerate(lines):
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = (g + c if right else c + g for c, g, right in zip(line, gaps, numeric, strict=True))
+        click.secho("  ".join(cells).rstrip(), bold=True if number == 0 else None)
+
+
+def _cells(columns: Sequence[str], rows: list[list[Any]]) -> Iterable[list[str]]:
+    for row in rows:
+        parts = [
+            textwrap.wrap(value, 40, break_on_hyphens=False) if name in PROSE else [_text(value)]
+            for name, value in zip(columns, row, strict=True)
+        ]
+        yield from map(list, zip_longest(*parts, fillvalue=""))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 1e7 else f"{value:.2e}"
+    return "" if value is None else printable(str(value))
+
+
+def drop_stdout() -> None:
+    """Otherwise Python tries again to flush it on exit, and complains."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

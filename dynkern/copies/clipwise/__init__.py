@@ -1,0 +1,1 @@
+"""Copy detection on the tracks of single clips."""

@@ -1,0 +1,83 @@
+"""What a `fit` will do, decided before any file is decoded."""
+
+from collections import Counter
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from dynkern.basics.coercion import coerced
+from dynkern.basics.errors import StoreError, UsageError
+from dynkern.basics.progress import log
+from dynkern.store.ledger import Ledger, natural_key
+from dynkern.store.store import Store
+from dynkern.video.settings import FitSettings, flag
+from dynkern.video.sources import Source, exists
+
+SPLIT_OPTIONS = {"stride": "windows", "count": "random", "seed": "random"}  # and who uses each
+
+
+def settings_for(store: Store, given: dict[str, Any]) -> FitSettings:
+    """The store's own settings, which `given` must not contradict, or else new ones."""
+    stored = store.manifest().settings if store.exists() else None
+    if unknown := given.keys() - asdict(FitSettings()).keys():
+        raise UsageError(f"{min(unknown)} is not a fit setting. See help(dynkern.fit).")
+    given = coerced(FitSettings, given)
+    settings = replace(stored or FitSettings(), **given)
+    if stored and settings != stored:
+        name = next(name for name in given if given[name] != getattr(stored, name))
+        old = getattr(stored, name)
+        had = f"no {flag(name)}" if old is None else flag(name, old)
+        raise StoreError(
+            f"{store.path} was fitted with {had}, and a store has one set of settings. "
+            f"Drop {flag(name, given[name])}, or choose another --store."
+        )
+    for name, split in SPLIT_OPTIONS.items():
+        if settings.split != split and getattr(settings, name) != getattr(FitSettings, name):
+            raise UsageError(f"{flag(name)} needs --split {split}. Add that, or drop it.")
+    return settings
+
+
+def share(sources: list[Source], shard: tuple[int, int] | None) -> list[Source]:
+    """Every N-th file, in natural order. Shard N is shard 0, so jobs may count from 0 or 1."""
+    index, count = shard or (1, 1)
+    if count < 1 or not 0 <= index <= count:
+        raise UsageError(f"--shard is {index}/{count}. Give I/N, with I from 1 to N.")
+    return sorted(sources, key=lambda source: natural_key(source.path))[
+        (index - 1) % count :: count
+    ]
+
+
+def strays(sources: list[Source]) -> dict[Source, str]:
+    """Those that a new store cannot hold beside the most, each with the reason.
+
+    Left to the workers, the first file to finish would decide what the store is for.
+    """
+    kinds = {source: _features(source.path) for source in sources}
+    counts = Counter(kinds.values())
+    usual = max(counts, key=lambda kind: (counts[kind], kind is None), default=None)
+    wanted = f"vectors of {usual} features" if usual else "videos"
+    reason = f"is not like most of the files, which are {wanted}. Fit it into another --store."
+    return {source: reason for source, kind in kinds.items() if kind != usual}
+
+
+def _features(path: str) -> int | None:
+    if not path.lower().endswith(".npy"):
+        return None
+    try:
+        array = np.load(path, mmap_mode="r")
+        return int(array.shape[1]) if array.ndim == 2 else None
+    except (OSError, ValueError, EOFError, AttributeError):
+        return None  # its reader will say what is wrong
+
+
+def mention_moves(ledger: Ledger, new: list[Source]) -> None:
+    """Point out `relocate` when a new file is a stored one that has left its place."""
+    fresh = {source.fingerprint: source for source in new if source.path not in ledger.latest}
+    for index in ledger.held.tolist() if fresh else ():
+        if (source := fresh.get(ledger.fingerprints[index])) and not exists(ledger.paths[index]):
+            log.warning(
+                f"{source.name} was stored as {ledger.paths[index]}. `dynkern remove --missing` "
+                "drops the old clips; next time, `dynkern relocate` saves the refit."
+            )
+            return

@@ -1,0 +1,1 @@
+"""Labels, masks, tables and matrices, as users save them and want them."""

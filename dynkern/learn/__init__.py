@@ -1,0 +1,1 @@
+"""What distances tell: maps, clusters, outliers, classes and scores."""

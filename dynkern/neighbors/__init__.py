@@ -1,0 +1,1 @@
+"""Each clip's nearest clips: exactly, or through a shortlist."""

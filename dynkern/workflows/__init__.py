@@ -1,1 +1,0 @@
-"""The steps that users name, each joining the rooms below it."""
