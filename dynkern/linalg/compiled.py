@@ -1,0 +1,95 @@
+"""Loops that Numba compiles when they are first called, and keeps on disk for later runs.
+
+    @compiled
+    def add_rows(rows: np.ndarray, total: np.ndarray) -> None: ...
+
+A loop releases the GIL, checks no bounds, and divides by zero as NumPy does. It may call other
+loops of its own file only, and use constants of its own file only, because Numba notices no
+change elsewhere.
+"""
+
+import pickle
+from collections.abc import Callable
+from functools import cached_property, update_wrapper
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# Fused multiply-adds are allowed. Reordering is not, so a sum does not depend on its neighbours.
+EXACT = frozenset({"contract"})
+CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError)
+
+
+class Loop(Generic[Arguments, Result]):
+    """A function of arrays and numbers, called with positional arguments."""
+
+    def __init__(self, function: Callable[Arguments, Result], freedoms: frozenset[str]) -> None:
+        update_wrapper(self, function)
+        self.function = function
+        self.freedoms = freedoms
+        self.ready: set[tuple] = set()
+
+    def __call__(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        kinds = tuple(map(_kind, arguments))
+        if kinds not in self.ready:
+            self._compile(arguments)
+            self.ready.add(kinds)
+        return self.dispatcher(*arguments, **named)
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        """Cached beside the source or, where that is read-only, in the user's cache folder."""
+        try:
+            return self._jit(cache=True)
+        except RuntimeError:  # neither can be written
+            return self._jit(cache=False)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What Numba asks of a global, so that one loop can call another."""
+        return self.dispatcher._numba_type_
+
+    def _jit(self, cache: bool) -> Any:
+        import numba
+
+        fastmath = set(self.freedoms)
+        return numba.njit(cache=cache, nogil=True, error_model="numpy", fastmath=fastmath)(
+            self.function
+        )
+
+    def _compile(self, arguments: tuple) -> None:
+        """One process at a time: two that save at once can mix up the entries of Numba's index."""
+        import numba
+        from filelock import FileLock
+
+        signature = tuple(map(numba.typeof, arguments))
+        if folder := self.dispatcher.stats.cache_path:
+            try:
+                with FileLock(Path(folder) / "loops.lock"):
+                    self.dispatcher.compile(signature)
+                return
+            except CACHE_FAULTS:  # a full disk or a damaged cache only costs time
+                for loop in self.function.__globals__.values():
+                    if isinstance(loop, Loop):  # this one, and any that it calls
+                        loop.dispatcher = loop._jit(cache=False)
+        self.dispatcher.compile(signature)
+
+
+def compiled(function: Callable[Arguments, Result]) -> Loop[Arguments, Result]:
+    return Loop(function, EXACT)
+
+
+def compiled_sums(function: Callable[Arguments, Result]) -> Loop[Arguments, Result]:
+    """As `compiled`, but sums may be reordered, which lets a sum along a row use SIMD."""
+    return Loop(function, EXACT | {"reassoc", "nsz"})
+
+
+def _kind(argument: object) -> object:
+    """As much as decides which version of a loop runs, found faster than Numba's own type."""
+    if isinstance(argument, np.ndarray):
+        return argument.dtype, argument.ndim, argument.flags.num
+    return type(argument)

@@ -1,0 +1,60 @@
+"""Compiled loops start wherever the package is installed, and are compiled once."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+PROGRAM = """
+import sys
+import numpy as np
+from dynkern.linalg.compiled import compiled
+
+@compiled
+def square(x):
+    return x * x
+
+@compiled
+def energy(values):
+    total = 0.0
+    for x in values:
+        total += square(x)
+    return total
+
+assert "numba" not in sys.modules
+print(energy(np.arange(4, dtype=sys.argv[1])), len(energy.dispatcher.stats.cache_hits))
+"""
+
+
+@pytest.fixture
+def start(tmp_path):
+    (tmp_path / "loops.py").write_text(PROGRAM)
+    environment = os.environ | {"HOME": str(tmp_path / "home"), "NUMBA_CACHE_DIR": ""}
+    environment |= {"XDG_CACHE_HOME": str(tmp_path / "home")}
+
+    def start(dtype="float32"):
+        command = [sys.executable, tmp_path / "loops.py", dtype]
+        return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+
+    return start
+
+
+def printed(process):
+    return process.communicate()[0].split()
+
+
+def test_workers_that_compile_at_once_share_a_cache_beside_a_read_only_install(start, tmp_path):
+    (tmp_path / "__pycache__").touch()  # as a file, it stops even the superuser
+    workers = [start("float32"), start("float32"), start("int64")]
+    assert sorted(map(printed, workers)) == [["14.0", "0"], ["14.0", "0"], ["14.0", "1"]]
+
+    for index in (tmp_path / "home").rglob("*.nbi"):
+        index.write_bytes(b"")
+    assert printed(start()) == ["14.0", "0"]
+
+
+def test_a_loop_runs_where_nothing_can_be_written(start, tmp_path):
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "home").touch()
+    assert printed(start()) == ["14.0", "0"]
