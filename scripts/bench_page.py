@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, sync_playwright
 from scipy.spatial.distance import cdist
 
 from dynkern.basics.errors import InputError
-from dynkern.render.page import MAX_CLIPS, MAX_PREVIEWS, Collection, PageClip, write_page
+from dynkern.render.page import MAX_CLIPS, MAX_PREVIEWS, Page, PageClip, write_page
 from dynkern.video.reading import read_clips
 from dynkern.video.settings import FitSettings
 
@@ -42,7 +42,7 @@ def read_pictures(folder: Path) -> list[tuple[bytes, bytes]]:
     return pictures
 
 
-def made_up(count: int, pictures: list[tuple[bytes, bytes]]) -> Collection:
+def made_up(count: int, pictures: list[tuple[bytes, bytes]]) -> Page:
     rng = np.random.default_rng(0)
     clusters = np.arange(count) % 12
     points = 5 * rng.normal(size=(12, 4))[clusters] + rng.normal(size=(count, 4))
@@ -56,7 +56,7 @@ def made_up(count: int, pictures: list[tuple[bytes, bytes]]) -> Collection:
         clips.append(PageClip(path, path, 0, 5, folder, None, clusters[index], score, *own))
     layouts = {"LLE": points[:, :2], "t-SNE": points[:, 2:]}
     order = np.argsort(clusters, kind="stable")
-    return Collection("made up", "none", clips, cdist(points, points), order, layouts, [], [])
+    return Page("made up", "none", clips, cdist(points, points), order, layouts, [], [])
 
 
 def measure(browser: Browser, path: Path) -> np.ndarray:

@@ -1,24 +1,18 @@
 """The explorer: one HTML file that holds its data, pictures, styles and scripts."""
 
-import base64
-import hashlib
-import html
 import io
-import json
 import os
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import cv2
 import numpy as np
 
-from dynkern.basics.files import whole_file
 from dynkern.basics.text import printable
 from dynkern.io.tables import write_csv
 from dynkern.neighbors.lists import Neighbors
+from dynkern.render.standalone import Assets, base64_text, image_url, write_html
 from dynkern.video.clip import PREVIEW_FRAMES
 
 # Either limit makes a page of under 40 MB.
@@ -27,12 +21,16 @@ MAX_PREVIEWS = 2000
 
 _NEIGHBORS = 10
 _CSV_COLUMNS = ("clip", "path", "start", "end", "folder", "label", "cluster", "outlier_score")
-_STYLES = ("theme", "layout", "controls", "player", "neighbors", "list")
-# In the order in which they run. They share one scope.
+_STYLES = ("layout", "neighbors", "list")
 _SCRIPTS = (
-    *("dom", "data", "state", "groups", "player", "viewport", "gestures"),
+    *("data", "state", "groups", "player", "viewport", "gestures"),
     *("tiles", "map-paint", "map", "heatmap-paint", "heatmap"),
     *("neighbors", "list", "sidebar", "csv", "main"),
+)
+ASSETS = Assets(
+    body="explore/page.html",
+    styles=("controls.css", "player.css", *(f"explore/{name}.css" for name in _STYLES)),
+    scripts=tuple(f"explore/{name}.js" for name in _SCRIPTS),
 )
 
 
@@ -53,7 +51,7 @@ class PageClip:
 
 
 @dataclass(frozen=True)
-class Collection:
+class Page:
     """Everything on a page. Indices count into `clips`."""
 
     title: str
@@ -66,29 +64,20 @@ class Collection:
     notices: list[str]
 
 
-def write_page(path: Path, collection: Collection) -> None:
+Collection = Page  # until api/explore.py takes the new name
+
+
+def write_page(path: Path, page: Page) -> None:
     """Write the page, whole or not at all."""
-    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
-    script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
-    data = json.dumps(_data(collection), separators=(",", ":"), allow_nan=False)
-    page = Template(_asset("page.html")).substitute(
-        title=html.escape(printable(collection.title)),
-        style=style,
-        style_hash=_hash(style),
-        script=script,
-        script_hash=_hash(script),
-        data=data.replace("<", "\\u003c"),  # so that no name can close the element that holds it
-    )
-    with whole_file(path) as temporary:
-        temporary.write_bytes(page.encode())
+    write_html(path, ASSETS, page.title, _data(page))
 
 
-def _data(collection: Collection) -> dict[str, Any]:
-    clips, D = collection.clips, collection.distances
+def _data(page: Page) -> dict[str, Any]:
+    clips, D = page.clips, page.distances
     nearest = Neighbors.of(D, _NEIGHBORS)
     return {
-        "kernel": collection.kernel,
-        "notices": [printable(notice) for notice in collection.notices],
+        "kernel": page.kernel,
+        "notices": [printable(notice) for notice in page.notices],
         "clips": [_clip(clip) for clip in clips],
         "csvHeader": ",".join(_CSV_COLUMNS) + "\n",
         "aspect": _typical_aspect(clips),
@@ -98,10 +87,10 @@ def _data(collection: Collection) -> dict[str, Any]:
         "typical": _medoids(D, np.array([clip.cluster for clip in clips])),
         "layouts": [
             {"name": name, "points": _unit_square(points).round(6).tolist()}
-            for name, points in collection.layouts.items()
+            for name, points in page.layouts.items()
         ],
-        "duplicates": [[int(clip) for clip in group] for group in collection.duplicates],
-        "order": np.asarray(collection.order).tolist(),
+        "duplicates": [[int(clip) for clip in group] for group in page.duplicates],
+        "order": np.asarray(page.order).tolist(),
         "heatmap": _quantize(D),
     }
 
@@ -121,8 +110,8 @@ def _clip(clip: PageClip) -> dict[str, Any]:
         "cluster": cluster,
         "score": score,
         "csv": _csv_line(clip.name, clip.path, start, end, clip.folder, clip.label, cluster, score),
-        "thumbnail": _image_url(clip.thumbnail),
-        "preview": _image_url(clip.preview),
+        "thumbnail": image_url(clip.thumbnail),
+        "preview": image_url(clip.preview),
     }
 
 
@@ -142,7 +131,7 @@ def _quantize(D: np.ndarray) -> dict[str, Any]:
     # The colours span the bulk of the distances, or one odd clip would leave the rest all dark.
     low, lower, upper, high = np.quantile(values, [0.01, 0.25, 0.75, 0.99])
     return {
-        "codes": _base64(codes.tobytes()),
+        "codes": base64_text(codes.tobytes()),
         "levels": [_number(level) for level in levels],
         "range": [_number(low), _number(min(high, upper + 1.5 * (upper - lower)))],
     }
@@ -179,21 +168,3 @@ def _csv_line(*values: str | float | None) -> str:
 
 def _number(value: float) -> float | None:
     return float(f"{value:.6g}") if np.isfinite(value) else None
-
-
-def _image_url(image: bytes) -> str:
-    kind = "webp" if image.startswith(b"RIFF") else "jpeg"
-    return f"data:image/{kind};base64,{_base64(image)}" if image else ""
-
-
-def _asset(name: str) -> str:
-    return (files("dynkern.render") / "assets" / name).read_text(encoding="utf-8")
-
-
-def _hash(source: str) -> str:
-    """How a Content-Security-Policy names the one script or style that it allows."""
-    return f"sha256-{_base64(hashlib.sha256(source.encode()).digest())}"
-
-
-def _base64(content: bytes) -> str:
-    return base64.b64encode(content).decode()

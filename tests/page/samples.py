@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from dynkern.render.page import Collection, PageClip
+from dynkern.render.page import Page, PageClip
 from dynkern.video.clip import PREVIEW_FRAMES
 
 FOLDERS = ("fire", "smoke", "water")
@@ -43,7 +43,7 @@ def collection(count=24, **changes):
         )
         for index, cluster in enumerate(clusters)
     ]
-    whole = Collection(
+    whole = Page(
         title="videos",
         kernel="trace",
         clips=clips,

@@ -24,7 +24,7 @@ def data_of(text):
 
 def test_every_asset_is_inside_and_the_policy_forbids_the_network(tmp_path):
     text = written(tmp_path, collection())
-    for asset in (files("dynkern.render") / "assets").iterdir():
+    for asset in (files("dynkern.render") / "assets" / "explore").iterdir():
         if asset.name.endswith((".css", ".js")):
             assert asset.read_text(encoding="utf-8") in text, asset.name
     policy = re.search(r'Content-Security-Policy"\s+content="(.*?)"', text)[1]

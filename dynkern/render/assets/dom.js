@@ -1,6 +1,9 @@
-// Small helpers. Text only ever enters the document as text nodes or attribute values.
+// What every page starts with. Text only ever enters the document as text nodes or attribute values.
 
 const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+byId("data").remove(); // its text can be tens of megabytes
+
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const mix = (from, to, share) => from + (to - from) * share;
 const ease = (share) => 1 - (1 - clamp(share, 0, 1)) ** 3;

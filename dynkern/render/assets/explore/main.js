@@ -78,7 +78,7 @@ darkSystem.onchange = () => update({ theme: systemTheme() });
 document.body.style.setProperty("--aspect", data.aspect);
 document.body.style.setProperty("--frames", data.previewFrames);
 document.body.classList.toggle("pictureless", !hasPictures);
-document.body.classList.remove("loading");
+document.body.classList.add("ready");
 update({
   ...state,
   theme: systemTheme(),

@@ -1,8 +1,5 @@
 // The collection, as dynkern/render/page.py wrote it.
 
-const data = JSON.parse(byId("data").textContent);
-byId("data").remove(); // its text can be tens of megabytes
-
 const clips = data.clips;
 const hasPictures = clips.some((clip) => clip.thumbnail);
 const hasPreviews = clips.some((clip) => clip.preview);
