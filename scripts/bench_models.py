@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -19,8 +20,8 @@ from dynkern.kernels.bhattacharyya import Bhattacharyya
 from dynkern.kernels.blend import Blend
 from dynkern.models.bag import fit_bag
 from dynkern.models.blend import fit_blend
-from dynkern.models.motion import fit_motion
 from dynkern.models.patches import fit_patches
+from dynkern.models.table import named
 from dynkern.video.reading import read_clips
 from dynkern.video.settings import FitSettings
 
@@ -67,6 +68,11 @@ def seconds(job: Callable[[], object]) -> float:
     return min(times)
 
 
+def fit_motion(clip: Any) -> dict[str, np.ndarray]:
+    fits = (model().fit(clip, FitSettings()) for model in named(["bag", "blend", "patches"]))
+    return {name: array for arrays in fits for name, array in arrays.items()}
+
+
 def main(folder: Path) -> None:
     settings = FitSettings(split="windows")
     windows = chain.from_iterable(read_clips(str(p), settings) for p in sorted(folder.iterdir()))
@@ -78,14 +84,14 @@ def main(folder: Path) -> None:
             fit_patches(c.frames, c.follows),
         ),
         "blend": lambda c: fit_blend(c.frames, c.follows, c.rate),
-        "all motion models": lambda c: fit_motion(c.frames, c.follows, c.rate),
+        "all motion models": lambda c: fit_motion(c),
     }
     costs = {name: seconds(lambda f=fit: [f(c) for c in clips]) for name, fit in fits.items()}
     for name, cost in costs.items():
         ratio = cost / costs["bag and patches, direct"]
         print(f"{name:24} {1e3 * cost / len(clips):6.1f} ms a clip  {ratio:.2f} of direct")
 
-    models = stack([fit_motion(c.frames, c.follows, c.rate) for c in clips] * 64)
+    models = stack([fit_motion(c) for c in clips] * 64)
     for kernel in Bhattacharyya(), Blend():
         prepared = kernel.prepare(models)
         for rows, columns in (32, 32), (1, 64):

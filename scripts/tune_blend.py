@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from dynkern.learn.evaluation import evaluate
 from dynkern.linalg.gaussians import border, divergences, log_determinants
-from dynkern.models.bag import RIDGE
 from dynkern.models.blend import MEAN_SCALE, fit_blend
 from dynkern.models.tuples import PARTS
+from dynkern.models.vectors import RIDGE
 from dynkern.video.reading import read_clips
 from dynkern.video.settings import FitSettings
 

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,9 +16,10 @@ import numpy as np
 from dynkern.compute import reducers
 from dynkern.compute.models import LoadedModels
 from dynkern.compute.resources import Resources
-from dynkern.models.describe import describe
+from dynkern.models.base import ClipModel
+from dynkern.models.table import MODELS
 from dynkern.store import segment
-from dynkern.store.records import RAGGED
+from dynkern.video.settings import FitSettings
 
 ROOT = Path(__file__).parent.parent
 SIZE = (16, 12)
@@ -36,17 +38,25 @@ def wave(kind="across", seed=0, frames=40, size=SIZE):
     return picture.clip(0, 1).astype(np.float32)
 
 
+def fit_models(frames, follows=None, rate=25.0, only=None, **settings):
+    """The arrays of every model of one clip, or `only` of some, with the frames as they are."""
+    steps = np.arange(len(frames))
+    follows = steps > 0 if follows is None else follows
+    clip = SimpleNamespace(frames=frames, times=steps / rate, follows=follows, rate=rate)
+    clip.thumbnail = clip.preview = b""
+    arrays = {}
+    for model in (MODELS[name] for name in only or MODELS):
+        if issubclass(model, ClipModel) and model.suits(frames.ndim == 2):
+            arrays |= model.checked(model().fit(clip, FitSettings(**settings)))
+    return arrays
+
+
 def models_of(clips, order=4, center=True):
     """Fit arrays of frames in memory."""
-    fitted = [
-        describe(c, np.arange(len(c)) / 25, np.arange(len(c)) > 0, 25.0, order, center)
-        for c in clips
-    ]
-    arrays = {
-        name: segment.column([model.arrays[name] for model in fitted], name in RAGGED)
-        for name in fitted[0].arrays
-    }
-    return LoadedModels(arrays, np.array([model.digest for model in fitted]))
+    fitted = [fit_models(clip, order=order, center=center) for clip in clips]
+    ragged = {field.name for model in MODELS.values() for field in model.arrays if field.ragged}
+    arrays = {name: segment.column([f[name] for f in fitted], name in ragged) for name in fitted[0]}
+    return LoadedModels(arrays, np.array([zlib.crc32(clip.tobytes()) for clip in clips]))
 
 
 def compute(kernel, left, right=None, distance=False, **resources):

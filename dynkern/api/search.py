@@ -112,7 +112,7 @@ class _Finder:
     def _sides(self, models: Models) -> LoadedModels:
         """The models and then, if they are of pictures, their mirror images."""
         manifest, names = self.clips.manifest, {*self.kernel.needs, "sketch"}
-        both = [models] if manifest.features else [models, Mirrored(models, manifest.settings.size)]
+        both = [models] if manifest.features else [models, Mirrored(models, manifest.settings)]
         loaded = [side.load(names) for side in both]
         arrays = {name: np.concatenate([side[name] for side in loaded]) for name in names}
         return LoadedModels(arrays, np.concatenate([side.digests for side in both]))

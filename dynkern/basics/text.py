@@ -1,5 +1,6 @@
 """Showing a user's text, such as a file name or a label, without letting it act."""
 
+import os
 import re
 
 # Controls, line separators, overrides of direction, surrogates, and what XML forbids.
@@ -27,3 +28,13 @@ def utf8(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def natural_key(path: str) -> str:
+    """Text that sorts folder by folder, regardless of case, and with 9 before 10."""
+
+    def sized(number: re.Match[str]) -> str:
+        return f"{len(number[1]):03}{number[1]}"
+
+    key = re.sub(r"0*([0-9]+)", sized, path.casefold()).replace(os.sep, "\x02")
+    return f"{key}\x01{path}"

@@ -9,7 +9,8 @@ import numpy as np
 from dynkern.basics.coercion import coerced
 from dynkern.basics.errors import StoreError, UsageError
 from dynkern.basics.progress import log
-from dynkern.store.ledger import Ledger, natural_key
+from dynkern.basics.text import natural_key
+from dynkern.store.ledger import Ledger
 from dynkern.store.store import Store
 from dynkern.video.settings import FitSettings, flag
 from dynkern.video.sources import Source, exists

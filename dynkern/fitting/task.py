@@ -1,14 +1,16 @@
 """Fitting one file: the task that a worker runs, here or on a cluster."""
 
+import hashlib
 import secrets
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from dynkern.basics.arrays import nbytes
+from dynkern.basics.arrays import Arrays, nbytes
 from dynkern.basics.errors import DynkernError, InputError, StoreError
 from dynkern.compute.pool import watchdog
-from dynkern.models.describe import describe
+from dynkern.models.base import ClipModel
+from dynkern.models.table import MODELS
 from dynkern.store.records import CLIP, Batch, FittedClip, Manifest
 from dynkern.store.store import Store
 from dynkern.video.clip import Clip
@@ -74,25 +76,27 @@ def check_kind(found: Manifest, wanted: Manifest) -> None:
 
 
 def _fit_clip(clip: Clip, settings: FitSettings, fit: int, number: int) -> FittedClip:
-    model = describe(
-        clip.frames, clip.times, clip.follows, clip.rate, settings.order, settings.center
-    )
-    facts = {
+    arrays: Arrays = {}
+    listed: dict[str, float] = {}
+    for model in MODELS.values():
+        if issubclass(model, ClipModel) and model.suits(clip.frames.ndim == 2):
+            arrays |= model.checked(model().fit(clip, settings))
+            listed |= model.listed(arrays)
+    digest = hashlib.sha256(np.ascontiguousarray(clip.frames).data)
+    digest.update(clip.follows.tobytes())
+    digest.update(f"{settings.order} {settings.center} {round(clip.rate)}".encode())
+    facts = listed | {
         "id": fit + number,
         "fit": fit,
-        "digest": model.digest,
+        "digest": int.from_bytes(digest.digest()[:7]),
         "start": clip.start,
         "end": clip.end,
         "rate": clip.rate,
-        "explained": model.explained,
         "frames": len(clip.frames),
-        "order": model.order,
         "width": clip.resolution[0],
         "height": clip.resolution[1],
         "whole": clip.whole,
         "reader": clip.reader,
     }
     row = np.array(tuple(facts[name] for name in CLIP.names or ()), CLIP)
-    pictures = {"thumbnail": clip.thumbnail, "preview": clip.preview}
-    arrays = {name: np.frombuffer(data, np.uint8) for name, data in pictures.items()}
-    return FittedClip(row, model.arrays | arrays)
+    return FittedClip(row, arrays)

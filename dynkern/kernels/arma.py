@@ -30,6 +30,10 @@ class ArmaKernel(Kernel):
         check_choice(Option("view"), self.view, ("pixels", "patches"))
 
     @property
+    def models(self) -> tuple[str, ...]:
+        return (self.view,)
+
+    @property
     def needs(self) -> tuple[str, ...]:
         return tuple(f"{self.view}/{part}" for part in self.parts)
 
@@ -52,7 +56,13 @@ class WeightedKernel(ArmaKernel):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.weight is not None and self.view == "patches":
-            raise UsageError("Patches have no place in the frame. Drop --weight or --view.")
+            raise UsageError(
+                "Patches have no place in the frame. Drop ",
+                Option("weight"),
+                " or ",
+                Option("view"),
+                ".",
+            )
 
     def weighted(self, vectors: np.ndarray) -> np.ndarray:
         """W^½ applied along the last axis."""
@@ -81,14 +91,21 @@ class TrajectoryKernel(ArmaKernel):
         super().__post_init__()
         if self.lambda_ <= 0:
             raise UsageError(
-                f"The sum over time diverges at --lambda {self.lambda_:g}. "
-                f"The least that works is {LEAST_RATE:g}."
+                "The sum over time diverges at ",
+                Option("lambda_", self.lambda_),
+                f". The least that works is {LEAST_RATE:g}.",
             )
         check_range(Option("lambda_"), self.lambda_, LEAST_RATE, GREATEST_RATE)
         check_choice(Option("noise"), self.noise, ("shared", "independent"))
         check_choice(Option("start"), self.start, ("first", "stationary"))
         if self.view == "patches" and not self.background:
-            raise UsageError("Patches have no background. Drop --no-background or --view.")
+            raise UsageError(
+                "Patches have no background. Drop ",
+                Option("background", False),
+                " or ",
+                Option("view"),
+                ".",
+            )
 
     @property
     def gamma(self) -> float:

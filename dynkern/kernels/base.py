@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from dynkern.basics.arrays import Array, Arrays, length, take
+from dynkern.models.table import MODELS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,8 +27,13 @@ class Kernel(ABC):
 
     @property
     @abstractmethod
+    def models(self) -> tuple[str, ...]:
+        """Names of the models that it compares."""
+
+    @property
     def needs(self) -> tuple[str, ...]:
-        """Names of the stored arrays that `prepare` reads."""
+        """Names of the arrays that `prepare` reads: all of those models', unless fewer will do."""
+        return tuple(name for model in self.models for name in MODELS[model].names())
 
     @abstractmethod
     def prepare(self, models: Arrays) -> Arrays:

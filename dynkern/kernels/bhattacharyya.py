@@ -15,11 +15,11 @@ class Bhattacharyya(DivergenceKernel):
     advice = "The same kind of motion, wherever it is in the frame and whenever it happens."
 
     @property
-    def needs(self) -> tuple[str, ...]:
-        return "bag/mean", "bag/covariance"
+    def models(self) -> tuple[str, ...]:
+        return ("bag",)
 
     def prepare(self, models: Arrays) -> Arrays:
-        mean, covariance = (models[name] for name in self.needs)
+        mean, covariance = models["bag/mean"], models["bag/covariance"]
         return {"gaussians": border(mean, covariance), "log_det": log_determinants(covariance)}
 
     def compare(self, left: Arrays, right: Arrays) -> Array:

@@ -19,6 +19,10 @@ class Blend(DivergenceKernel):
     advice = "The default, and the most accurate on most footage."
 
     @property
+    def models(self) -> tuple[str, ...]:
+        return ("blend",)
+
+    @property
     def needs(self) -> tuple[str, ...]:
         return ("blend/gaussian",)
 

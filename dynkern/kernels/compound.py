@@ -60,7 +60,11 @@ class BinetCauchyKernel(PixelTrajectoryKernel):
         if silent and (rank < self.least_rank(white.any(axis=2).sum(axis=1))).any():
             raise UsageError(
                 f"Without shared noise, one trajectory spans too few states for the {self.name} "
-                "kernel. Use --noise shared or --start stationary."
+                "kernel. Use ",
+                Option("noise", "shared"),
+                " or ",
+                Option("start", "stationary"),
+                ".",
             )
         trace = np.where(rank > 0, energy.sum(axis=1), 1)
         return {
@@ -84,7 +88,11 @@ class BinetCauchyKernel(PixelTrajectoryKernel):
     def values(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
         size = _log_cosine(raw, own, other) if self.normalize else raw.real
         if size.max(initial=0) > -LOG_FLOOR:
-            raise UsageError(f"The {self.name} kernel overflows on these clips. Use --normalize.")
+            raise UsageError(
+                f"The {self.name} kernel overflows on these clips. Use ",
+                Option("normalize", True),
+                ".",
+            )
         return np.exp(size) * np.cos(raw.imag)
 
     def distances(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -121,7 +129,9 @@ class Compound(BinetCauchyKernel):
         prepared = super().prepare_view(model)
         states = prepared["Ct"].shape[1]
         if self.q > states:
-            raise UsageError(f"--q is {self.q}, but the models have {states} states. Lower it.")
+            raise UsageError(
+                Option("q"), f" is {self.q}, but the models have {states} states. Lower it."
+            )
         return prepared
 
     def compare(self, left: Arrays, right: Arrays) -> Array:

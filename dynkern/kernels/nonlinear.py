@@ -38,7 +38,13 @@ class Nonlinear(TrajectoryKernel):
         super().__post_init__()
         check_choice(Option("base"), self.base, ("rbf", "linear"))
         if self.base == "linear" and self.width != Nonlinear.width:
-            raise UsageError("A linear base has no use for --width. Drop it, or use --base rbf.")
+            raise UsageError(
+                "A linear base has no use for ",
+                Option("width"),
+                ". Drop it, or use ",
+                Option("base", "rbf"),
+                ".",
+            )
         check_range(Option("width"), self.width, 1e-6, 1e9)
         check_range(Option("landmarks"), self.landmarks, 2, 256)
 

@@ -14,7 +14,6 @@ from dynkern.kernels.compound import Compound, Determinant, Fredholm
 from dynkern.kernels.martin import Cepstral, Martin
 from dynkern.kernels.nonlinear import Nonlinear
 from dynkern.kernels.trace import Trace
-from dynkern.video.settings import flag
 
 _ALL = (Blend, Bhattacharyya, Trace, Martin, Cepstral, Determinant, Compound, Fredholm, Nonlinear)
 KERNELS: dict[str, type[Kernel]] = {kernel.name: kernel for kernel in _ALL}
@@ -33,9 +32,11 @@ def make_kernel(name: str, **options: Any) -> Kernel:
             takers = [other for other in KERNELS if option in option_names(other)]
             if not takers:
                 raise UsageError(f"There is no option {option!r}. See the function's help.")
-            remedy = f"Drop it, or choose --kernel {' or '.join(takers)}."
-            shown = flag(option, value) if isinstance(value, bool) else flag(option)
-            raise UsageError(f"The {name} kernel has no use for {shown}. {remedy}")
+            raise UsageError(
+                f"The {name} kernel has no use for ",
+                Option(option, value if isinstance(value, bool) else None),
+                f". Drop it, or choose the kernel {' or '.join(takers)}.",
+            )
     if options.get("view") == "patches":
         options = getattr(KERNELS[name], "patch_defaults", {}) | options
     return KERNELS[name](**coerced(KERNELS[name], options))
@@ -52,5 +53,5 @@ def title(kernel: Kernel) -> str:
     view = {"view": "patches"} if options.get("view") == "patches" else {}
     defaults = asdict(make_kernel(kernel.name, **view)) | {"view": "pixels"}
     changed = {name: value for name, value in options.items() if value != defaults[name]}
-    flags = [flag(name, None if name == "weight" else value) for name, value in changed.items()]
-    return " ".join([kernel.name, *flags])
+    flags = [Option(name, None if name == "weight" else value) for name, value in changed.items()]
+    return " ".join([kernel.name, *(flag.for_shell for flag in flags)])

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
+from dynkern.models.base import Field
 
 MAX_RADIUS = 0.999
 # Frames are float32, so a direction this much weaker than the picture itself is rounding.
@@ -45,6 +46,13 @@ class Arma:
             "order": np.int32(self.order),
         }
         return {f"{view}/{name}": array for name, array in arrays.items()}
+
+
+def arma_fields(view: str) -> tuple[Field, ...]:
+    """Those of `Arma.arrays`."""
+    types = {"C": np.float32, "mean": np.float32, "order": np.int32}
+    parts = ("A", "C", "x0", "Q", "P", "r", "mean", "order")
+    return tuple(Field(f"{view}/{part}", types.get(part, np.float64)) for part in parts)
 
 
 def fit_arma(

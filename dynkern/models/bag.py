@@ -6,10 +6,15 @@ From the nine first and second derivatives d come sign(d)|d|^½ and |d|^½, and 
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import Arrays, spans
+from dynkern.models.base import ClipModel, Field
 from dynkern.models.derivatives import BLOCK_VOXELS, DERIVATIVES, along_t, halve, nine_derivatives
+from dynkern.models.vectors import RIDGE, fit_vectors
+from dynkern.models.working import at_working_size
+from dynkern.video.clip import Clip
+from dynkern.video.settings import FitSettings
 
-RIDGE = 1e-4  # η
+MOST_FEATURES = 64  # that are modelled as they are, without a projection
 STILL_WEIGHT = 1e-6
 SCALES = 3
 PRODUCTS = ("xt", "yt", "xy")
@@ -19,6 +24,23 @@ MIRROR_SIGNS = np.array(
     np.float32,
 )
 TINY = np.float32(1e-24)
+
+
+class Bag(ClipModel):
+    name, version = "bag", 1
+    arrays = Field("bag/mean", np.floating), Field("bag/covariance", np.floating)
+
+    def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
+        if clip.frames.ndim == 2:
+            mean, covariance = (part[None] for part in fit_vectors(clip.frames, MOST_FEATURES))
+        else:
+            mean, covariance = fit_bag(at_working_size(clip.frames), clip.follows)
+        return {"bag/mean": mean, "bag/covariance": covariance}
+
+    @classmethod
+    def mirror(cls, name: str, stack: np.ndarray, settings: FitSettings) -> np.ndarray:
+        signs = MIRROR_SIGNS
+        return stack * (signs if name == "bag/mean" else np.outer(signs, signs))
 
 
 def fit_bag(frames: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

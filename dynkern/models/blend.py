@@ -5,12 +5,41 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from dynkern.models.bag import RIDGE, gaussian
+from dynkern.basics.arrays import Arrays
+from dynkern.linalg.gaussians import border, pack
+from dynkern.models.bag import gaussian
+from dynkern.models.base import ClipModel, Field
 from dynkern.models.derivatives import halve
-from dynkern.models.tuples import LENGTH, Tuples
+from dynkern.models.sketch import SKETCH_SIGNS, sketch_vectors, sketch_video
+from dynkern.models.tuples import LENGTH, MIRROR_SIGNS, Tuples
+from dynkern.models.vectors import RIDGE, fit_vectors
+from dynkern.models.working import at_working_size
+from dynkern.video.clip import Clip
+from dynkern.video.settings import FitSettings
 
 RATES = (10, 60)  # outside these, a file's rate says little about the pace of what it shows
 MEAN_SCALE = 0.5  # means follow the lighting more than covariances do, so they count for less
+MOST_FEATURES = 48  # that are modelled as they are, without a projection
+
+
+class Blend(ClipModel):
+    name, version = "blend", 1
+    arrays = Field("blend/gaussian", np.floating), Field("sketch", np.float16)
+
+    def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
+        if clip.frames.ndim == 2:
+            mean, covariance = fit_vectors(clip.frames, MOST_FEATURES)
+            short = sketch_vectors(mean, covariance)
+        else:
+            mean, covariance = fit_blend(at_working_size(clip.frames), clip.follows, clip.rate)
+            short = sketch_video(mean, covariance)
+        return {"blend/gaussian": pack(border(mean, covariance)), "sketch": short}
+
+    @classmethod
+    def mirror(cls, name: str, stack: np.ndarray, settings: FitSettings) -> np.ndarray:
+        if name == "sketch":
+            return stack * SKETCH_SIGNS
+        return stack * pack(border(MIRROR_SIGNS, np.outer(MIRROR_SIGNS, MIRROR_SIGNS)))
 
 
 def fit_blend(

@@ -5,14 +5,56 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from dynkern.basics.arrays import spans
-from dynkern.models.arma import ROUNDING, Arma, stabilize
+from dynkern.basics.arrays import Arrays, spans
+from dynkern.models.arma import ROUNDING, Arma, arma_fields, stabilize
+from dynkern.models.base import ClipModel, Field
+from dynkern.models.working import at_working_size
+from dynkern.video.clip import Clip
+from dynkern.video.settings import FitSettings
 
 SIDE = 8
 STRIDE = 4
 ORDER = 16
 # Products are summed in float32, which resolves no smaller ratio between two variances.
 RESOLUTION = 1e-5
+SAMPLED_PATCHES, SAMPLED_FRAMES = 24, 12
+
+
+class Patches(ClipModel):
+    name, version = "patches", 1
+    arrays = (
+        *arma_fields("patches"),
+        Field("patches/states", np.float16, ragged=True),
+        Field("patches/follows", np.uint8, ragged=True),
+    )
+    of_features = False
+
+    def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
+        frames = at_working_size(clip.frames)
+        arrays = fit_patches(frames, clip.follows).arrays("patches", ORDER)
+        return arrays | sampled_runs(frames, clip.follows, arrays["patches/C"])
+
+    @classmethod
+    def mirror(cls, name: str, stack: np.ndarray, settings: FitSettings) -> np.ndarray:
+        if name != "patches/C":  # the states, and so all else, stay as they are
+            return stack
+        return stack.reshape(len(stack), SIDE, SIDE, ORDER)[:, :, ::-1].reshape(stack.shape)
+
+
+def sampled_runs(frames: np.ndarray, follows: np.ndarray, C: np.ndarray) -> Arrays:
+    """States of a few patches, from lively to middling, for kernels that need real samples."""
+    length = min(SAMPLED_FRAMES, len(frames))
+    part = slice(first := (len(frames) - length) // 2, first + length)
+    moving = frames[part] - frames.mean(axis=0)
+    grid = sliding_window_view(moving, (SIDE, SIDE), axis=(1, 2))[:, ::SIDE, ::SIDE]
+    runs = grid.reshape(length, -1, SIDE**2).swapaxes(0, 1)
+    ranked = np.argsort(-np.einsum("ptm,ptm->p", runs, runs), kind="stable")
+    chosen = ranked[np.linspace(0, len(ranked) // 2, SAMPLED_PATCHES, endpoint=False).astype(int)]
+    steps = np.append(False, follows[part][1:])
+    return {
+        "patches/states": np.concatenate(runs[chosen] @ C).astype(np.float16),
+        "patches/follows": np.tile(steps, SAMPLED_PATCHES).astype(np.uint8),
+    }
 
 
 def fit_patches(frames: np.ndarray, follows: np.ndarray) -> Arma:
@@ -59,8 +101,3 @@ def fit_dynamics(X: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, np.nda
     # The subtraction can round a perfectly predicted direction to below zero.
     values, vectors = np.linalg.eigh(Q)
     return A, (vectors * np.maximum(values, 0)) @ vectors.T
-
-
-def mirror_directions(C: np.ndarray) -> np.ndarray:
-    """C (N, 64, n) of the mirrored clips. The states, and so all else, stay as they are."""
-    return C.reshape(len(C), SIDE, SIDE, C.shape[-1])[:, :, ::-1].reshape(C.shape)

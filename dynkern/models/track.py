@@ -5,11 +5,26 @@ from functools import cache
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
+from dynkern.models.base import ClipModel, Field
 from dynkern.models.vectors import projection
+from dynkern.video.clip import Clip
+from dynkern.video.settings import FitSettings
 
 SHAPE = 18, 24  # height and width, at most
 FEATURES = 32
 LEVELS = 127
+
+
+class ClipTrack(ClipModel):
+    name, version = "track", 1
+    arrays = (
+        Field("track/frames", np.int8, ragged=True),
+        Field("track/mean", np.float32),
+        Field("track/scale", np.float32),
+    )
+
+    def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
+        return fit_track(clip.frames)
 
 
 def fit_track(frames: np.ndarray) -> Arrays:

@@ -4,8 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from dynkern.models.bag import RIDGE
-
+RIDGE = 1e-4  # η, which every Gaussian's variances are raised by
 # Beside a huge variance η is lost in rounding, so the ridge is never a smaller share than this.
 RESOLUTION = 1e-12
 

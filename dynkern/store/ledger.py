@@ -1,7 +1,6 @@
 """Every record in a store's segments, and which of them still count."""
 
 import os
-import re
 import time
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
+from dynkern.basics.text import natural_key
 from dynkern.store import cache, segment
 from dynkern.store.records import CLIP, FILE, REMOVED, FileRecord
 from dynkern.store.store import Store
@@ -115,13 +115,3 @@ def _read(path: Path) -> Arrays:
     tables = segment.read_tables(path)
     keys = (os.fsencode(natural_key(text)) for text in segment.unpack(tables["path"]))
     return tables | {"key": segment.pack(keys)}
-
-
-def natural_key(path: str) -> str:
-    """Text that sorts folder by folder, regardless of case, and with 9 before 10."""
-
-    def sized(number: re.Match[str]) -> str:
-        return f"{len(number[1]):03}{number[1]}"
-
-    key = re.sub(r"0*([0-9]+)", sized, path.casefold()).replace(os.sep, "\x02")
-    return f"{key}\x01{path}"

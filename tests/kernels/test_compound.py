@@ -81,7 +81,7 @@ def test_high_orders_do_not_underflow(name):
 
 
 def test_a_singular_trajectory_is_refused():
-    with pytest.raises(UsageError, match="--noise shared"):
+    with pytest.raises(UsageError, match="noise='shared'"):
         compute(
             make_kernel("determinant", noise="independent", lambda_=0.9),
             models_of([wave()], order=15),

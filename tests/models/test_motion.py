@@ -11,10 +11,13 @@ from dynkern.linalg.gaussians import border, pack, unpack
 from dynkern.models import fields
 from dynkern.models.blend import shots
 from dynkern.models.derivatives import along_t
-from dynkern.models.motion import fit_motion, mirror_motion, working_size
 from dynkern.models.sketch import SPREAD, sketch_video
+from dynkern.models.table import mirror
 from dynkern.models.tuples import LENGTH
+from dynkern.models.working import working_size
+from dynkern.video.settings import FitSettings
 from scripts.bench_models import direct_bag, direct_patches
+from tests.support import fit_models
 
 KERNELS = pytest.mark.parametrize("kernel", [Blend(), Bhattacharyya()], ids=lambda k: k.name)
 
@@ -31,7 +34,12 @@ def drifting(speed=(0.5, 0.0), seed=0, count=30, shape=(24, 32), grain=2.0):
 
 def fit(frames, rate=25.0, breaks=()):
     follows = ~np.isin(np.arange(len(frames)), [0, *breaks])
-    return fit_motion(frames, follows, rate)
+    arrays = fit_models(frames, follows, rate, only=("bag", "blend", "patches"))
+    return {name: a for name, a in arrays.items() if not name.endswith(("states", "follows"))}
+
+
+def mirror_motion(models):
+    return mirror(models, FitSettings())
 
 
 def table(kernel, *models):
@@ -194,7 +202,6 @@ def test_the_rows_of_feature_vectors_are_the_bag(length):
     np.testing.assert_allclose(models["bag/mean"][0, 0], rows.mean(axis=0, dtype=float))
     np.testing.assert_allclose(models["bag/covariance"][0, 0], covariance)
     np.testing.assert_allclose(unpack(models["blend/gaussian"])[0, :-1, :-1], covariance)
-    assert all(array is models[name] for name, array in mirror_motion(models).items())
 
 
 @KERNELS

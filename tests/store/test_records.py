@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import dynkern
+from dynkern.basics.text import natural_key
 from dynkern.fitting import task as fit_task
 from dynkern.store import cache, ledger
 from dynkern.store.clips import Clips
@@ -41,7 +42,7 @@ def test_a_second_fit_takes_only_what_is_new_or_changed(waves):
 
 def test_natural_order():
     expected = ["/a/x", "/a b/x", "/B/1", "/b/02", "/b/2x", "/b/10", "/b/x9", "/b/X10"]
-    assert sorted(set(expected), key=ledger.natural_key) == expected
+    assert sorted(set(expected), key=natural_key) == expected
 
 
 def test_different_files_given_under_one_name_stay_apart(waves, monkeypatch):

@@ -10,9 +10,10 @@ from dynkern.basics.progress import log
 from dynkern.basics.text import counted
 from dynkern.compute.models import Models
 from dynkern.copies.clipwise.tracks import Track
-from dynkern.models.describe import mirror
+from dynkern.models.table import mirror
 from dynkern.models.track import shrink
 from dynkern.store.clips import Clips
+from dynkern.video.settings import FitSettings
 from dynkern.video.splitting import RUN, RUNS
 
 TRACK = ("track/frames", "track/scale", "track/mean", "pixels/times")
@@ -65,7 +66,7 @@ class Mirrored:
     """Models as if their clips were flipped left to right."""
 
     models: Models
-    size: tuple[int, int]
+    settings: FitSettings
 
     @property
     def digests(self) -> np.ndarray:
@@ -78,4 +79,4 @@ class Mirrored:
         return replace(self, models=self.models[rows])
 
     def load(self, names: Iterable[str]) -> Arrays:
-        return mirror(self.models.load(names), self.size)
+        return mirror(self.models.load(names), self.settings)

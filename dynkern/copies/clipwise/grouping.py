@@ -117,7 +117,7 @@ def _candidates(
     else:
         near.append(nearest_known(D[np.ix_(askers, among)], BY_MOTION, barred).index)
     if not clips.manifest.features:
-        near.append(closest(Mirrored(asking, clips.manifest.settings.size), BY_MIRROR, not exact))
+        near.append(closest(Mirrored(asking, clips.manifest.settings), BY_MIRROR, not exact))
     farther = FARTHER_PAIRS // len(askers)
     far = pairs(closest(asking, farther, roughly=True)) if farther > BY_MOTION else set()
     return pairs(np.hstack(near)), far

@@ -1,0 +1,42 @@
+"""The pixel model: the paper's ARMA model of whole frames, or of feature vectors."""
+
+import numpy as np
+
+from dynkern.basics.arrays import Arrays
+from dynkern.models.arma import arma_fields, fit_arma
+from dynkern.models.base import ClipModel, Field
+from dynkern.video.clip import Clip
+from dynkern.video.settings import FitSettings
+
+
+class Pixels(ClipModel):
+    name, version = "pixels", 1
+    arrays = (
+        *arma_fields("pixels"),
+        Field("pixels/states", np.float32, ragged=True),
+        Field("pixels/follows", np.uint8, ragged=True),
+        Field("pixels/times", np.float64, ragged=True),
+    )
+
+    def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
+        Y, order = clip.frames.reshape(len(clip.frames), -1), settings.order
+        arma, states = fit_arma(Y, clip.follows, order, settings.center)
+        return arma.arrays("pixels", order) | {
+            "pixels/states": np.pad(states, ((0, 0), (0, order - arma.order))).astype(np.float32),
+            "pixels/follows": clip.follows.astype(np.uint8),
+            "pixels/times": clip.times,
+        }
+
+    @classmethod
+    def listed(cls, arrays: Arrays) -> dict[str, float]:
+        """`explained` is the share of the frames' variation that the states hold."""
+        order = int(arrays["pixels/order"])
+        held, lost = np.trace(arrays["pixels/P"]), arrays["pixels/r"] * len(arrays["pixels/mean"])
+        return {"order": order, "explained": float(held / (held + lost)) if order else 1.0}
+
+    @classmethod
+    def mirror(cls, name: str, stack: np.ndarray, settings: FitSettings) -> np.ndarray:
+        if name not in ("pixels/C", "pixels/mean"):
+            return stack
+        width, height = settings.size
+        return stack[:, np.arange(height * width).reshape(height, width)[:, ::-1].ravel()]
