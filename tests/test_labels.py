@@ -1,8 +1,10 @@
 import unicodedata
+from pathlib import Path
 
+import numpy as np
 import pytest
 
-from dynkern.basics.errors import InputError
+from dynkern.basics.errors import InputError, UsageError
 from dynkern.io.labels import read_labels
 
 FILES = ["fire/one.mp4", "fire/café.mp4", "sea/three.mp4", "sea/four.mp4"]
@@ -138,3 +140,58 @@ def test_folders_label_a_link_by_where_it_lies():
     found = read_labels("folders", paths, ["fire/a.mp4", "b.mp4#t=0,4", "b.mp4#t=4,8"])
     assert found.labels == ["fire", "sea", "sea"]
     assert found.groups == [None, paths[1], paths[1]]
+
+
+NAMES = ["b", "a", "long#t=0,4", "long#t=4,8"]
+PATHS = ["/b", "/a", "/long", "/long"]
+HELD = {
+    "list": [7, 0, None, 2],
+    "floats with a gap": np.array([7, 0, np.nan, 2]),
+    "generator": (value for value in [np.int8(7), 0, "", 2]),
+    "mapping": {"a": 0, Path("/b"): 7, "long#t=4.0,8": 2},
+}
+
+
+@pytest.mark.parametrize("held", HELD.values(), ids=HELD)
+def test_numbers_from_python_are_labels_and_come_back_as_numbers(held):
+    found = read_labels(held, PATHS, NAMES)
+    assert found.labels == ["7", "0", None, "2"]
+    assert [found.as_given(label) for label in found.labels] == [7, 0, None, 2]
+    assert found.groups == [None, None, "/long", "/long"]
+
+
+def test_a_mapping_keeps_letter_case_and_reports_unknown_keys():
+    held = {"long#t=0,4": "x", "long": "X", "gone": "x"}
+    found = read_labels(held, PATHS, NAMES, groups=[1, 1, None, 2], splits={"a": "test"})
+    assert (found.labels, found.unknown) == ([None, None, "x", "X"], ["gone"])
+    assert (found.groups, found.splits) == (["1", "1", "/long", "2"], [None, "test", None, None])
+
+
+def test_a_series_goes_by_its_names_or_else_by_its_order():
+    pandas = pytest.importorskip("pandas")
+    by_name = pandas.Series({"a": "x", "b": "y"})
+    assert read_labels(by_name, PATHS, NAMES).labels == ["y", "x", None, None]
+    in_order = pandas.Series([1, 2, None, 3], index=[9, 3, 5, 0], dtype="Int64")
+    assert read_labels(in_order, PATHS, NAMES).labels == ["1", "2", None, "3"]
+    with pytest.raises(UsageError, match="names in another order"):
+        read_labels(pandas.Series(["x", "y"], index=[1, 0]), ["0", "1"], ["0", "1"])
+
+
+@pytest.mark.parametrize(
+    ("held", "cause"),
+    [
+        (["x", "y"], "labels has 2 values for 4 clips"),
+        (np.eye(4), r"labels is of shape \(4, 4\)"),
+        ([[1]] * 4, "labels holds a list"),
+        ({"c": "x"}, "matches no clip: it starts with 'c'"),
+        ({"a": "x", "/a": "y"}, "gives a both 'x' and 'y'"),
+    ],
+)
+def test_labels_from_python_that_cannot_be_meant_are_refused(held, cause):
+    with pytest.raises(UsageError, match=cause):
+        read_labels(held, PATHS, NAMES)
+
+
+def test_the_split_column_is_read(read):
+    found = read("path,Split,label\nfire/one.mp4,train,a\nsea/four.mp4,test,b\n")
+    assert found.splits == ["train", None, None, "test"]

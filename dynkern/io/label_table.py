@@ -1,30 +1,25 @@
-"""The rows of a label file, however a spreadsheet laid them out."""
+"""The rows of a label file, by the names of its columns."""
 
-import csv
-import io
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from dynkern.basics.errors import InputError
-from dynkern.basics.text import printable
+from dynkern.basics.spreadsheet import Line, Sheet, read_sheet, refusal
 
 MAX_BYTES = 64 * 2**20
-_DELIMITERS = ",;\t|"
-_TOP = 30  # rows that are searched for the header
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_LAYOUT = "Start it with the header path,label or path,label,group."
-
+_TOP = 30  # lines that are searched for the start of the table
 # The headings that each column may have, the preferred first.
 _HEADINGS = {
     "clip": ("clip",),
     "path": ("path", "filepath", "file", "filename", "video"),
     "label": ("label", "labels", "class", "category"),
     "group": ("group", "groups"),
+    "split": ("split",),
 }
-
-Lines = list[tuple[int, list[str]]]  # each row that is not empty, with its line number
 
 
 @dataclass(frozen=True)
@@ -34,120 +29,77 @@ class Row:
     path: str = ""
     label: str = ""
     group: str = ""
+    split: str = ""
 
 
-def read_rows(file: Path, is_clip: Callable[[str], bool]) -> list[Row]:
+def read_rows(file: Path, subject: str, is_clip: Callable[[str], bool]) -> list[Row]:
     """The rows of `file`. Where it has no header, `is_clip` finds the column of paths."""
-    text = _text(file)
-    if not text.strip():
-        raise refusal(file, f"is empty. {_LAYOUT}")
-    delimiters = _DELIMITERS
-    if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
-        delimiters, text = stated[1], text[stated.end() :]
-    tables = []
-    for delimiter in delimiters:
-        lines, closed = _split(file, text, delimiter)
-        tables.append(lines if closed else [])
-        for position, (_, cells) in enumerate(lines[:_TOP]):
-            columns = _columns(cells)
-            if "label" in columns and columns.keys() & {"clip", "path"}:
-                _check_header(file, cells, columns)
-                if not closed:
-                    raise refusal(file, f"never closes a quote on line {lines[-1][0]}. Close it.")
-                body = [line for line in lines[position + 1 :] if line[1] != cells]
-                return _rows(file, body, columns, len(cells))
-    return _headless_rows(file, tables, is_clip)
+    sheet = read_sheet(file, MAX_BYTES, subject)
+    _, lines = _cut(sheet, _is_header)
+    if lines:
+        header = lines[0].cells
+        columns, headings = _columns(header), _headings(header)
+        for position in columns.values():
+            if headings.count(headings[position]) > 1:
+                raise refusal(subject, f"has two columns named '{header[position]}'. Keep one.")
+        return [_row(subject, line, columns, len(header)) for line in lines if line.cells != header]
 
-
-def refusal(file: Path, reason: str) -> InputError:
-    return InputError(printable(f"The label file {file} {reason}"))
-
-
-def _text(file: Path) -> str:
-    try:
-        with file.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-    except OSError as error:
+    # Two columns in either order, or three in the documented one. Anything else is a guess.
+    above, lines = _cut(sheet, lambda cells: _filled(cells) > 1 and sum(map(is_clip, cells)) == 1)
+    above = [line for line in above if _filled(line.cells) > 1]
+    first = lines[0].cells if lines else []
+    filled = [at for at, cell in enumerate(first) if cell]
+    order = sorted(filled, key=lambda at: not is_clip(first[at]))
+    is_plain = len(filled) == 2 or (len(filled) == 3 and order == filled and not above)
+    if not is_plain or any(_columns(line.cells) for line in above):
         raise refusal(
-            file, f"cannot be read: {error.strerror}. Give a CSV file, or the word folders."
-        ) from error
-    if len(content) > MAX_BYTES:
-        raise refusal(file, f"is over {MAX_BYTES // 2**20} MB. Give a CSV file of path,label.")
-    if content.startswith(_WORKBOOKS):
-        raise refusal(file, "is a workbook, not a CSV file. Save it as CSV UTF-8.")
-    if b"\0" in content:
-        raise refusal(file, "is UTF-16 or not text at all. Save it as CSV UTF-8.")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise refusal(file, f"is not UTF-8 (line {line}). Save it as CSV UTF-8.") from error
+            subject,
+            "has no header that names a path column and a label column. "
+            "Start it with the header path,label or path,label,group.",
+        )
+    columns = dict(zip(("path", "label", "group"), order, strict=False))
+    return [_row(subject, line, columns, len(first)) for line in above + lines]
 
 
-def _split(file: Path, text: str, delimiter: str) -> tuple[Lines, bool]:
-    """The rows, and whether every quote is closed: an open one swallows a line added last."""
-    stream = io.StringIO(f"{text}\nend", newline="")
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
-    lines, number = [], 1
-    try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                lines.append((number, cells))
-            number = reader.line_num + 1
-    except csv.Error as error:
-        reason = f"is not CSV at line {number}: {error}. Look for a quote that is not closed."
-        raise refusal(file, reason) from error
-    return (lines[:-1], True) if lines[-1][1] == ["end"] else (lines, False)
+def _cut(sheet: Sheet, starts: Callable[[list[str]], bool]) -> tuple[list[Line], list[Line]]:
+    """The lines above one that `starts` the table, and the rest, by the separator that has one."""
+    for separator in sheet.separators:
+        top: list[Line] = []
+        with suppress(InputError):  # the wrong separator can leave a quote open
+            top.extend(islice(sheet.lines(separator), _TOP))
+        for position, line in enumerate(top):
+            if starts(line.cells):
+                return top[:position], list(sheet.lines(separator))[position:]
+    return [], []
 
 
-def _heading(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.casefold())
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _headings(cells: list[str]) -> list[str]:
+    return [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
 
 
 def _columns(cells: list[str]) -> dict[str, int]:
-    headings = [_heading(cell) for cell in cells]
-    columns = {}
+    headings, columns = _headings(cells), {}
     for column, accepted in _HEADINGS.items():
         if found := [headings.index(heading) for heading in accepted if heading in headings]:
             columns[column] = found[0]
     return columns
 
 
-def _check_header(file: Path, cells: list[str], columns: dict[str, int]) -> None:
-    headings = [_heading(cell) for cell in cells]
-    for position in columns.values():
-        if headings.count(headings[position]) > 1:
-            raise refusal(file, f"has two columns named '{cells[position]}'. Keep one.")
+def _is_header(cells: list[str]) -> bool:
+    columns = _columns(cells)
+    return "label" in columns and ("clip" in columns or "path" in columns)
 
 
-def _rows(file: Path, lines: Lines, columns: dict[str, int], width: int) -> list[Row]:
-    rows = []
-    for number, cells in lines:
-        if any(cells[width:]):
-            raise refusal(
-                file,
-                f"has more cells on line {number} than it has columns. "
-                "Put double quotes around a path or label that holds the separator.",
-            )
-        values = {name: cells[at] for name, at in columns.items() if at < len(cells)}
-        rows.append(Row(number, **values))
-    return rows
-
-
-def _headless_rows(file: Path, tables: list[Lines], is_clip: Callable[[str], bool]) -> list[Row]:
-    """Rows in the documented order, or two columns in either order. Anything else is a guess."""
-    for lines in tables:
-        for position, (_, cells) in enumerate(lines[:_TOP]):
-            filled = [at for at, cell in enumerate(cells) if cell]
-            paths = [at for at in filled if is_clip(cells[at])]
-            if len(paths) != 1 or len(filled) < 2:
-                continue
-            above = [line for line in lines[:position] if sum(map(bool, line[1])) > 1]
-            if any(_columns(cells) for _, cells in above):
-                break  # a header that lacks a column
-            others = [at for at in filled if at != paths[0]]
-            if len(filled) == 2 or (len(filled) == 3 and paths[0] == filled[0] and not above):
-                columns = dict(zip(("path", "label", "group"), paths + others, strict=False))
-                return _rows(file, above + lines[position:], columns, len(cells))
-            break
-    raise refusal(file, f"has no header that names a path column and a label column. {_LAYOUT}")
+def _row(subject: str, line: Line, columns: dict[str, int], width: int) -> Row:
+    if any(line.cells[width:]):
+        raise refusal(
+            subject,
+            f"has more cells on line {line.number} than it has columns. "
+            "Put double quotes around a path or label that holds the separator.",
+        )
+    cells = {name: line.cells[at] for name, at in columns.items() if at < len(line.cells)}
+    return Row(line.number, **cells)

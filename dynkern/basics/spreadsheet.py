@@ -1,0 +1,69 @@
+"""A CSV file's lines, as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from dynkern.basics.errors import InputError
+from dynkern.basics.text import printable
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]  # without spaces around them; at least one is not empty
+
+
+@dataclass(frozen=True)
+class Sheet:
+    text: str
+    separators: str  # the one that the file states, or else those that it may have
+    subject: str
+
+    def lines(self, separator: str) -> Iterator[Line]:
+        # A quote that is left open swallows this last line, which no text holds.
+        stream = io.StringIO(f"{self.text}\n\0", newline="")
+        reader, number = csv.reader(stream, delimiter=separator, skipinitialspace=True), 1
+        try:
+            for cells in reader:
+                if cells == ["\0"]:
+                    return
+                if cells and cells[-1].endswith("\0"):
+                    raise refusal(self.subject, f"never closes a quote on line {number}. Close it.")
+                if any(cells := [cell.strip() for cell in cells]):
+                    yield Line(number, cells)
+                number = reader.line_num + 1
+        except csv.Error as error:
+            reason = f"is not CSV at line {number}: {error}. Look for a quote that is not closed."
+            raise refusal(self.subject, reason) from error
+
+
+def read_sheet(file: Path, max_bytes: int, subject: str = "") -> Sheet:
+    """Errors begin with `subject`, such as "The label file a.csv". An OSError is the caller's."""
+    with file.open("rb") as stream:
+        content = stream.read(max_bytes + 1)
+    if len(content) > max_bytes:
+        raise refusal(subject, f"is over the limit of {max_bytes // 2**20} MB. Give a smaller one.")
+    if content.startswith(_WORKBOOKS):
+        raise refusal(subject, "is a workbook, not a CSV file. Save it as CSV UTF-8.")
+    if b"\0" in content:
+        raise refusal(subject, "is UTF-16 or not text at all. Save it as CSV UTF-8.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise refusal(subject, f"is not UTF-8 (line {line}). Save it as CSV UTF-8.") from error
+    if not text.strip():
+        raise refusal(subject, "is empty. Save it again.")
+    if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
+        return Sheet(text[stated.end() :], stated[1], subject)
+    return Sheet(text, ",;\t|", subject)
+
+
+def refusal(subject: str, reason: str) -> InputError:
+    return InputError(printable(f"{subject} {reason}".lstrip()))

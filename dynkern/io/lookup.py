@@ -1,0 +1,82 @@
+"""The clips that a name or a path means, as a person or a spreadsheet spelled it."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dynkern.basics.text import printable
+
+FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])")  # what our CSV output puts before a formula
+_SPAN = re.compile(r"(.*)#t=(\d+(?:\.\d*)?),(\d+(?:\.\d*)?)", re.DOTALL | re.IGNORECASE)
+
+Span = tuple[float, float] | None
+
+
+class Match(NamedTuple):
+    files: list[str]  # more than one if the spelling is ambiguous
+    clips: list[int]  # of the first file
+    is_window: bool  # is one window of the file meant?
+
+
+class Lookup:
+    """Finds clips by exact spelling if it can, or else loosely. Paths start from `folder`."""
+
+    def __init__(self, folder: Path, paths: Sequence[str], names: Sequence[str]) -> None:
+        self.folder = folder.resolve()
+        self.clips: dict[tuple[str, Span], list[int]] = defaultdict(list)
+        self.exact: dict[str, set[str]] = defaultdict(set)  # from a path or name, to files
+        self.loose: dict[str, set[str]] = defaultdict(set)
+        for clip, (path, name) in enumerate(zip(paths, names, strict=True)):
+            stem, span = split_span(name)
+            for key in {(path, None), (path, span)}:
+                self.clips[key].append(clip)
+            for spelling in map(_native, {path, stem, printable(stem)}):
+                self.exact[spelling].add(path)
+                self.loose[_loose_path(spelling)].add(path)
+
+    def find(self, name: str = "", path: str = "") -> Match:
+        """By the clip's name, or where that does not settle it, by the file's path."""
+        stem, span = split_span(name or path)
+        files = self._files(stem, is_name=bool(name))
+        if len(files) != 1 and name and path:
+            files = self._files(split_span(path)[0], is_name=False) or files
+        return Match(files, self.clips.get((files[0], span), []) if files else [], bool(span))
+
+    def _files(self, cell: str, is_name: bool) -> list[str]:
+        cell, spellings = _native(cell), []
+        unguarded = FORMULA_GUARD.sub("", cell)
+        for text in dict.fromkeys([cell, unguarded, unguarded.replace("\\", "/")] if cell else []):
+            beside = f"{self.folder}{os.sep}{text}"
+            if beside not in self.exact:  # resolving is slow, and most rows need none
+                beside = os.path.realpath(self.folder / text)
+            if is_name:
+                spellings += [text, beside]
+            else:  # a path to a real file means that file, even if another clip has it as a name
+                exists = beside in self.exact or os.path.lexists(beside)
+                spellings += [beside] if exists else [beside, text]
+        found = [self.exact[s] for s in spellings if s in self.exact]
+        found = found or [self.loose[s] for s in map(_loose_path, spellings) if s in self.loose]
+        return sorted(found[0]) if found else []
+
+
+def split_span(name: str) -> tuple[str, Span]:
+    match = _SPAN.fullmatch(name)
+    return (match[1], (float(match[2]), float(match[3]))) if match else (name, None)
+
+
+def loose(text: str) -> str:
+    """Without what a typist varies: letter case, spaces, and the form of accents."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _loose_path(path: str) -> str:
+    return loose(os.path.normpath(path.replace("\\", "/")))
+
+
+def _native(path: str) -> str:
+    """As the file system spells it, which in an ASCII locale is byte by byte."""
+    return path if path.isascii() else os.fsdecode(path.encode(errors="surrogateescape"))
