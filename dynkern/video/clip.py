@@ -1,8 +1,13 @@
 """What reading a file yields."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+
+PREVIEW_FRAMES = 12
+SIGHT_SIZE = (64, 48)  # width and height of `Sight.small`
 
 
 @dataclass(frozen=True)
@@ -16,10 +21,43 @@ class Clip:
     end: float  # seconds, past the last frame
     rate: float  # frames a second, after thinning
     whole: bool  # the clip stands for the whole file, so its name has no span
+    sampled: bool  # it was too long, so `frames` holds only runs spread over it
     resolution: tuple[int, int]  # width and height of the source, upright and without bars
     reader: str  # "opencv", "pyav", "images" or "npy"
     thumbnail: bytes  # one JPEG; empty for feature vectors
     preview: bytes  # one image of PREVIEW_FRAMES frames side by side; empty for feature vectors
 
 
-PREVIEW_FRAMES = 12
+class Sight(NamedTuple):
+    """One decoded frame, upright and without bars, whatever the fit settings leave of it."""
+
+    time: float  # seconds from the start of the file, increasing
+    small: np.ndarray  # (48, 64) grey, uint8 or float32 in 0..1; or a (d,) feature vector
+    full: Callable[[], np.ndarray]  # the same at the source's resolution; good during the call
+
+
+@dataclass(frozen=True)
+class Container:
+    """What a file says of its video."""
+
+    codec: str = ""  # FFmpeg's name for it; empty for arrays and numbered pictures
+    bit_depth: int = 8
+    colour: bool = True  # it is stored with colour, though the picture may show none
+    hdr: bool = False  # PQ or HLG
+    bit_rate: float = 0.0  # of the video alone, in bits a second; 0 if there is no codec
+    sound: bool = False
+
+
+@dataclass(frozen=True)
+class Recording:
+    """All that was decoded of a source, before any skipping or thinning."""
+
+    start: float  # seconds
+    end: float  # seconds, past the last frame
+    frames: int
+    rate: float  # frames a second
+    resolution: tuple[int, int]  # width and height, upright and without bars; (0, 0) for vectors
+    pixel_aspect: float  # the width of an upright pixel over its height
+    damaged: bool
+    container: Container
+    path: str | None = None  # the source's; None for an array in memory

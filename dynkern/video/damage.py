@@ -5,7 +5,13 @@ import struct
 from collections.abc import Callable
 from pathlib import Path
 
+import av
+import av.logging
+
+from dynkern.basics.errors import InputError
 from dynkern.video import formats
+from dynkern.video.containers import open_container
+from dynkern.video.switches import SWITCHING
 
 COUNTED = ("mp4", "avi", "matroska")  # these go on declaring their full length when cut
 PACKET_SIZES = {"ts": 188, "m2ts": 192}
@@ -27,9 +33,35 @@ def is_damaged(path: str, as_declared: bool, stumbled: bool, beat: Callable[[], 
         return True
     if not stumbled and (family in PACKET_SIZES or (as_declared and family in COUNTED)):
         return False
-    from dynkern.video.readers.pyav import finds_faults
+    with SWITCHING:
+        return _finds_faults(path, stumbled, beat)
 
-    return finds_faults(path, stumbled, beat)
+
+def _finds_faults(path: str, decode: bool, beat: Callable[[], None]) -> bool:
+    """Does FFmpeg find broken packets or a broken container, or else, if asked, broken frames?"""
+    level = av.logging.get_level()
+    av.logging.set_level(av.logging.ERROR)
+    av.logging.set_skip_repeated(False)  # or a fault would hide the same one in the next file
+    try:
+        with av.logging.Capture(local=False) as log, open_container(path) as container:
+            # Joining two transport streams breaks their packet counters, and does no harm.
+            joinable = container.format.name == "mpegts"
+            # An AVI has no timestamps to show a hole, but its index lists every frame.
+            indexed = container.streams.video if container.format.name == "avi" else ()
+            owed = sum(len(stream.index_entries) for stream in indexed)
+            for packet in container.demux():
+                beat()
+                if packet.is_corrupt and not joinable:
+                    return True
+                if packet.size and packet.stream.type == "video":
+                    owed -= 1
+                    if decode:
+                        packet.decode()
+            return owed > 0 or any(source == container.format.name for _, source, _ in log)
+    except (av.FFmpegError, InputError):
+        return True
+    finally:
+        av.logging.set_level(level)
 
 
 def _loses_step(path: Path, size: int, beat: Callable[[], None]) -> bool:

@@ -5,48 +5,73 @@ overwrite that kept the old date.
 """
 
 import hashlib
-import os
-from collections.abc import Iterator
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from dynkern.video.sequences import frame_files
+if TYPE_CHECKING:
+    import numpy as np
 
 WHOLE = 2**20  # a file up to this size is hashed entirely
 BLOCKS, BLOCK = 16, 2**14
 
 
-def fingerprint(path: str) -> str:
-    """The digest of a file or a sequence of frames. Raises OSError if it cannot be read."""
-    frames = frame_files(path)
-    return digest(sample_frames(frames) if frames else _sample(Path(path)))
+def of_file(path: str) -> str:
+    return _digest(_sample_file(Path(path)))
 
 
-def digest(pieces: Iterator[bytes]) -> str:
-    state = hashlib.sha256()
-    for piece in pieces:
-        state.update(piece)
-    return state.hexdigest()[:20]
+def of_pictures(files: Sequence[Path]) -> str:
+    sizes = b",".join(b"%d" % file.stat().st_size for file in files)
+    samples = (_sample_file(files[index]) for index in _spread(len(files) - 1))
+    return _digest(chain([sizes], *samples))
 
 
-def sample_frames(frames: list[Path]) -> Iterator[bytes]:
-    yield b",".join(b"%d" % frame.stat().st_size for frame in frames)
-    for index in _spread(len(frames) - 1):
-        yield from _sample(frames[index])
+def of_array(array: "np.ndarray") -> str:
+    """That of the file which `numpy.save` would write, without writing it."""
+    from numpy.lib import format as npy
+
+    facts, written = npy.header_data_from_array_1_0(array), io.BytesIO()
+    npy.write_array_header_1_0(written, facts)
+    header, items = written.getvalue(), (array.T if facts["fortran_order"] else array).flat
+
+    def read(offset: int, length: int) -> bytes:
+        first, within = divmod(max(offset - len(header), 0), array.itemsize)
+        data = items[first : first + length // array.itemsize + 2].tobytes()
+        return (header[offset:] + data[within:])[:length]
+
+    return _digest(_sample(len(header) + array.nbytes, read))
 
 
-def _sample(path: Path) -> Iterator[bytes]:
+def _sample_file(path: Path) -> Iterator[bytes]:
     size = path.stat().st_size
-    yield b"%d:" % size
     if not size:  # which pipes and devices report too, and opening those could block
+        yield b"0:"
         return
     with path.open("rb") as file:
-        if size <= WHOLE:
-            yield file.read()
-            return
-        for offset in _spread(size - BLOCK):
-            file.seek(offset, os.SEEK_SET)
-            yield file.read(BLOCK)
+
+        def read(offset: int, length: int) -> bytes:
+            file.seek(offset)
+            return file.read(length)
+
+        yield from _sample(size, read)
+
+
+def _sample(size: int, read: Callable[[int, int], bytes]) -> Iterator[bytes]:
+    yield b"%d:" % size
+    if size <= WHOLE:
+        yield read(0, size)
+    else:
+        yield from (read(offset, BLOCK) for offset in _spread(size - BLOCK))
 
 
 def _spread(last: int) -> list[int]:
     return sorted({last * step // (BLOCKS - 1) for step in range(BLOCKS)})
+
+
+def _digest(pieces: Iterable[bytes]) -> str:
+    state = hashlib.sha256()
+    for piece in pieces:
+        state.update(piece)
+    return state.hexdigest()[:20]

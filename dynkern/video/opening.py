@@ -7,30 +7,32 @@ from pathlib import Path
 from dynkern.basics.errors import InputError
 from dynkern.video import formats
 from dynkern.video.readers.base import USUAL_RATE, Reader
+from dynkern.video.readers.npy import NpyReader
 from dynkern.video.readers.opencv import OpenCVReader
-from dynkern.video.sequences import frame_files
+from dynkern.video.readers.pyav import PyAVReader
+from dynkern.video.source import Source
 
 
-def readers_for(path: str, fps: float | None, beat: Callable[[], None]) -> Iterator[Reader]:
+def readers_for(source: Source, fps: float | None, beat: Callable[[], None]) -> Iterator[Reader]:
     """The readers to try, in order. Sources without a clock are taken to run at `fps`."""
-    if files := frame_files(path):
+    path = source.path
+    if source.array is not None:
+        yield NpyReader(source.array, fps or USUAL_RATE, beat)
+        return
+    if source.pictures:
         from dynkern.video.readers.images import ImagesReader
 
-        yield ImagesReader(files, fps or USUAL_RATE)
+        yield ImagesReader(source.pictures, fps or USUAL_RATE)
         return
     if not stat.S_ISREG(Path(path).stat().st_mode):
         raise InputError("is neither a file nor a folder of numbered frames. Name a video file.")
     start = formats.head(path)
     if start.startswith(formats.NPY):
-        from dynkern.video.readers.npy import NpyReader
-
         yield NpyReader(path, fps or USUAL_RATE, beat)
         return
     _refuse_evident(start)
     if formats.container(start) != "h26x":  # OpenCV takes every bare stream for 25 frames a second
         yield OpenCVReader(path)
-    from dynkern.video.readers.pyav import PyAVReader
-
     yield PyAVReader(path)
 
 

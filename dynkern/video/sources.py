@@ -8,19 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dynkern.video import formats, sequences
-from dynkern.video.fingerprints import digest, fingerprint, sample_frames
+from dynkern.video.source import Source
 
-__all__ = ["Source", "exists", "find_sources", "fingerprint"]
+__all__ = ["Source", "exists", "find_sources"]
 
 # Kept by operating systems and network disks; they hold deleted files and small copies.
 _HOUSEKEEPING = {"$RECYCLE.BIN", "System Volume Information", "lost+found", "@eaDir", "__MACOSX"}
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str  # the path as given, joined with the part below a given folder
-    path: str  # resolved; a pattern such as `left_*.png` where a folder holds several sequences
-    fingerprint: str
 
 
 def find_sources(paths: Iterable[str]) -> tuple[list[Source], list[tuple[str, str]]]:
@@ -122,12 +115,12 @@ class _Search:
         if not stat.S_ISREG(Path(name).stat().st_mode):
             self.skipped[name] = "is a named pipe or a device. Save the video to a file first."
         elif (path := os.path.realpath(name)) not in self.sources:
-            self.sources[path] = Source(name, path, fingerprint(name))
+            self.sources[path] = Source.of_file(name, path)
 
     def add_sequence(self, name: str, frames: list[Path]) -> None:
         try:
             if (path := os.path.realpath(name)) not in self.sources:
-                self.sources[path] = Source(name, path, digest(sample_frames(frames)))
+                self.sources[path] = Source.of_pictures(name, path, frames)
         except OSError as error:
             self.skip(name, error)
 

@@ -7,8 +7,10 @@ import av
 import cv2
 import numpy as np
 
-from dynkern.video.reading import read_clips
+from dynkern.basics.wording import for_shell
+from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
+from dynkern.video.source import Source
 
 AWKWARD = Path(__file__).parents[1] / "data" / "awkward"
 REFERENCE = AWKWARD / "reference.mp4"
@@ -17,7 +19,8 @@ REFERENCE = AWKWARD / "reference.mp4"
 def read(path, **settings):
     """The clips of a source, and its notices."""
     notices = []
-    return list(read_clips(str(path), FitSettings(**settings), notices.append)), notices
+    reading = Reading(Source.at(str(path)), FitSettings(**settings), notify=notices.append)
+    return list(reading.clips()), [for_shell(notice) for notice in notices]
 
 
 def drifting(length, height=48, width=64, seed=0, low=60, high=220):

@@ -13,8 +13,9 @@ import pytest
 from dynkern.basics.errors import InputError
 from dynkern.video.readers.opencv import OpenCVReader, Unsuited
 from dynkern.video.readers.pyav import PyAVReader
-from dynkern.video.reading import read_clips
+from dynkern.video.reading import Reading, read_clips
 from dynkern.video.settings import FitSettings
+from dynkern.video.source import Source
 from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, error, read
 
 MANIFEST = list(csv.DictReader((AWKWARD / "manifest.csv").read_text().splitlines()))
@@ -151,7 +152,7 @@ def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch, playlist):
 
 def test_noise_and_missing_files_are_refused(tmp_path):
     with pytest.raises(InputError, match="No such file"):
-        read(tmp_path / "a.mp4")
+        Reading(Source("a", str(tmp_path / "a.mp4"), "0"), FitSettings()).skim()
     (tmp_path / "a.mp4").write_bytes(np.random.default_rng(0).bytes(50_000))
     with pytest.raises(InputError, match="not video in any known format"):
         read(tmp_path / "a.mp4")
@@ -170,7 +171,7 @@ def test_libraries_are_imported_only_when_needed():
         "print({'cv2', 'numpy'} & set(sys.modules))\n"
         "from dynkern.video.reading import FitSettings, read_clips\n"
         "list(read_clips(sys.argv[1], FitSettings()))\n"
-        "print({'av', 'scenedetect', 'PIL'} & set(sys.modules))\n"
+        "print({'scenedetect', 'PIL'} & set(sys.modules))\n"
     )
     done = subprocess.run([sys.executable, "-c", script, REFERENCE], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("set()\nset()\n", "")

@@ -5,10 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dynkern.video.sources import exists, find_sources, fingerprint
+from dynkern.video.source import Source
+from dynkern.video.sources import exists, find_sources
 from tests.video.footage import AWKWARD, REFERENCE, drifting, error, pictures, read
 
 FRAMES = drifting(10)
+
+
+def fingerprint(path):
+    return Source.at(str(path)).fingerprint
 
 
 @pytest.fixture(autouse=True)

@@ -89,7 +89,7 @@ def test_one_long_shot_is_bounded_and_whole(tmp_path):
 
 
 def test_feature_vectors_have_no_shots(tmp_path):
-    with pytest.raises(InputError, match="Use --split windows"):
+    with pytest.raises(InputError, match="Use split=.windows"):
         read(counter(tmp_path, 50), split="shots")
 
 

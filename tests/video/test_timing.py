@@ -71,7 +71,7 @@ def test_skipped_frames_keep_their_place_in_time():
 @pytest.mark.parametrize("split", ["file", "windows", "shots", "random"])
 @pytest.mark.parametrize("setting", [{"skip_frames": 59}, {"skip_frames": 99}, {"fps": 0.1}])
 def test_a_setting_that_leaves_too_little_is_named(split, setting):
-    with pytest.raises(InputError, match="--" + next(iter(setting)).replace("_", "-")):
+    with pytest.raises(InputError, match=next(iter(setting))):
         read(REFERENCE, split=split, **setting)
 
 

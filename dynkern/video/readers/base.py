@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator
 import numpy as np
 
 from dynkern.basics.errors import InputError
+from dynkern.video.clip import Container
 
 MAX_SOURCE_PIXELS = 8192 * 8192
 USUAL_RATE = 25.0  # for sources that have no clock
@@ -29,6 +30,10 @@ class Reader(ABC):
     def damaged(self, beat: Callable[[], None]) -> bool:
         """Was part of the source lost? Known once `decode` has run to its end."""
         return self.stumbled
+
+    def container(self, seconds: float | None) -> Container:
+        """`seconds`: how long the source is, if it was all decoded."""
+        return Container()
 
 
 def check_size(width: int, height: int) -> None:

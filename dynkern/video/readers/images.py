@@ -1,7 +1,7 @@
 """Numbered pictures as the frames of a video."""
 
 import warnings
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ from PIL import Image
 
 from dynkern.basics.errors import InputError
 from dynkern.video.readers.base import Decoded, Reader, check_size
+from dynkern.video.switches import SWITCHING
 
 FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
 
@@ -16,7 +17,7 @@ FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
 class ImagesReader(Reader):
     name = "images"
 
-    def __init__(self, files: list[Path], rate: float) -> None:
+    def __init__(self, files: Sequence[Path], rate: float) -> None:
         self.files, self.rate = files, rate
 
     def decode(self) -> Generator[Decoded, None, None]:
@@ -37,7 +38,11 @@ class ImagesReader(Reader):
 
 
 def _load(file: Path) -> np.ndarray:
-    with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as image:
+    with (
+        SWITCHING,
+        warnings.catch_warnings(action="ignore"),
+        Image.open(file, formats=FORMATS) as image,
+    ):
         check_size(*image.size)
         if image.mode == "F":
             return np.nan_to_num(np.asarray(image)).clip(0, 1)

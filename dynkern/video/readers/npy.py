@@ -1,4 +1,4 @@
-"""NumPy files of frames, or of feature vectors."""
+"""Arrays of frames or of feature vectors, in a NumPy file or in memory."""
 
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
@@ -18,8 +18,8 @@ SHAPES = "Save frames as (T, H, W) or (T, H, W, 1, 3 or 4), or feature vectors a
 class NpyReader(Reader):
     name = "npy"
 
-    def __init__(self, path: str, rate: float, beat: Callable[[], None]) -> None:
-        self.path, self.rate = path, rate
+    def __init__(self, origin: str | np.ndarray, rate: float, beat: Callable[[], None]) -> None:
+        self.origin, self.rate = origin, rate
         array = self._map()
         _check_layout(array)
         self.features = array.ndim == 2
@@ -44,8 +44,10 @@ class NpyReader(Reader):
         return np.ascontiguousarray(row)
 
     def _map(self) -> np.ndarray:
+        if isinstance(self.origin, np.ndarray):
+            return self.origin
         try:
-            return np.asarray(np.lib.format.open_memmap(self.path, mode="r"))
+            return np.asarray(np.lib.format.open_memmap(self.origin, mode="r"))
         except (ValueError, EOFError, OverflowError, SyntaxError, TokenError) as error:
             raise InputError(
                 "is cut short, damaged or holds Python objects. Save it again as an array of "

@@ -1,6 +1,5 @@
 """The first reader: OpenCV, for compressed 8-bit video."""
 
-import os
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,8 +8,11 @@ import cv2
 import numpy as np
 
 from dynkern.basics.errors import InputError
+from dynkern.video.clip import Container
+from dynkern.video.containers import describe
 from dynkern.video.damage import is_damaged
 from dynkern.video.readers.base import Decoded, Reader, check_size, plausible
+from dynkern.video.switches import environment
 
 # OpenCV takes these from the environment alone.
 ENVIRONMENT = {
@@ -54,7 +56,12 @@ class OpenCVReader(Reader):
                     continue
                 self.stumbled |= failures > 0
                 seconds = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                yield (seconds if seconds or not count else None), picture  # 0 stands for none
+                if count == 0:
+                    first = seconds, picture().copy().view
+                else:
+                    if count == 1:  # held back, so that a file left to PyAV shows no frame twice
+                        yield first
+                    yield seconds or None, picture  # 0 stands for none
                 count, failures = count + 1, 0
             if count < 2:  # perhaps it took a cover picture for the video
                 raise Unsuited
@@ -62,6 +69,9 @@ class OpenCVReader(Reader):
 
     def damaged(self, beat: Callable[[], None]) -> bool:
         return is_damaged(self.path, self.as_declared, self.stumbled, beat)
+
+    def container(self, seconds: float | None) -> Container:
+        return describe(self.path, seconds)
 
     def _inspect(self, capture: cv2.VideoCapture) -> None:
         get = capture.get
@@ -83,21 +93,9 @@ class OpenCVReader(Reader):
 def _capture(path: str) -> Iterator[cv2.VideoCapture]:
     # Given a name, OpenCV would read `:` as a protocol and `%d` as a pattern.
     with Path(path).open("rb") as file:
-        with _environment():
+        with environment(ENVIRONMENT):
             capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])  # type: ignore[call-overload]
         try:
             yield capture
         finally:
             capture.release()
-
-
-@contextmanager
-def _environment() -> Iterator[None]:
-    before = {name: os.environ[name] for name in ENVIRONMENT if name in os.environ}
-    os.environ.update(ENVIRONMENT)
-    try:
-        yield
-    finally:
-        for name in ENVIRONMENT:
-            os.environ.pop(name, None)
-        os.environ.update(before)
