@@ -11,8 +11,9 @@ from dynkern.basics.limits import check_choice, check_range
 from dynkern.basics.wording import Option
 from dynkern.kernels.arma import TrajectoryKernel
 from dynkern.linalg import tiles
+from dynkern.linalg.arma import fit_arma
 from dynkern.linalg.symmetric import whitener
-from dynkern.models.arma import fit_arma
+from dynkern.models.arma import arma_arrays
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +73,7 @@ class Nonlinear(TrajectoryKernel):
         arma, _ = fit_arma(K @ white.T, model["follows"] > 0, order, center=bool(centered))
         C = np.pad(arma.C, ((0, 0), (0, order - arma.order)))
         alpha = np.column_stack([arma.mean, C]).T @ white
-        return arma.arrays("lifted", order) | {"points": frames[chosen], "alpha": alpha}
+        return arma_arrays(arma, "lifted", order) | {"points": frames[chosen], "alpha": alpha}
 
     def _base(self, products: Array, norms: Array, pixels: int) -> Array:
         """κ, from `yᵀy'` and `yᵀy + y'ᵀy'`."""

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dynkern.basics.arrays import Arrays, spans
-from dynkern.models.arma import ROUNDING, Arma, arma_fields, stabilize
+from dynkern.linalg.arma import ROUNDING, Arma, stabilize
+from dynkern.models.arma import arma_arrays, arma_fields
 from dynkern.models.base import ClipModel, Field
 from dynkern.models.working import at_working_size
 from dynkern.video.clip import Clip
@@ -31,7 +32,7 @@ class Patches(ClipModel):
 
     def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
         frames = at_working_size(clip.frames)
-        arrays = fit_patches(frames, clip.follows).arrays("patches", ORDER)
+        arrays = arma_arrays(fit_patches(frames, clip.follows), "patches", ORDER)
         return arrays | sampled_runs(frames, clip.follows, arrays["patches/C"])
 
     @classmethod

@@ -3,7 +3,8 @@
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
-from dynkern.models.arma import arma_fields, fit_arma
+from dynkern.linalg.arma import fit_arma
+from dynkern.models.arma import arma_arrays, arma_fields
 from dynkern.models.base import ClipModel, Field
 from dynkern.video.clip import Clip
 from dynkern.video.settings import FitSettings
@@ -21,7 +22,7 @@ class Pixels(ClipModel):
     def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
         Y, order = clip.frames.reshape(len(clip.frames), -1), settings.order
         arma, states = fit_arma(Y, clip.follows, order, settings.center)
-        return arma.arrays("pixels", order) | {
+        return arma_arrays(arma, "pixels", order) | {
             "pixels/states": np.pad(states, ((0, 0), (0, order - arma.order))).astype(np.float32),
             "pixels/follows": clip.follows.astype(np.uint8),
             "pixels/times": clip.times,

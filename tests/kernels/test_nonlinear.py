@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from dynkern.kernels.table import make_kernel
-from dynkern.models.arma import fit_arma
+from dynkern.linalg.arma import fit_arma
 from tests.kernels import reference
 from tests.support import compute, models_of, wave
 

@@ -5,14 +5,15 @@ import pytest
 
 from dynkern.basics.arrays import stack
 from dynkern.kernels.table import make_kernel
-from dynkern.models.arma import fit_arma
+from dynkern.linalg.arma import fit_arma
+from dynkern.models.arma import arma_arrays
 from dynkern.theory import systems
 
 CLIPS = np.random.default_rng(0).normal(size=(3, 40, 12)).cumsum(axis=1) / 10 + 0.5
 
 
 def both_ways(name, function, **options):
-    models = [fit_arma(Y, np.arange(40) > 0, 4)[0].arrays("pixels", 4) for Y in CLIPS]
+    models = [arma_arrays(fit_arma(Y, np.arange(40) > 0, 4)[0], "pixels", 4) for Y in CLIPS]
     kernel = make_kernel(name, **options)
     prepared = kernel.prepare(stack(models))
     fitted = [systems.System.fit(Y, order=4) for Y in CLIPS]

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
+from dynkern.linalg.arma import fit_arma
 from dynkern.linalg.sylvester import dense
-from dynkern.models.arma import fit_arma
 from dynkern.theory import _checks as check
 
 

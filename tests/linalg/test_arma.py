@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import subspace_angles
 
-from dynkern.models.arma import fit_arma
+from dynkern.linalg.arma import fit_arma
 from tests.support import wave
 
 
