@@ -1,21 +1,16 @@
-import os
 import shutil
 
 import pytest
 
 from dynkern.render.page import write_page
-from tests.page.samples import settle
+from tests.page.samples import settle, unavailable
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-
-
-def unavailable(reason):
-    """A user need not have a browser, but CI must not pass without one."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+WINDOW = {"width": 1100, "height": 720}
 
 
 # Playwright keeps an event loop running, so it must stop before other rooms' tests start theirs.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if program is None:
@@ -25,33 +20,35 @@ def browser():
     except ImportError:
         unavailable("The page's tests need playwright: pip install 'dynkern[test]'.")
     expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as it:
+        yield it
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def tab(browser):
     """One tab for all tests, since opening a tab costs more than most of them."""
-    return browser.new_page(offline=True, viewport={"width": 1100, "height": 720})
+    return browser.new_page(offline=True, viewport=WINDOW)
 
 
 @pytest.fixture
-def show(tab, tmp_path):
-    """Open a collection's page. Any console message, dialog or request then fails the test."""
-    path, faults, listeners = tmp_path / "page.html", [], []
+def visit(tab):
+    """Open an HTML file. Any console message, dialog or request then fails the test."""
+    faults, listeners = [], []
 
     def note(fault):
         faults.append(str(fault))
 
-    def note_request(request):
-        if not request.url.startswith(("data:", "blob:", path.as_uri())):
-            note(request.url)
-
     # With motion reduced there are no glides or fades: all is in place after one frame.
-    def open_page(collection, page=tab, motion="reduce"):
-        write_page(path, collection)
+    def open_file(path, page=tab, motion="reduce", window=None):
+        def note_request(request):
+            if not request.url.startswith(("data:", "blob:", path.as_uri())):
+                note(request.url)
+
         page.emulate_media(reduced_motion=motion)
+        if window or page is tab:
+            page.set_viewport_size(window or WINDOW)
         page.mouse.move(0, 0)
+        stop_listening()
         listeners.extend((page, event, note) for event in ("console", "pageerror", "dialog"))
         listeners.append((page, "request", note_request))
         for _, event, listener in listeners:
@@ -60,7 +57,22 @@ def show(tab, tmp_path):
         settle(page)
         return page
 
-    yield open_page
-    for page, event, listener in listeners:
-        page.remove_listener(event, listener)
+    def stop_listening():
+        while listeners:
+            page, event, listener = listeners.pop()
+            page.remove_listener(event, listener)
+
+    yield open_file
+    stop_listening()
     assert faults == []
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    """Write a made-up page, and open it."""
+
+    def open_page(content, **options):
+        write_page(tmp_path / "page.html", content)
+        return visit(tmp_path / "page.html", **options)
+
+    return open_page

@@ -2,16 +2,23 @@
 
 import csv
 import io
+import os
 from dataclasses import replace
 
 import cv2
 import numpy as np
+import pytest
 from scipy.spatial.distance import cdist
 
 from dynkern.render.page import Page, PageClip
 from dynkern.video.clip import PREVIEW_FRAMES
 
 FOLDERS = ("fire", "smoke", "water")
+
+
+def unavailable(reason):
+    """A user need not have a browser, but CI must not pass without one."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def jpeg(picture):

@@ -275,7 +275,8 @@ def test_feature_vectors_many_labels_and_infinite_distances(show):
 
 def test_a_phone_in_the_dark(show, browser):
     size = {"width": 360, "height": 700}
-    page = show(collection(), browser.new_page(viewport=size, has_touch=True, color_scheme="dark"))
+    phone = browser.new_page(viewport=size, has_touch=True, color_scheme="dark")
+    page = show(collection(), page=phone)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     red = "parseInt(getComputedStyle(document.body).backgroundColor.slice(4))"
     assert page.evaluate(red) < 50

@@ -8,6 +8,12 @@ const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const mix = (from, to, share) => from + (to - from) * share;
 const ease = (share) => 1 - (1 - clamp(share, 0, 1)) ** 3;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+const darkSystem = matchMedia("(prefers-color-scheme: dark)");
+const systemTheme = () => (darkSystem.matches ? "dark" : "light");
+const followSystemTheme = () => (document.documentElement.dataset.theme = systemTheme());
+darkSystem.addEventListener("change", followSystemTheme);
+followSystemTheme();
+
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** make("p.note", {title: "…", onclick}, "text", child): null children are left out. */
@@ -23,18 +29,30 @@ function make(selector, attributes = {}, ...children) {
   return node;
 }
 
-function makeSvg(tag, attributes) {
-  const picture = document.createElementNS(document.querySelector("svg").namespaceURI, "svg");
-  const shape = picture.appendChild(document.createElementNS(picture.namespaceURI, tag));
+function makeShape(tag, attributes) {
+  const shape = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
+  return shape;
+}
+
+function makeSvg(tag, attributes) {
+  const picture = makeShape("svg", {});
+  picture.append(makeShape(tag, attributes));
   return picture;
 }
 
-/** Text that loses its middle when it does not fit. */
+const RIGHT_TO_LEFT = /[\u0590-\u08ff]/;
+const WIDE = /[\u2e80-\uffff]/;
+const segmenter = new Intl.Segmenter();
+const lettersOf = (text) => Array.from(segmenter.segment(text), ({ segment }) => segment);
+
+/** Text that loses its middle when it does not fit. Cutting would scramble Arabic or Hebrew. */
 function makeName(text) {
-  const [tail] = text.length > 16 ? text.match(/[ -~]{0,9}$/) : [""];
-  const head = text.slice(0, text.length - tail.length);
-  return make("span.name", {}, make("span", {}, head), make("span", {}, tail));
+  const letters = lettersOf(text);
+  const whole = letters.length <= 10 || RIGHT_TO_LEFT.test(text);
+  const cut = letters.length - (whole ? 0 : WIDE.test(text) ? 7 : 9);
+  const [head, tail] = [letters.slice(0, cut).join(""), letters.slice(cut).join("")];
+  return make("span.name", { title: text }, make("span", {}, head), make("span", {}, tail));
 }
 
 const formatCount = (number) => number.toLocaleString("en");
@@ -44,15 +62,22 @@ function formatNumber(value, digits = 3) {
   if (value === null) return "–";
   if (value === 0) return "0";
   const size = Math.abs(value);
-  if (size < 1e-3 || size >= 1e6) return value.toExponential(digits - 2);
+  if (size < 1e-3 || size >= 1e6) return value.toExponential(digits - 1);
   return size >= 10 ** (digits - 1) ? formatCount(Math.round(value)) : value.toPrecision(digits);
 }
 
 function formatTime(seconds) {
+  if (seconds < -0.05) return `−${formatTime(-seconds)}`;
   const tenths = Math.round(seconds * 10);
   const [hours, minutes] = [Math.floor(tenths / 36000), Math.floor(tenths / 600) % 60];
   const rest = ((tenths % 600) / 10).toFixed(1).padStart(4, "0");
   return hours ? `${hours}:${String(minutes).padStart(2, "0")}:${rest}` : `${minutes}:${rest}`;
+}
+
+function formatBytes(bytes) {
+  const power = clamp(Math.floor(Math.log10(bytes * 1.0005) / 3), 0, 4);
+  const unit = ["bytes", "kB", "MB", "GB", "TB"][power];
+  return `${power ? formatNumber(bytes / 1000 ** power) : bytes} ${unit}`;
 }
 
 /** Tell a screen reader what happened on a canvas. */

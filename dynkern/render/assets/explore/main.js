@@ -68,8 +68,6 @@ function handleShortcut(event) {
 
 const map = new ClipMap();
 const heatmap = new Heatmap();
-const darkSystem = matchMedia("(prefers-color-scheme: dark)");
-const systemTheme = () => (darkSystem.matches ? "dark" : "light");
 
 setUpHeader();
 setUpToolbar();
