@@ -1,0 +1,161 @@
+"""How good a copy a file is: its measured detail, what its container says, and a full digest.
+
+Detail is measured along a few rows and columns of a few frames at their full resolution, so the
+cost grows with the side of the picture and the root of the length. Frequencies are counted in
+cycles a picture, which lets copies of any two sizes be compared.
+"""
+
+import math
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from dynkern.basics.arrays import Arrays
+from dynkern.models.base import Field, FileModel
+from dynkern.video.contents import contents_of
+
+if TYPE_CHECKING:
+    from dynkern.video.clip import Recording, Sight
+
+CELLS, LINES = 4, 8  # cells along each side of the picture; lines through each cell
+CYCLES = np.unique(np.ceil(2 ** (np.arange(2, 20) / 2)).astype(int))  # a cell, by half octaves
+LEAST_SIDE = 16  # pixels
+BLOCK = 8  # pixels: the grid on which codecs leave their edges
+BURST = 32  # frames after a sample in which repeats are counted
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """One file's `quality` arrays, by name."""
+
+    times: np.ndarray  # (S,) of the sampled frames
+    # (S, 2, CELLS, CELLS, len(CYCLES)): along rows and along columns, in each cell, the root mean
+    # square in grey levels of all that is at least as fine as each of CYCLES.
+    spectra: np.ndarray
+    blocking: float  # how much stronger the edges on the grid of blocks are than others
+    rate: float  # frames a second, without those that only repeat the one before
+    width: int
+    height: int
+    damaged: bool
+    codec: bytes
+    bit_rate: float
+    bit_depth: int
+    colour: bool
+    hdr: bool
+    sound: bool
+    bytes: int  # 0 for an array in memory
+    digest: np.ndarray  # (32,) SHA-256 of every byte; zeros for an array in memory
+
+    @classmethod
+    def of(cls, arrays: Arrays) -> Self:
+        values = (arrays[f"quality/{field.name}"] for field in fields(cls))
+        return cls(*(value if value.ndim else value.item() for value in values))  # type: ignore[arg-type]
+
+
+class Quality(FileModel):
+    name = "quality"
+    version = 1
+    arrays = (
+        Field("quality/times", np.float64, ragged=True),
+        Field("quality/spectra", np.float16, ragged=True),
+        *(Field(f"quality/{name}", np.float64) for name in ("blocking", "rate", "bit_rate")),
+        *(Field(f"quality/{name}", np.int64) for name in ("width", "height", "bit_depth", "bytes")),
+        *(Field(f"quality/{name}", np.bool_) for name in ("damaged", "colour", "hdr", "sound")),
+        Field("quality/codec", np.bytes_),
+        Field("quality/digest", np.uint8),
+    )
+
+    def __init__(self) -> None:
+        self._start: float | None = None
+        self._due = 0.24  # seconds from the start; just short of a frame's time at common rates
+        self._times: list[float] = []
+        self._spectra: list[np.ndarray] = []
+        self._grid = np.zeros((2, BLOCK))
+        self._burst: list[np.ndarray] = []
+        self._fresh_shares: list[float] = []
+
+    def see(self, sight: "Sight") -> None:
+        if sight.small.ndim != 2:
+            return
+        if self._start is None:
+            self._start = sight.time
+        if sight.time - self._start >= self._due:
+            while self._due <= sight.time - self._start:
+                self._due += _interval(self._due)
+            self._sample(sight.time, sight.full())
+            self._fresh_shares += _fresh_share(self._burst)
+            self._burst = []
+        if len(self._burst) < BURST:
+            self._burst.append(sight.small)
+
+    def finish(self, recording: "Recording") -> Arrays:
+        container, (width, height) = recording.container, recording.resolution
+        size, digest = contents_of(recording.path) if recording.path else (0, bytes(32))
+        facts = Facts(
+            times=np.array(self._times, np.float64),
+            spectra=np.array(self._spectra, np.float16).reshape(-1, 2, CELLS, CELLS, len(CYCLES)),
+            blocking=float(np.ptp(self._grid, axis=1).mean() / max(len(self._times), 1)),
+            rate=recording.rate * float(np.median(self._fresh_shares or [1])),
+            width=width,
+            height=height,
+            damaged=recording.damaged,
+            codec=container.codec.encode(),
+            bit_rate=float(container.bit_rate),
+            bit_depth=container.bit_depth,
+            colour=container.colour,
+            hdr=container.hdr,
+            sound=container.sound,
+            bytes=size,
+            digest=np.frombuffer(digest, np.uint8),
+        )
+        arrays = {f"quality/{name}": np.asarray(value) for name, value in vars(facts).items()}
+        return arrays | {"quality/codec": arrays["quality/codec"].astype("S16")}
+
+    def _sample(self, time: float, picture: np.ndarray) -> None:
+        if min(picture.shape) >= LEAST_SIDE:
+            rows, columns = _lines(picture), _lines(picture.T)
+            self._times.append(time)
+            self._spectra.append(np.stack([_spectra(rows), _spectra(columns).swapaxes(0, 1)]))
+            self._grid += [_edges_by_phase(rows), _edges_by_phase(columns)]
+
+
+def _interval(elapsed: float) -> float:
+    """Half a second at first, and twice as long each time that the file proves four times so."""
+    return 0.5 * 2 ** int(math.log(max(elapsed / 2, 1), 4))
+
+
+def _lines(picture: np.ndarray) -> np.ndarray:
+    """Evenly spaced rows, in grey levels of 255."""
+    places = (np.arange(CELLS * LINES) + 0.5) * len(picture) / (CELLS * LINES)
+    lines = picture[places.astype(int)].astype(np.float32)
+    return lines if picture.dtype == np.uint8 else 255 * lines
+
+
+def _spectra(lines: np.ndarray) -> np.ndarray:
+    length, spare = divmod(lines.shape[1], CELLS)
+    pieces = lines[:, spare // 2 :][:, : CELLS * length].reshape(CELLS, LINES, CELLS, length)
+    window = np.sin(np.pi * (np.arange(length, dtype=np.float32) + 0.5) / length) ** 2
+    waves = np.fft.rfft((pieces - pieces.mean(axis=-1, keepdims=True)) * window)
+    power = np.square(np.abs(waves)).mean(axis=1) * 2 / (length * window @ window)
+    finer = np.cumsum(power[..., ::-1], axis=-1)[..., ::-1]
+    held = length // 2 >= CYCLES
+    return np.sqrt(finer[..., CYCLES * held] * held)
+
+
+def _edges_by_phase(lines: np.ndarray) -> np.ndarray:
+    """How much the lines bend at each place within a block, against the block's mean."""
+    bends = np.minimum(np.abs(np.diff(lines, 2)), 4).mean(axis=0)  # real edges count for little
+    blocks = bends[: len(bends) // BLOCK * BLOCK].reshape(-1, BLOCK)
+    return (blocks / (blocks.mean(axis=1, keepdims=True) + 0.01)).mean(axis=0)
+
+
+def _fresh_share(frames: list[np.ndarray]) -> list[float]:
+    """The share of these frames that are no repeats; nothing, if too little moves to tell."""
+    if len(frames) < 6:
+        return []
+    stack = np.stack(frames)[:, ::2, ::2].astype(np.float32)
+    changes = np.sqrt(np.square(np.diff(stack, axis=0)).mean(axis=(1, 2)))
+    usual = np.sort(changes)[-2]  # the greatest may be a cut
+    visible = 1 if frames[0].dtype == np.uint8 else 1 / 255
+    return [float(np.mean(changes > 0.2 * usual))] if usual > visible else []
