@@ -16,7 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dynkern.learn.evaluation import evaluate
-from dynkern.linalg.gaussians import border, divergences, log_determinants
+from dynkern.linalg.gaussians import border, divergences, log_determinants, pack
 from dynkern.models.blend import MEAN_SCALE, fit_blend
 from dynkern.models.tuples import PARTS
 from dynkern.models.vectors import RIDGE
@@ -39,12 +39,9 @@ def distances(means: np.ndarray, covariances: np.ndarray, variant: Variant) -> n
     """Each variant's Gaussians follow from the fitted ones, so no clip is fitted twice."""
     kept = np.flatnonzero(variant.without != OWNERS)
     covariances = covariances[:, kept[:, None], kept] + (variant.ridge - RIDGE) * np.eye(len(kept))
-    B = border(means[:, kept] * variant.mean_scale / MEAN_SCALE, covariances)
-    log_det, upper = log_determinants(covariances), np.zeros((len(B), len(B)))
-    for start in range(0, len(B), 16):
-        rows, rest = slice(start, start + 16), slice(start, None)
-        upper[rows, rest] = divergences(B[rows], log_det[rows], B[rest], log_det[rest])
-    upper = np.triu(upper, 1).clip(0)
+    B = pack(border(means[:, kept] * variant.mean_scale / MEAN_SCALE, covariances))
+    log_det = log_determinants(covariances)
+    upper = np.triu(divergences(B, log_det, B, log_det), 1).clip(0)
     return np.sqrt(upper + upper.T)
 
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dynkern.basics.arrays import Array, Arrays
+from dynkern.basics.arrays import Array, Arrays, namespace
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_choice, check_range
 from dynkern.basics.wording import Option
@@ -129,11 +129,7 @@ class TrajectoryKernel(ArmaKernel):
 
     def moments(self, left: Arrays, right: Arrays, G: Array) -> Array:
         """The tile of X."""
-        U = tiles.outer(left["x0"], right["x0"])
-        for name in ("noise", "spread"):
-            if name in left:
-                U += tiles.sandwich(left[name], G, right[name])
-        return tiles.solve(left["powers"], U, right["powers"])
+        return tiles.cross_moments(_systems(left), G, _systems(right))
 
     def own_moments(self, prepared: Arrays) -> np.ndarray:
         """X of each model against itself, where G is the identity on the moving states."""
@@ -158,3 +154,10 @@ class PixelTrajectoryKernel(TrajectoryKernel, WeightedKernel):
         G = tiles.products(left["Ct"], right["Ct"])
         X = self.moments(left, right, G)
         return X, G if self.weight is None else tiles.products(left["WCt"], right["WCt"])
+
+
+def _systems(prepared: Arrays) -> tiles.Systems:
+    powers = prepared["powers"]
+    roots = [prepared[name][:, None] for name in ("noise", "spread") if name in prepared]
+    none = powers[:, :0]
+    return tiles.Systems(prepared["x0"], namespace(powers).concatenate([none, *roots], 1), powers)

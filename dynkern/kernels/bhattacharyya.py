@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dynkern.basics.arrays import Array, Arrays
 from dynkern.kernels.base import DivergenceKernel
-from dynkern.linalg.gaussians import border, divergences, log_determinants
+from dynkern.linalg.gaussians import border, divergences, log_determinants, pack, pair_bytes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,14 +20,18 @@ class Bhattacharyya(DivergenceKernel):
 
     def prepare(self, models: Arrays) -> Arrays:
         mean, covariance = models["bag/mean"], models["bag/covariance"]
-        return {"gaussians": border(mean, covariance), "log_det": log_determinants(covariance)}
+        return {"packed": pack(border(mean, covariance)), "log_det": log_determinants(covariance)}
 
     def compare(self, left: Arrays, right: Arrays) -> Array:
-        parts = divergences(
-            left["gaussians"], left["log_det"], right["gaussians"], right["log_det"]
+        return sum(
+            divergences(
+                left["packed"][:, scale],
+                left["log_det"][:, scale],
+                right["packed"][:, scale],
+                right["log_det"][:, scale],
+            )
+            for scale in range(left["packed"].shape[1])
         )
-        return parts.sum(axis=-1)
 
     def pair_bytes(self, prepared: Arrays) -> int:
-        _, scales, size, _ = prepared["gaussians"].shape
-        return 3 * 8 * scales * size**2
+        return pair_bytes(prepared["packed"])

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynkern.basics.arrays import Array, Arrays
+from dynkern.basics.arrays import Array, Arrays, spans
 from dynkern.kernels.base import DivergenceKernel
-from dynkern.linalg.gaussians import divergences, log_determinants, unpack
+from dynkern.linalg.gaussians import divergences, log_determinants, pair_bytes, unpack
 
 BATCH = 256  # models unpacked at a time
 
@@ -28,14 +28,14 @@ class Blend(DivergenceKernel):
 
     def prepare(self, models: Arrays) -> Arrays:
         packed = models["blend/gaussian"]
-        batches = np.split(packed, range(BATCH, len(packed), BATCH))
-        log_det = [log_determinants(unpack(batch)[:, :-1, :-1]) for batch in batches]
+        log_det = [
+            log_determinants(unpack(packed[batch])[:, :-1, :-1])
+            for batch in spans(len(packed), BATCH)
+        ]
         return {"packed": packed, "log_det": np.concatenate(log_det)}
 
     def compare(self, left: Arrays, right: Arrays) -> Array:
-        return divergences(
-            unpack(left["packed"]), left["log_det"], unpack(right["packed"]), right["log_det"]
-        )
+        return divergences(left["packed"], left["log_det"], right["packed"], right["log_det"])
 
     def pair_bytes(self, prepared: Arrays) -> int:
-        return 3 * 8 * 2 * prepared["packed"].shape[1]
+        return pair_bytes(prepared["packed"])

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dynkern.basics.arrays import Array, Arrays, namespace
+from dynkern.basics.arrays import Array, Arrays, namespace, to_host
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import MAX_ORDER, check_range
 from dynkern.basics.wording import Option
@@ -83,7 +83,8 @@ class BinetCauchyKernel(PixelTrajectoryKernel):
 
     def eigenvalues(self, left: Arrays, right: Arrays) -> Array:
         X, G = self.factors(left, right)
-        return namespace(X).linalg.eigvals(X @ G.swapaxes(2, 3))
+        # CuPy solves a stack one matrix at a time, which is slower than the host.
+        return namespace(X).asarray(np.linalg.eigvals(to_host(X @ G.swapaxes(2, 3))))
 
     def values(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
         size = _log_cosine(raw, own, other) if self.normalize else raw.real

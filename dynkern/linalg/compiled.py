@@ -3,12 +3,13 @@
     @compiled
     def add_rows(rows: np.ndarray, total: np.ndarray) -> None: ...
 
-A loop releases the GIL, checks no bounds, and divides by zero as NumPy does. It may call other
-loops of its own file only, and use constants of its own file only, because Numba notices no
-change elsewhere.
+A loop releases the GIL, checks no bounds, divides by zero as NumPy does, and may call other loops.
+It is compiled again when its own file changes, or that of a function that it calls.
 """
 
 import pickle
+import sys
+import zlib
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
 from pathlib import Path
@@ -56,10 +57,25 @@ class Loop(Generic[Arguments, Result]):
     def _jit(self, cache: bool) -> Any:
         import numba
 
+        # Numba watches a loop's own file only, but it names the cache after the function.
+        sources = b"".join(Path(file).read_bytes() for file in sorted(self._files()))
+        self.function.__qualname__ = f"{self.function.__name__}_{zlib.crc32(sources):08x}"
         fastmath = set(self.freedoms)
-        return numba.njit(cache=cache, nogil=True, error_model="numpy", fastmath=fastmath)(
-            self.function
-        )
+        jit = numba.njit(cache=cache, nogil=True, error_model="numpy", fastmath=fastmath)
+        return jit(self.function)
+
+    def _globals(self) -> list[object]:
+        return [self.function.__globals__.get(name) for name in self.function.__code__.co_names]
+
+    def _family(self) -> set["Loop"]:
+        """This loop, and all that it calls."""
+        return {self}.union(*(item._family() for item in self._globals() if isinstance(item, Loop)))
+
+    def _files(self) -> set[str]:
+        """This package's files that define what the loop is made of."""
+        parts = [part for loop in self._family() for part in (loop, *loop._globals())]
+        modules = {getattr(part, "__module__", "") for part in parts} | {__name__}
+        return {str(sys.modules[name].__file__) for name in modules if name.startswith("dynkern.")}
 
     def _compile(self, arguments: tuple) -> None:
         """One process at a time: two that save at once can mix up the entries of Numba's index."""
@@ -73,9 +89,8 @@ class Loop(Generic[Arguments, Result]):
                     self.dispatcher.compile(signature)
                 return
             except CACHE_FAULTS:  # a full disk or a damaged cache only costs time
-                for loop in self.function.__globals__.values():
-                    if isinstance(loop, Loop):  # this one, and any that it calls
-                        loop.dispatcher = loop._jit(cache=False)
+                for loop in self._family():
+                    loop.dispatcher = loop._jit(cache=False)
         self.dispatcher.compile(signature)
 
 

@@ -4,6 +4,7 @@ S = (Σ + Σ')/2,    -ln K = ⅛ (μ-μ')ᵀ S⁻¹ (μ-μ') + ½ ln det S - ¼ 
 
 The Cholesky factor of the bordered matrix [[S, μ-μ'], [(μ-μ')ᵀ, c]] holds both terms: ln det S on
 its diagonal, and S^-½ (μ-μ') in its last row. So a pair costs one factorisation and no solve.
+It is done in float64, whatever the models' precision, so that a near copy keeps its small distance.
 """
 
 from math import isqrt
@@ -14,8 +15,6 @@ from dynkern.basics.arrays import Array, namespace
 
 # The corner c only has to keep the bordered matrix definite. No result depends on it.
 CORNER = 1e300
-# A CPU is twice as fast when the matrices that it factorises at once fit its cache.
-CACHE_BYTES = 2**19
 
 
 def border(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
@@ -46,17 +45,30 @@ def log_determinants(covariance: np.ndarray) -> np.ndarray:
 
 
 def divergences(left: Array, left_log_det: Array, right: Array, right_log_det: Array) -> Array:
-    """-ln K (I, J, ...) between bordered Gaussians (I, ..., d+1, d+1) and (J, ..., d+1, d+1)."""
+    """-ln K (I, J) between packed, bordered Gaussians (I, entries) and (J, entries)."""
+    if namespace(left) is np:
+        from dynkern.linalg import gaussian_loops
+
+        terms = np.empty((len(left), len(right)))
+        gaussian_loops.pair_terms(np.ascontiguousarray(left), np.ascontiguousarray(right), terms)
+    else:
+        terms = plain_pair_terms(left, right)
+    return terms - (left_log_det[:, None] + right_log_det) / 4
+
+
+def plain_pair_terms(left: Array, right: Array) -> Array:
+    """⅛ (μ-μ')ᵀ S⁻¹ (μ-μ') + ½ ln det S for all pairs, in NumPy or CuPy."""
     xp = namespace(left)
-    left, right = (xp.multiply(side, 0.5, dtype=xp.float64) for side in (left, right))
-    right[..., -1, :] *= -1
-    right[..., :, -1] *= -1
-    right[..., -1, -1] = CORNER
-    rows = max(CACHE_BYTES // max(right.nbytes, 1) if xp is np else len(left), 1)
-    terms = xp.empty((len(left), *right.shape[:-2]))
-    for start in range(0, len(left), rows):
-        factor = xp.linalg.cholesky(left[start : start + rows, None] + right)
-        half_gap = factor[..., -1, :-1]
-        half_log_det = xp.log(factor.diagonal(axis1=-2, axis2=-1)[..., :-1]).sum(axis=-1)
-        terms[start : start + rows] = (half_gap * half_gap).sum(axis=-1) / 2 + half_log_det
-    return terms - (left_log_det[:, None] + right_log_det[None]) / 4
+    left, right = (xp.multiply(unpack(side), 0.5, dtype=xp.float64) for side in (left, right))
+    right[:, -1, :] *= -1
+    right[:, :, -1] *= -1
+    right[:, -1, -1] = CORNER
+    factor = xp.linalg.cholesky(left[:, None] + right)
+    half_gap = factor[..., -1, :-1]
+    half_log_det = xp.log(factor.diagonal(axis1=-2, axis2=-1)[..., :-1]).sum(axis=-1)
+    return (half_gap * half_gap).sum(axis=-1) / 2 + half_log_det
+
+
+def pair_bytes(packed: Array) -> int:
+    """Working memory of `divergences` for each pair. The compiled loop keeps only the result."""
+    return 3 * 8 * (1 if namespace(packed) is np else 2 * packed.shape[-1])

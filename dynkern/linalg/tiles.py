@@ -6,14 +6,13 @@ Everything that takes a tile runs on NumPy and on CuPy.
 """
 
 import math
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from dynkern.basics.arrays import Array, namespace, to_host
 
 NEGLIGIBLE = 1e-10  # a doubling step that can add no more than this share is skipped
-CACHED = 60_000  # numbers in the part of a tile that is solved at a time
 
 
 def products(left: Array, right: Array) -> Array:
@@ -64,21 +63,47 @@ def doubling_powers(S: np.ndarray, radius: float) -> np.ndarray:
     return np.stack(powers, axis=1)
 
 
+class Systems(NamedTuple):
+    """A stack of linear systems, as `cross_moments` needs them."""
+
+    start: Array  # (N, n)
+    roots: Array  # (N, any number, n, n)
+    powers: Array  # (N, steps, n, n), from `doubling_powers`
+
+
+def cross_moments(left: Systems, G: Array, right: Systems) -> Array:
+    """The tile of `X = S X S'ᵀ + x₀x₀'ᵀ + Σ R G R'ᵀ`, over the roots R, by Smith's doubling."""
+    if namespace(G) is not np:
+        return plain_cross_moments(left, G, right)
+    from dynkern.linalg import tile_loops
+
+    X = np.empty(G.shape)
+    left, right = (Systems(*map(np.ascontiguousarray, side)) for side in (left, right))
+    tile_loops.cross_moments(*left, np.ascontiguousarray(G), *right, NEGLIGIBLE, X)
+    return X
+
+
+def plain_cross_moments(left: Systems, G: Array, right: Systems) -> Array:
+    """In NumPy or CuPy."""
+    X = outer(left.start, right.start)
+    for root in range(left.roots.shape[1]):
+        X += sandwich(left.roots[:, root], G, right.roots[:, root])
+    for step, gain in enumerate(_largest_norms(left.powers) * _largest_norms(right.powers)):
+        if gain < NEGLIGIBLE:
+            break
+        X += sandwich(left.powers[:, step], X, right.powers[:, step])
+    return X
+
+
 def solve(left: Array, U: Array, right: Array) -> Array:
-    """Solve `X = S[i] X S'[j]ᵀ + U` by Smith's doubling, from `doubling_powers`. Overwrites U."""
-    rows, n, columns, k = U.shape
-    # A CPU takes every step on one small part while it is in cache, which is three times faster.
-    side = max(1, math.isqrt(CACHED // (n * k))) if namespace(U) is np else max(rows, columns)
-    left_norms, right_norms = _norms(left), _norms(right)
-    for top, start in product(range(0, rows, side), range(0, columns, side)):
-        i, j = slice(top, top + side), slice(start, start + side)
-        X = namespace(U).ascontiguousarray(U[i, :, j])
-        for step, gain in enumerate(left_norms[i].max(axis=0) * right_norms[j].max(axis=0)):
-            if gain < NEGLIGIBLE:
-                break
-            X += sandwich(left[i, step], X, right[j, step])
-        U[i, :, j] = X
-    return U
+    """The tile of `X = S[i] X S'[j]ᵀ + U`, from the `doubling_powers` of both sides."""
+    xp = namespace(U)
+
+    def driven(powers: Array) -> Systems:
+        count, _, n, _ = powers.shape
+        return Systems(xp.zeros((count, n)), xp.broadcast_to(xp.eye(n), (count, 1, n, n)), powers)
+
+    return cross_moments(driven(left), U, driven(right))
 
 
 def solve_own(powers: np.ndarray, U: np.ndarray) -> np.ndarray:
@@ -88,5 +113,5 @@ def solve_own(powers: np.ndarray, U: np.ndarray) -> np.ndarray:
     return U
 
 
-def _norms(powers: Array) -> np.ndarray:
-    return to_host(namespace(powers).einsum("isab,isab->is", powers, powers)) ** 0.5
+def _largest_norms(powers: Array) -> np.ndarray:
+    return to_host(namespace(powers).einsum("isab,isab->is", powers, powers)).max(axis=0) ** 0.5

@@ -15,7 +15,7 @@ abs add arange ascontiguousarray broadcast_to concatenate diagonal divide einsum
 empty_like exp eye full log log1p matmul maximum minimum moveaxis multiply ones ones_like sort sqrt
 square stack subtract sum tanh where zeros zeros_like
 """
-LINALG = "cholesky eigvals slogdet solve svd"
+LINALG = "cholesky slogdet solve svd"  # and eigvals, which is too slow there to be used
 
 
 def inward(value):

@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from dynkern.linalg import gaussians
-from dynkern.linalg.gaussians import border, divergences, log_determinants, pack, unpack
+from dynkern.linalg.gaussians import (
+    border,
+    divergences,
+    log_determinants,
+    pack,
+    plain_pair_terms,
+    unpack,
+)
 
 
 def some(count, size, seed):
@@ -14,7 +20,10 @@ def some(count, size, seed):
 
 def between(left, right):
     return divergences(
-        border(*left), log_determinants(left[1]), border(*right), log_determinants(right[1])
+        pack(border(*left)),
+        log_determinants(left[1]),
+        pack(border(*right)),
+        log_determinants(right[1]),
     )
 
 
@@ -26,14 +35,37 @@ def test_the_kernel_is_the_integral_of_the_root_of_the_densities():
     assert np.exp(-between(left, right)[0, 0]) == pytest.approx(np.sqrt(p * q).sum() * step**2)
 
 
-@pytest.mark.parametrize("cache", [1, 5000, 10**9])
-def test_a_tile_agrees_with_the_formula_pair_by_pair(cache, monkeypatch):
-    monkeypatch.setattr(gaussians, "CACHE_BYTES", cache)
-    left, right = some(5, 7, 2), some(4, 7, 3)
+@pytest.mark.parametrize("size", [1, 2, 7, 40])
+def test_a_tile_agrees_with_the_formula_pair_by_pair(size):
+    left, right = some(5, size, 2), some(11, size, 3)
     for (i, j), value in np.ndenumerate(between(left, right)):
         gap, S = left[0][i] - right[0][j], (left[1][i] + right[1][j]) / 2
         ratio = np.linalg.det(S) / np.sqrt(np.linalg.det(left[1][i] @ right[1][j]))
         assert value == pytest.approx(gap @ np.linalg.solve(S, gap) / 8 + np.log(ratio) / 2)
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1, 1e30])
+@pytest.mark.parametrize("size", [21, 48])
+def test_the_compiled_loop_agrees_with_its_twin(size, unit):
+    mean, covariance = some(19, size, 5)
+    packed, none = pack(border(unit * mean, unit**2 * covariance)), np.zeros(19)
+    expected = plain_pair_terms(packed, packed)
+    np.testing.assert_allclose(divergences(packed, none, packed, none), expected, rtol=1e-11)
+
+
+def test_a_pair_has_the_same_bits_in_any_tile_and_either_way_round():
+    mean, covariance = some(21, 40, 6)
+    whole = between((mean, covariance), (mean, covariance))
+    assert (whole == whole.T).all()
+    assert (
+        between((mean[3:5], covariance[3:5]), (mean[9:], covariance[9:])) == whole[3:5, 9:]
+    ).all()
+
+
+def test_a_copy_that_differs_by_rounding_stays_near_zero_in_float32():
+    mean, covariance = (part.astype(np.float32) for part in some(9, 40, 7))
+    copy = np.nextafter(mean, np.inf), np.nextafter(covariance, np.inf)
+    assert abs(between((mean, covariance), copy).diagonal()).max() ** 0.5 < 1e-4
 
 
 @pytest.mark.parametrize("size", [1, 2, 7, 50])

@@ -1,0 +1,88 @@
+"""The compiled twin of `gaussians.plain_pair_terms`: one pair of Gaussians in each SIMD lane."""
+
+import math
+
+import numpy as np
+
+from dynkern.linalg.compiled import compiled
+from dynkern.linalg.lanes import WIDTH, full, load, store
+
+
+@compiled
+def pair_terms(left: np.ndarray, right: np.ndarray, terms: np.ndarray) -> None:
+    """Fill `terms` (I, J) from packed, bordered Gaussians (I, entries) and (J, entries)."""
+    entries = left.shape[1]
+    size = int(math.sqrt(2 * entries))
+    others, U = np.empty((entries, WIDTH)), np.empty((entries, WIDTH))
+    pivots, inverses = np.empty((size, WIDTH)), np.empty((size, WIDTH))
+    scaled = np.empty((2 * size, WIDTH))
+    for first in range(0, len(right), WIDTH):
+        for lane in range(WIDTH):
+            column = min(first + lane, len(right) - 1)
+            for entry in range(entries - size):
+                others[entry, lane] = right[column, entry]
+            for entry in range(entries - size, entries):  # covariances add, and means subtract
+                others[entry, lane] = -right[column, entry]
+        for row in range(len(left)):
+            _eliminate(left[row], others, U, pivots, inverses, scaled)
+            for lane in range(min(WIDTH, len(right) - first)):
+                terms[row, first + lane] = _term(pivots, lane)
+
+
+@compiled
+def _eliminate(
+    one: np.ndarray,
+    others: np.ndarray,
+    U: np.ndarray,
+    pivots: np.ndarray,
+    inverses: np.ndarray,
+    scaled: np.ndarray,
+) -> None:
+    """`one + others = U D⁻¹ Uᵀ`, with the pivots on D. Entries go two by two, to halve the loads.
+
+    At an odd size, the last row and column stand in for the missing ones.
+    """
+    size = len(pivots)
+    link = full(0.0)
+    for j in range(0, size, 2):
+        next_j = min(j + 1, size - 1)
+        for k in range(j):
+            store(scaled, 2 * k, load(U, _start(j) + k) * load(inverses, k))
+            store(scaled, 2 * k + 1, load(U, _start(next_j) + k) * load(inverses, k))
+        for i in range(j, size, 2):
+            upper, lower = _start(i), _start(min(i + 1, size - 1))
+            a = full(one[upper + j]) + load(others, upper + j)
+            b = full(one[upper + next_j]) + load(others, upper + next_j)
+            c = full(one[lower + j]) + load(others, lower + j)
+            d = full(one[lower + next_j]) + load(others, lower + next_j)
+            for k in range(j):
+                u, v = load(U, upper + k), load(U, lower + k)
+                x, y = load(scaled, 2 * k), load(scaled, 2 * k + 1)
+                a, b, c, d = a - u * x, b - u * y, c - v * x, d - v * y
+            if i == j:
+                store(inverses, j, full(1.0) / a)
+                link = c * load(inverses, j)
+                store(inverses, next_j, full(1.0) / (d - c * link))
+                store(pivots, next_j, d - c * link)
+                store(pivots, j, a)
+            else:
+                store(U, upper + j, a)
+                store(U, upper + next_j, b - a * link)
+                store(U, lower + j, c)
+                store(U, lower + next_j, d - c * link)
+
+
+@compiled
+def _start(row: int) -> int:
+    return row * (row + 1) >> 1
+
+
+@compiled
+def _term(pivots: np.ndarray, lane: int) -> float:
+    """The pivots are those of 2S, and then -(μ-μ')ᵀ (2S)⁻¹ (μ-μ')."""
+    log_det, product = 0.0, 1.0
+    for k in range(len(pivots) - 1):
+        product *= pivots[k, lane] / 2
+        if not 1e-150 < product < 1e150:  # one logarithm serves as many factors as fit
+            log_det, product = log_det + math.log(product), 1.0
+    return (log_det + math.log(product)) / 2 - pivots[-1, lane] / 4
