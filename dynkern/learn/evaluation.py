@@ -1,105 +1,126 @@
-"""How well distances agree with labels, when no clip is judged by a clip of its own group."""
+"""How well distances agree with labels, on clips that are held out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from dynkern.basics.errors import UsageError
 from dynkern.learn import classification, landmarks
-
-_FOLDS = 10
+from dynkern.learn.protocol import Protocol
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Scores from 0 to 1, and each clip's predicted label."""
+    """What each tested clip was taken for. Classes are positions in `classes`."""
 
-    nearest: float  # accuracy of the nearest clip in any other group
-    svm: float  # accuracy of the SVM, averaged over the folds
-    mean_average_precision: float
-    nearest_labels: list[str]
-    svm_labels: list[str]
+    classes: list[str]
+    truth: np.ndarray
+    by_nearest: np.ndarray  # the class of the nearest clip that may judge it
+    by_svm: np.ndarray
+    average_precision: np.ndarray  # NaN where no judge is of its class
+    fold: np.ndarray
+
+    @property
+    def nearest(self) -> float:
+        return float(np.mean(self.by_nearest == self.truth))
+
+    @property
+    def svm(self) -> float:
+        """Accuracy, averaged over the folds."""
+        return float(self.fold_accuracies(self.by_svm).mean())
+
+    @property
+    def mean_average_precision(self) -> float:
+        return float(np.nanmean(self.average_precision))
+
+    def fold_accuracies(self, predicted: np.ndarray) -> np.ndarray:
+        return np.bincount(self.fold, predicted == self.truth) / np.bincount(self.fold)
+
+    def spread(self, predicted: np.ndarray) -> float | None:
+        """The standard deviation of the folds' accuracies."""
+        accuracies = self.fold_accuracies(predicted)
+        return float(accuracies.std(ddof=1)) if len(accuracies) > 1 else None
+
+    def recall(self, predicted: np.ndarray, code: int) -> float | None:
+        """The share of a class's clips that were taken for it."""
+        return _mean(predicted[self.truth == code] == code)
+
+    def precision(self, predicted: np.ndarray, code: int) -> float | None:
+        """The share of the clips taken for a class that are of it."""
+        return _mean(self.truth[predicted == code] == code)
+
+    def class_average_precision(self, code: int) -> float | None:
+        own = self.average_precision[self.truth == code]
+        return _mean(own[~np.isnan(own)])
+
+    @property
+    def nearest_labels(self) -> list[str]:
+        return self.labels(self.by_nearest)
+
+    def labels(self, codes: np.ndarray) -> list[str]:
+        return [self.classes[code] for code in codes]
 
 
 def evaluate(
     D: np.ndarray, labels: Sequence[str], groups: Sequence[str | None] | None = None
 ) -> Scores:
-    """Score the distances D between labelled clips. A clip with no group is a group alone."""
-    classes, codes = classification.encode(labels)
+    """Score the distances D between labelled clips. No clip is judged by one of its own group."""
+    codes = classification.encode(labels)[1]
     landmarks.require_variety(D, "an evaluation")
-    group = _group_codes([None] * len(D) if groups is None else groups)
-    if not group.any():
-        raise UsageError(
-            "All labelled clips are in one group, so none can be held out. "
-            "Label clips from more files, or give at least two values in the group column."
-        )
-    nearest, precisions = _retrieve(D, codes, group)
-    if not precisions:
-        raise UsageError(
-            "No label occurs in two groups, so no held-out clip could be labelled rightly. "
-            "Label more clips of each class; windows of one file count as one group."
-        )
-    predicted, accuracy = _cross_validate(D, codes, group)
-    return Scores(
-        nearest=float(np.mean(nearest == codes)),
-        svm=accuracy,
-        mean_average_precision=float(np.mean(precisions)),
-        nearest_labels=[classes[code] for code in nearest],
-        svm_labels=[classes[code] for code in predicted],
+    return follow(
+        Protocol.by_groups(codes, [None] * len(D) if groups is None else groups), D, labels
     )
 
 
-def _group_codes(groups: Sequence[str | None]) -> np.ndarray:
-    named = {name: code for code, name in enumerate(sorted({g for g in groups if g is not None}))}
-    codes = [len(named) + row if name is None else named[name] for row, name in enumerate(groups)]
-    return np.unique(codes, return_inverse=True)[1]
+def follow(protocol: Protocol, D: np.ndarray, labels: Sequence[str]) -> Scores:
+    """Score the distances D between labelled clips by any protocol."""
+    classes, codes = classification.encode(labels)
+    tested = protocol.tested
+    nearest, precisions = _retrieve(D, codes, protocol)
+    if np.isnan(precisions).all():
+        raise UsageError(
+            "No label occurs in two groups or splits, so no held-out clip could be labelled "
+            "rightly. Label more clips of each class; windows of one file count as one group."
+        )
+    known = D if protocol.judges.all() else D[np.ix_(protocol.judges, protocol.judges)]
+    landmarks.require_variety(known, "an evaluation")
+    width = classification.kernel_width(known)
+    predicted, fold = np.empty_like(codes), np.empty_like(codes)
+    for number, (train, test) in enumerate(protocol.folds):
+        predicted[test], fold[test] = _svm(D, codes, train, test, width), number
+    return Scores(classes, codes[tested], nearest, predicted[tested], precisions, fold[tested])
 
 
 def _retrieve(
-    D: np.ndarray, codes: np.ndarray, group: np.ndarray
-) -> tuple[np.ndarray, list[float]]:
-    """Each clip's nearest class, and the average precision of each that has a match to find."""
-    nearest, precisions = np.empty_like(codes), []
-    for row in range(len(D)):
-        others = group != group[row]
-        distances, found = D[row, others], codes[others]
-        nearest[row] = found[distances.argmin()]
-        matches = np.sort(distances[found == codes[row]])
+    D: np.ndarray, codes: np.ndarray, protocol: Protocol
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each tested clip's nearest class, and its average precision."""
+    tested = protocol.tested
+    nearest, precisions = np.empty_like(tested), np.full(len(tested), np.nan)
+    for at, clip in enumerate(tested):
+        others = protocol.judges & (protocol.side != protocol.side[clip])
+        distances, found = D[clip, others], codes[others]
+        nearest[at] = found[distances.argmin()]
+        matches = np.sort(distances[found == codes[clip]])
         if len(matches):
             # Tied clips are retrieved together, so their order earns nothing.
             right = np.searchsorted(matches, matches, side="right")
             retrieved = np.searchsorted(np.sort(distances), matches, side="right")
-            precisions.append(float(np.mean(right / retrieved)))
+            precisions[at] = np.mean(right / retrieved)
     return nearest, precisions
 
 
-def _cross_validate(
-    D: np.ndarray, codes: np.ndarray, group: np.ndarray
-) -> tuple[np.ndarray, float]:
-    width = classification.kernel_width(D)
-    predicted, accuracies = np.empty_like(codes), []
-    for test in _folds(codes, group):
-        train = np.setdiff1d(np.arange(len(D)), test)
-        if np.ptp(codes[train]) == 0:
-            predicted[test] = codes[train[0]]
-        else:
-            K = classification.gaussian(D[np.ix_(train, train)], width)
-            machine = classification.train_svm(K, codes[train])
-            del K
-            K_test = classification.gaussian(D[np.ix_(test, train)], width)
-            predicted[test] = machine.predict(K_test)
-        accuracies.append(np.mean(predicted[test] == codes[test]))
-    return predicted, float(np.mean(accuracies))
+def _svm(
+    D: np.ndarray, codes: np.ndarray, train: np.ndarray, test: np.ndarray, width: float
+) -> np.ndarray:
+    if np.ptp(codes[train]) == 0:
+        return np.full(len(test), codes[train[0]])
+    machine = classification.train_svm(
+        classification.gaussian(D[np.ix_(train, train)], width), codes[train]
+    )
+    return machine.predict(classification.gaussian(D[np.ix_(test, train)], width))
 
 
-def _folds(codes: np.ndarray, group: np.ndarray) -> Iterator[np.ndarray]:
-    """The clips that are held out in turn."""
-    from sklearn.model_selection import GroupKFold
-
-    count = min(_FOLDS, group.max() + 1)
-    if group.max() + 1 == len(group):
-        # No two clips share a group: deal each class evenly, so that no fold takes all of one.
-        dealt = np.argsort(codes, kind="stable")
-        return (dealt[fold::count] for fold in range(count))
-    return (test for _, test in GroupKFold(count).split(codes, groups=group))
+def _mean(values: np.ndarray) -> float | None:
+    return float(values.mean()) if len(values) else None

@@ -62,7 +62,7 @@ def test_scores_are_scikit_learns():
     scores = evaluate(cdist(X, X), list(y), list(groups))
     nearest = cross_val_predict(KNeighborsClassifier(1), X, y, groups=groups, cv=LeaveOneGroupOut())
     folds = cross_val_score(reference_svm(X), X, y, groups=groups, cv=GroupKFold(10))
-    assert scores.nearest_labels == list(nearest)
+    assert scores.labels(scores.by_nearest) == list(nearest)
     assert scores.nearest == np.mean(nearest == y)
     assert scores.svm == pytest.approx(folds.mean())
 
@@ -85,7 +85,7 @@ def test_without_groups_no_fold_takes_a_whole_class():
 
 def test_a_fold_may_leave_one_class_to_train_on():
     x = np.array([0, 1, 9.0])
-    assert evaluate(np.abs(x[:, None] - x), ["a", "a", "b"]).svm_labels == ["a"] * 3
+    assert evaluate(np.abs(x[:, None] - x), ["a", "a", "b"]).by_svm.tolist() == [0] * 3
 
 
 @pytest.mark.parametrize(
