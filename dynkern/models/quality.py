@@ -50,7 +50,7 @@ class Facts:
     @classmethod
     def of(cls, arrays: Arrays) -> Self:
         values = (arrays[f"quality/{field.name}"] for field in fields(cls))
-        return cls(*(value if value.ndim else value.item() for value in values))  # type: ignore[arg-type]
+        return cls(*(value if value.ndim else value.item() for value in values))
 
 
 class Quality(FileModel):
