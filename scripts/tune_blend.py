@@ -23,7 +23,7 @@ from dynkern.models.vectors import RIDGE
 from dynkern.video.reading import read_clips
 from dynkern.video.settings import FitSettings
 
-OWNERS = np.array([part for part, numbers in PARTS.items() for _ in numbers])
+PART_NAMES = list(dict.fromkeys(PARTS.tolist()))
 
 
 class Variant(NamedTuple):
@@ -32,12 +32,12 @@ class Variant(NamedTuple):
     ridge: float = RIDGE
 
 
-VARIANTS = [Variant(*v) for v in product(["nothing", *PARTS], (0.25, 0.5, 1), (1e-4, 1e-3))]
+VARIANTS = [Variant(*v) for v in product(["nothing", *PART_NAMES], (0.25, 0.5, 1), (1e-4, 1e-3))]
 
 
 def distances(means: np.ndarray, covariances: np.ndarray, variant: Variant) -> np.ndarray:
     """Each variant's Gaussians follow from the fitted ones, so no clip is fitted twice."""
-    kept = np.flatnonzero(variant.without != OWNERS)
+    kept = np.flatnonzero(variant.without != PARTS)
     covariances = covariances[:, kept[:, None], kept] + (variant.ridge - RIDGE) * np.eye(len(kept))
     B = pack(border(means[:, kept] * variant.mean_scale / MEAN_SCALE, covariances))
     log_det = log_determinants(covariances)
@@ -66,7 +66,7 @@ def show(name: str, scores: np.ndarray) -> None:
 def main(folders: list[Path], skip_first_frame: list[Path]) -> None:
     scores = np.array([score(folder, int(folder in skip_first_frame)) for folder in folders])
     print(f"{'':20}", *(f"{folder.name:18}" for folder in folders), "mean", sep=" | ")
-    for part in "nothing", *PARTS:
+    for part in "nothing", *PART_NAMES:
         show(f"without {part}", scores[:, VARIANTS.index(Variant(part))])
     sets = range(len(folders))
     chosen = [np.delete(scores, out, axis=0).mean(axis=(0, 2)).argmax() for out in sets]

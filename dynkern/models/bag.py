@@ -4,13 +4,17 @@ From the nine first and second derivatives d come sign(d)|d|^½ and |d|^½, and 
 ∂x∂t, ∂y∂t and ∂x∂y comes sign(p)|p|^¼. A tuple weighs |∂t| + 1e-6, so what moves counts.
 """
 
+import math
+
 import numpy as np
 
-from dynkern.basics.arrays import Arrays, spans
+from dynkern.basics.arrays import Arrays
+from dynkern.linalg.compiled import compiled
+from dynkern.linalg.moments import add_products
 from dynkern.models.base import ClipModel, Field
-from dynkern.models.derivatives import BLOCK_VOXELS, DERIVATIVES, along_t, halve, nine_derivatives
+from dynkern.models.derivatives import DERIVATIVES, along_t, flat, nine_derivatives
 from dynkern.models.vectors import RIDGE, fit_vectors
-from dynkern.models.working import at_working_size
+from dynkern.models.working import at_working_size, halve
 from dynkern.video.clip import Clip
 from dynkern.video.settings import FitSettings
 
@@ -23,7 +27,7 @@ MIRROR_SIGNS = np.array(
     [(-1) ** name.count("x") for name in DERIVATIVES + ("",) * len(DERIVATIVES) + PRODUCTS],
     np.float32,
 )
-TINY = np.float32(1e-24)
+LENGTH = len(MIRROR_SIGNS)
 
 
 class Bag(ClipModel):
@@ -62,26 +66,49 @@ def gaussian(moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def tuple_moments(frames: np.ndarray, follows: np.ndarray) -> np.ndarray:
+    """Σ w zzᵀ, where z is a tuple followed by 1."""
     dt = along_t(frames, follows)
     dtt = along_t(dt, follows)
-    moments = np.zeros((22, 22))
-    for block in spans(len(frames), BLOCK_VOXELS // frames[0].size):
-        Z = weighted_tuples(frames[block], dt[block], dtt[block])
-        moments += Z @ Z.T
+    Z, moments = np.empty((LENGTH + 1, frames[0].size), np.float32), np.zeros((LENGTH + 1,) * 2)
+    _add_moments(flat(frames), flat(dt), flat(dtt), frames.shape[2], Z, moments)
     return moments
 
 
-def weighted_tuples(frames: np.ndarray, dt: np.ndarray, dtt: np.ndarray) -> np.ndarray:
-    """√w (tuple, 1) for each voxel, as columns."""
-    Z = np.empty((22, *frames.shape), np.float32)
-    signed, sizes, products, root_weight = Z[:9], Z[9:18], Z[18:21], Z[21]
-    nine = nine_derivatives(frames, dt, dtt)
-    np.abs(nine, out=sizes)
-    np.sqrt(sizes[2] + STILL_WEIGHT, out=root_weight)
-    sizes += TINY
-    np.sqrt(sizes, out=sizes)
-    np.divide(nine, sizes, out=signed)
-    x, y, t = signed[:3] / np.sqrt(sizes[:3])
-    products[0], products[1], products[2] = x * t, y * t, x * y
-    Z[:21] *= root_weight
-    return Z.reshape(22, -1)
+@compiled
+def _add_moments(
+    frames: np.ndarray,
+    dt: np.ndarray,
+    dtt: np.ndarray,
+    width: int,
+    Z: np.ndarray,
+    moments: np.ndarray,
+) -> None:
+    for t in range(len(frames)):
+        nine_derivatives(frames[t], dt[t], dtt[t], width, Z)
+        weigh_tuples(Z)
+        add_products(Z, moments)
+
+
+def plain_weighted_tuples(nine: np.ndarray) -> np.ndarray:
+    """√w (tuple, 1) for each voxel, as columns, from its derivatives (9, voxels)."""
+    x, y, t = nine[:3]
+    products, roots = np.stack([x * t, y * t, x * y]), np.sqrt(abs(nine))
+    tuples = [*np.sign(nine) * roots, *roots, *np.sign(products) * abs(products) ** 0.25]
+    return np.stack([*tuples, np.ones_like(t)]) * np.sqrt(abs(t) + STILL_WEIGHT)
+
+
+@compiled
+def weigh_tuples(Z: np.ndarray) -> None:
+    """Turn the derivatives in the first rows of Z into `plain_weighted_tuples`, in place."""
+    dx, dy, dt, xt, yt, xy, root_weight = Z[0], Z[1], Z[2], Z[18], Z[19], Z[20], Z[21]
+    for voxel in range(len(dt)):
+        root_weight[voxel] = math.sqrt(abs(dt[voxel]) + np.float32(STILL_WEIGHT))
+    for product, one, other in (xt, dx, dt), (yt, dy, dt), (xy, dx, dy):
+        for voxel in range(len(dt)):
+            p = one[voxel] * other[voxel]
+            product[voxel] = math.copysign(math.sqrt(math.sqrt(abs(p))), p) * root_weight[voxel]
+    for row in range(9):
+        signed, size = Z[row], Z[9 + row]
+        for voxel in range(len(dt)):
+            size[voxel] = math.sqrt(abs(signed[voxel])) * root_weight[voxel]
+            signed[voxel] = math.copysign(size[voxel], signed[voxel])

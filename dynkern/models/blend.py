@@ -9,11 +9,11 @@ from dynkern.basics.arrays import Arrays
 from dynkern.linalg.gaussians import border, pack
 from dynkern.models.bag import gaussian
 from dynkern.models.base import ClipModel, Field
-from dynkern.models.derivatives import halve
+from dynkern.models.shot import measure_shot
 from dynkern.models.sketch import SKETCH_SIGNS, sketch_vectors, sketch_video
-from dynkern.models.tuples import LENGTH, MIRROR_SIGNS, Tuples
+from dynkern.models.tuples import LENGTH, MIRROR_SIGNS, tuple_moments
 from dynkern.models.vectors import RIDGE, fit_vectors
-from dynkern.models.working import at_working_size
+from dynkern.models.working import at_working_size, halve
 from dynkern.video.clip import Clip
 from dynkern.video.settings import FitSettings
 
@@ -48,7 +48,7 @@ def fit_blend(
     """Mean (40,) and covariance (40, 40), for frames whose sides are even."""
     rate = float(np.clip(rate, *RATES))
     moments = [
-        Tuples(frames[shot], np.append(False, follows[shot][1:]), rate).moments()
+        tuple_moments(measure_shot(frames[shot], np.append(False, follows[shot][1:]), rate))
         for shot in shots(frames)
     ]
     mean, covariance = gaussian(np.sum(moments, axis=0))

@@ -1,60 +1,96 @@
-"""Derivatives of frames (T, H, W): central differences, one-sided at the edges and at breaks."""
+"""Derivatives of float32 frames (T, H, W): central differences, one-sided at edges and breaks.
 
-import cv2
+Within a run of frames they are `np.gradient`'s. The loops see each frame as one flat row, since
+a pass over that is far faster than one for each line of pixels.
+"""
+
 import numpy as np
 
+from dynkern.linalg.compiled import compiled
+
 DERIVATIVES = ("x", "y", "t", "xx", "xy", "xt", "yy", "yt", "tt")
-BLOCK_VOXELS = 12_000  # the tuples of this many stay in the processor's cache
 
 
-def along_x(frames: np.ndarray, out: np.ndarray) -> np.ndarray:
-    """∂x of contiguous frames. One pass over the flat array is far faster than one a row."""
-    flat = frames.reshape(-1)
-    np.subtract(flat[2:], flat[:-2], out=out.reshape(-1)[1:-1])
-    out[..., 0] = 2 * (frames[..., 1] - frames[..., 0])
-    out[..., -1] = 2 * (frames[..., -1] - frames[..., -2])
-    out *= 0.5
-    return out
+def flat(frames: np.ndarray) -> np.ndarray:
+    """Frames (..., H, W) as rows of pixels, of the one type that the loops are compiled for."""
+    rows = np.ascontiguousarray(frames, np.float32)
+    return rows.reshape(-1, frames.shape[-2] * frames.shape[-1])
 
 
-def along_y(frames: np.ndarray, out: np.ndarray) -> np.ndarray:
-    np.subtract(frames[..., 2:, :], frames[..., :-2, :], out=out[..., 1:-1, :])
-    out[..., 0, :] = 2 * (frames[..., 1, :] - frames[..., 0, :])
-    out[..., -1, :] = 2 * (frames[..., -1, :] - frames[..., -2, :])
-    out *= 0.5
-    return out
-
-
-def along_t(frames: np.ndarray, follows: np.ndarray) -> np.ndarray:
-    """∂t within each run of consecutive frames. A run of one frame has none."""
+def along_t(frames: np.ndarray, follows: np.ndarray, factor: float = 1.0) -> np.ndarray:
+    """∂t within each run of consecutive frames, times `factor`. A run of one frame has none."""
     steps = np.arange(len(frames))
     before, after = steps - follows, steps + np.append(follows[1:], False)
-    change = frames[after]
-    change -= frames[before]
-    change /= np.maximum(after - before, 1).astype(frames.dtype)[:, None, None]
+    change = np.empty(frames.shape, np.float32)
+    _along_t(flat(frames), before, after, factor, flat(change))
     return change
 
 
-def nine_derivatives(frames: np.ndarray, dt: np.ndarray, dtt: np.ndarray) -> np.ndarray:
-    """The first and second derivatives, along a new first axis in the order of DERIVATIVES."""
-    nine = np.empty((9, *frames.shape), np.float32)
-    along_x(frames, out=nine[0])
-    along_y(frames, out=nine[1])
-    nine[2], nine[8] = dt, dtt
-    along_x(nine[:3], out=nine[3:6])
-    along_y(nine[1:3], out=nine[6:8])
-    return nine
+def gradient(fields: np.ndarray) -> np.ndarray:
+    """∂x and ∂y of the last two axes, along a new first axis."""
+    both = np.empty((2, *fields.shape), np.float32)
+    _gradient(flat(fields), fields.shape[-1], flat(both[0]), flat(both[1]))
+    return both
 
 
-def resize(frames: np.ndarray, height: int, width: int) -> np.ndarray:
-    if frames.shape[1:] == (height, width):
-        return frames
-    return np.stack([cv2.resize(f, (width, height), interpolation=cv2.INTER_AREA) for f in frames])
+def plain_nine_derivatives(frame: np.ndarray, dt: np.ndarray, dtt: np.ndarray) -> np.ndarray:
+    """The first and second derivatives (9, H, W) of a frame, in the order of DERIVATIVES."""
+    y, x = np.gradient(frame)
+    (xy, xx), (yt, xt) = np.gradient(x), np.gradient(dt)
+    return np.stack([x, y, dt, xx, xy, xt, np.gradient(y, axis=0), yt, dtt])
 
 
-def halve(frames: np.ndarray) -> np.ndarray:
-    """Means of 2 × 2 pixels, for even sides."""
-    *counts, height, width = frames.shape
-    tall = frames.reshape(-1, width)
-    half = cv2.resize(tall, (width // 2, len(tall) // 2), interpolation=cv2.INTER_AREA)
-    return half.reshape(*counts, height // 2, width // 2)
+@compiled
+def nine_derivatives(
+    frame: np.ndarray, dt: np.ndarray, dtt: np.ndarray, width: int, nine: np.ndarray
+) -> None:
+    x, y, t, xx, xy = nine[0], nine[1], nine[2], nine[3], nine[4]
+    xt, yy, yt, tt = nine[5], nine[6], nine[7], nine[8]
+    for pixel in range(len(frame)):
+        t[pixel], tt[pixel] = dt[pixel], dtt[pixel]
+    _along_x(frame, width, x)
+    _along_y(frame, width, y)
+    _along_x(x, width, xx)
+    _along_x(y, width, xy)
+    _along_x(t, width, xt)
+    _along_y(y, width, yy)
+    _along_y(t, width, yt)
+
+
+@compiled
+def _along_t(
+    frames: np.ndarray, before: np.ndarray, after: np.ndarray, factor: float, out: np.ndarray
+) -> None:
+    for t in range(len(frames)):
+        _difference(
+            frames[after[t]], frames[before[t]], factor / max(after[t] - before[t], 1), out[t]
+        )
+
+
+@compiled
+def _gradient(frames: np.ndarray, width: int, dx: np.ndarray, dy: np.ndarray) -> None:
+    for t in range(len(frames)):
+        _along_x(frames[t], width, dx[t])
+        _along_y(frames[t], width, dy[t])
+
+
+@compiled
+def _along_x(frame: np.ndarray, width: int, out: np.ndarray) -> None:
+    _difference(frame[2:], frame, 0.5, out[1:-1])
+    for first in range(0, len(frame), width):
+        last = first + width - 1
+        out[first] = frame[first + 1] - frame[first]
+        out[last] = frame[last] - frame[last - 1]
+
+
+@compiled
+def _along_y(frame: np.ndarray, width: int, out: np.ndarray) -> None:
+    _difference(frame[width:], frame, 1.0, out[:width])
+    _difference(frame[2 * width :], frame, 0.5, out[width:-width])
+    _difference(frame[-width:], frame[-2 * width :], 1.0, out[-width:])
+
+
+@compiled
+def _difference(ahead: np.ndarray, behind: np.ndarray, factor: float, out: np.ndarray) -> None:
+    for pixel in range(len(out)):
+        out[pixel] = (ahead[pixel] - behind[pixel]) * np.float32(factor)

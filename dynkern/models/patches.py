@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from dynkern.basics.arrays import Arrays, spans
 from dynkern.linalg.arma import ROUNDING, Arma, stabilize
+from dynkern.linalg.compiled import compiled
 from dynkern.models.arma import arma_arrays, arma_fields
 from dynkern.models.base import ClipModel, Field
 from dynkern.models.working import at_working_size
@@ -19,6 +20,7 @@ ORDER = 16
 # Products are summed in float32, which resolves no smaller ratio between two variances.
 RESOLUTION = 1e-5
 SAMPLED_PATCHES, SAMPLED_FRAMES = 24, 12
+BLOCK_VOXELS = 24_000  # cut into patches at a time, which then stay in the processor's cache
 
 
 class Patches(ClipModel):
@@ -47,7 +49,7 @@ def sampled_runs(frames: np.ndarray, follows: np.ndarray, C: np.ndarray) -> Arra
     length = min(SAMPLED_FRAMES, len(frames))
     part = slice(first := (len(frames) - length) // 2, first + length)
     moving = frames[part] - frames.mean(axis=0)
-    grid = sliding_window_view(moving, (SIDE, SIDE), axis=(1, 2))[:, ::SIDE, ::SIDE]
+    grid = plain_patches(moving)[:, :: SIDE // STRIDE, :: SIDE // STRIDE]
     runs = grid.reshape(length, -1, SIDE**2).swapaxes(0, 1)
     ranked = np.argsort(-np.einsum("ptm,ptm->p", runs, runs), kind="stable")
     chosen = ranked[np.linspace(0, len(ranked) // 2, SAMPLED_PATCHES, endpoint=False).astype(int)]
@@ -79,12 +81,26 @@ def fit_patches(frames: np.ndarray, follows: np.ndarray) -> Arma:
 
 def patch_rows(frames: np.ndarray, mean: np.ndarray) -> Iterator[np.ndarray]:
     """Centred patches as rows of 64, frame after frame, a few frames at a time."""
-    # Copying a patch's line as one item is several times faster than pixel by pixel.
-    line = np.dtype((np.void, SIDE * frames.itemsize))
-    for block in spans(len(frames), 30_000 // frames[0].size):
-        windows = sliding_window_view(frames[block] - mean, (SIDE, SIDE), axis=(1, 2))
-        lines = windows[:, ::STRIDE, ::STRIDE].view(line)
-        yield np.ascontiguousarray(lines).view(frames.dtype).reshape(-1, SIDE**2)
+    down, across = ((side - SIDE) // STRIDE + 1 for side in mean.shape)
+    for block in spans(len(frames), BLOCK_VOXELS // mean.size):
+        patches = np.empty((block.stop - block.start, down, across, SIDE, SIDE), np.float32)
+        cut_patches(frames[block] - mean, patches)
+        yield patches.reshape(-1, SIDE**2)
+
+
+def plain_patches(frames: np.ndarray) -> np.ndarray:
+    return sliding_window_view(frames, (SIDE, SIDE), axis=(1, 2))[:, ::STRIDE, ::STRIDE]
+
+
+@compiled
+def cut_patches(frames: np.ndarray, patches: np.ndarray) -> None:
+    count, down, across = patches.shape[:3]
+    for t in range(count):
+        for i in range(down):
+            for y in range(SIDE):
+                for j in range(across):
+                    for x in range(SIDE):
+                        patches[t, i, j, y, x] = frames[t, STRIDE * i + y, STRIDE * j + x]
 
 
 def fit_dynamics(X: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

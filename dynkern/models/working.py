@@ -1,15 +1,27 @@
 """The size at which the models that do not depend on where pixels lie see their frames."""
 
-import numpy as np
+from functools import cache
 
-from dynkern.models.derivatives import resize
+import numpy as np
 
 WORKING_PIXELS = 64 * 48
 LEAST_SIDE = 8  # one patch
 
 
 def at_working_size(frames: np.ndarray) -> np.ndarray:
-    return resize(np.ascontiguousarray(frames, np.float32), *working_size(*frames.shape[1:]))
+    _keep_freed_memory()
+    # Read-only frames would have every loop compiled a second time.
+    frames = np.require(frames, np.float32, ["C_CONTIGUOUS", "WRITEABLE"])
+    return resize(frames, *working_size(*frames.shape[1:]))
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Free one large block, after which glibc reuses smaller ones (see M_MMAP_THRESHOLD).
+
+    Otherwise it hands temporary arrays back to the system, and page faults double a fit's time.
+    """
+    np.empty(2**24, np.uint8)
 
 
 def working_size(height: int, width: int) -> tuple[int, int]:
@@ -18,3 +30,21 @@ def working_size(height: int, width: int) -> tuple[int, int]:
     sides = 4 * np.rint([height * shrink / 4, width * shrink / 4])
     height, width = sides.clip(LEAST_SIDE, WORKING_PIXELS // LEAST_SIDE)
     return int(height), int(width)
+
+
+def resize(frames: np.ndarray, height: int, width: int) -> np.ndarray:
+    import cv2
+
+    if frames.shape[1:] == (height, width):
+        return frames
+    return np.stack([cv2.resize(f, (width, height), interpolation=cv2.INTER_AREA) for f in frames])
+
+
+def halve(frames: np.ndarray) -> np.ndarray:
+    """Means of 2 × 2 pixels, for even sides."""
+    import cv2
+
+    *counts, height, width = frames.shape
+    tall = frames.reshape(-1, width)
+    half = cv2.resize(tall, (width // 2, len(tall) // 2), interpolation=cv2.INTER_AREA)
+    return half.reshape(*counts, height // 2, width // 2)
