@@ -114,16 +114,12 @@ def _mds(D: np.ndarray, dim: int, neighbors: int | None) -> np.ndarray:
 
 def _isomap(D: np.ndarray, dim: int, neighbors: int | None) -> np.ndarray:
     from scipy.sparse import csgraph, csr_array
-    from sklearn.manifold import ClassicalMDS
 
     near = Neighbors.of(D, neighbors or int(np.clip(len(D) ** 0.5, 3, 15)))
     # The spanning tree joins a disconnected graph by its shortest bridges.
     edges = csgraph.minimum_spanning_tree(csr_array(D)).toarray()
     np.put_along_axis(edges, near.index, near.distance, axis=1)
-    paths = csgraph.shortest_path(csr_array(edges), directed=False)
-    with np.errstate(invalid="ignore"):  # an axis with a negative eigenvalue holds nothing
-        points = ClassicalMDS(dim, metric="precomputed").fit_transform((paths + paths.T) / 2)
-    return np.nan_to_num(points)
+    return classical_scaling(csgraph.shortest_path(csr_array(edges), directed=False), dim)
 
 
 def _tsne(D: np.ndarray, dim: int, neighbors: int | None) -> np.ndarray:

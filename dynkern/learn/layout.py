@@ -7,12 +7,13 @@ _GAP = 1.1  # between the centres of two maps, over the sum of their radii
 
 def classical_scaling(D: np.ndarray, dim: int) -> np.ndarray:
     """Points (N, dim) whose inner products best match those that D implies."""
-    G = -(D**2) / 2
-    G -= G.mean(axis=0)
-    G -= G.mean(axis=1, keepdims=True)
-    values, V = np.linalg.eigh(G)
-    values = np.where(values > 1e-12 * values[-1], values, 0)
-    points = (V * np.sqrt(values))[:, ::-1][:, :dim]
+    from sklearn.manifold import ClassicalMDS
+
+    scaling = ClassicalMDS(min(dim, len(D)), metric="precomputed")
+    with np.errstate(invalid="ignore"):
+        points = scaling.fit_transform((D + D.T) / 2)
+    # An axis holds nothing if its eigenvalue is negative, or only rounding.
+    points = points[:, scaling.eigenvalues_ > 1e-12 * scaling.eigenvalues_[0]]
     return np.pad(points, [(0, 0), (0, dim - points.shape[1])])
 
 

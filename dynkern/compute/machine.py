@@ -1,0 +1,83 @@
+"""How much of the machine a job may use: a container or a batch system often allows less."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+GROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# Numerical libraries read these once, as they load.
+THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+)
+
+
+def cores() -> int:
+    from loky import cpu_count  # heeds CPU affinity, and a container's quota
+
+    return cpu_count()
+
+
+@contextmanager
+def at_most(jobs: int | None) -> Iterator[None]:
+    """Hold the libraries' own threads to `jobs` cores, or else to those allowed, for a while.
+
+    A lower limit that the user has set stays. Invalid `jobs` are for `Resources` to refuse.
+    """
+    count = jobs if isinstance(jobs, int) and jobs > 0 else cores()
+    if count >= (os.cpu_count() or 1):
+        yield
+        return
+    from threadpoolctl import ThreadpoolController
+
+    loaded = ThreadpoolController().lib_controllers
+    before = {library.filepath: library.num_threads for library in loaded}
+    for library in loaded:
+        library.set_num_threads(min(count, library.num_threads))
+    settings = {name: os.environ.get(name, "") for name in THREAD_LIMITS}
+    asked = min(
+        (int(value) for value in settings.values() if value.isdecimal() and int(value)),
+        default=cores(),
+    )
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, str(min(count, asked))))
+    try:
+        yield
+    finally:
+        for name, value in settings.items():
+            os.environ[name] = value
+            if not value:
+                del os.environ[name]
+        for library in ThreadpoolController().lib_controllers:  # those loaded meanwhile too
+            library.set_num_threads(before.get(library.filepath, asked))
+
+
+def memory() -> int | None:
+    """The least of the machine's memory and Linux's limits on this process, in bytes, if known."""
+    limits = []
+    with suppress(AttributeError, ValueError, OSError):  # Windows has no sysconf
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for file in _limit_files():
+        with suppress(OSError, ValueError):  # absent, or "max"
+            limits.append(int(file.read_text()))
+    return min(limits, default=None)
+
+
+def _limit_files() -> list[Path]:
+    """Those of this process's control group and of each above it, in versions 1 and 2."""
+    try:
+        lines = MEMBERSHIP.read_text(errors="surrogateescape").splitlines()
+    except OSError:
+        return []
+    files = []
+    for _, controllers, name in (line.split(":", 2) for line in lines):
+        group = PurePosixPath(name.lstrip("/"))
+        for level in group, *group.parents:
+            if not controllers:
+                files.append(GROUPS / level / "memory.max")
+            elif "memory" in controllers.split(","):
+                files.append(GROUPS / "memory" / level / "memory.limit_in_bytes")
+    return files

@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from dynkern.compute import machine
+
+GIB = 2**30
+LIMITED = """
+import os, numpy
+from threadpoolctl import threadpool_info
+from dynkern.compute import machine
+
+def threads():
+    return sorted({library["num_threads"] for library in threadpool_info()})
+
+with machine.at_most(1):
+    import scipy.linalg
+    assert threads() == [1], threads()
+assert threads()[0] >= machine.cores() and "OMP_NUM_THREADS" not in os.environ
+"""
+
+
+@pytest.fixture
+def limit(tmp_path, monkeypatch):
+    """Put the process in a control group, with limits by file name."""
+    monkeypatch.setattr(machine, "GROUPS", tmp_path)
+    monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "cgroup")
+
+    def limit(membership, files):
+        for name, text in {"cgroup": membership, **files}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(f"{text}\n")
+
+    return limit
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        ("0::/", {"memory.max": GIB}),
+        ("0::/job/step", {"job/memory.max": GIB, "job/step/memory.max": "max"}),
+        ("4:memory:/docker/a1\n1:cpu:/", {"memory/memory.limit_in_bytes": GIB}),
+    ],
+    ids=["container", "batch job", "version 1"],
+)
+def test_the_least_limit_on_memory_is_found(limit, membership, files):
+    assert machine.memory() > GIB
+    limit(membership, files)
+    assert machine.memory() == GIB
+
+
+def test_one_job_holds_libraries_that_load_later_and_then_lets_go():
+    environment = {k: v for k, v in os.environ.items() if k not in machine.THREAD_LIMITS}
+    subprocess.run([sys.executable, "-c", LIMITED], env=environment, check=True)
