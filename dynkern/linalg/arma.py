@@ -1,14 +1,20 @@
 """The ARMA model of a clip, and its closed-form fit.
 
 y[t] = b + C x[t] + w[t],   w ~ N(0, r I)
-x[t+1] = A x[t] + v[t],     v ~ N(0, Q),    CᵀC = I
+x[t+1] = A x[t] + v[t],     v ~ N(0, Q)
+
+CᵀC = I, but for a model fitted by delay embedding, which may have more states than outputs.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from dynkern.linalg.delays import embed
+
 MAX_RADIUS = 0.999
+STABILIZERS = ("all", "unstable", "none")
 # Frames are float32, so a direction this much weaker than the picture itself is rounding.
 ROUNDING = 1e-6
 # The Gram matrix squares the singular values, and so resolves no smaller ratio between them.
@@ -31,12 +37,19 @@ class Arma:
 
 
 def fit_arma(
-    Y: np.ndarray, follows: np.ndarray, order: int, center: bool = True
+    Y: np.ndarray,
+    follows: np.ndarray,
+    order: int,
+    center: bool = True,
+    *,
+    stabilize: str = "all",
+    delays: bool = False,
 ) -> tuple[Arma, np.ndarray]:
     """Fit observations Y (T, m), and return the model with its states (T, n).
 
     A is fitted only on the steps into frames where `follows` is true. The order is lower than
-    asked when the clip has fewer directions than that.
+    asked when the clip has fewer directions than that. With `delays` and m below the order, the
+    directions are sought in windows of several frames.
     """
     Y = np.array(Y, dtype=np.float64)
     energy = np.vdot(Y, Y)
@@ -44,12 +57,18 @@ def fit_arma(
     Y -= mean
     C = principal_directions(Y, order, floor=ROUNDING**2 * energy)
     X = Y @ C
-    before, after = X[:-1][follows[1:]], X[1:][follows[1:]]
-    A = stabilize(np.linalg.lstsq(before, after, rcond=RESOLUTION)[0].T)
-    V = after - before @ A.T
-    residual = max(np.vdot(Y, Y) - np.vdot(X, X), 0.0)
-    Q, P = V.T @ V / max(len(V), 1), X.T @ X / len(X)
-    return Arma(A, C, X[0], Q, P, float(residual / Y.size), mean), X
+    if delays and Y.shape[1] < order and (found := embed(X, follows, order)):
+        A, C, X = found.A, C @ found.C, found.states
+        fitted, steps = X[found.known], follows[1:] & found.known[:-1]
+        r = np.mean((Y[found.known] - fitted @ C.T) ** 2)
+    else:
+        fitted, steps = X, follows[1:]
+        A = np.linalg.lstsq(X[:-1][steps], X[1:][steps], rcond=RESOLUTION)[0].T
+        r = max(np.vdot(Y, Y) - np.vdot(X, X), 0.0) / Y.size
+    A = stabilized(A, stabilize)
+    V = X[1:][steps] - X[:-1][steps] @ A.T
+    Q, P = V.T @ V / max(len(V), 1), fitted.T @ fitted / len(fitted)
+    return Arma(A, C, X[0], Q, P, float(r), mean), X
 
 
 def principal_directions(Y: np.ndarray, order: int, floor: float) -> np.ndarray:
@@ -61,7 +80,23 @@ def principal_directions(Y: np.ndarray, order: int, floor: float) -> np.ndarray:
     return Y.T @ (vectors[:, keep] / np.sqrt(values[keep])) if wide else vectors[:, keep]
 
 
-def stabilize(A: np.ndarray) -> np.ndarray:
-    """Scale A so that its spectral radius is at most MAX_RADIUS."""
+def stabilized(A: np.ndarray, which: str = "all") -> np.ndarray:
+    """A with no pole beyond MAX_RADIUS.
+
+    "all" poles shrink by one factor, or only the "unstable" ones move, each along its own radius.
+    "none" leaves A as it is.
+    """
     radius = np.abs(np.linalg.eigvals(A)).max(initial=0.0)
-    return A * (MAX_RADIUS / radius) if radius > MAX_RADIUS else A
+    if radius <= MAX_RADIUS or which == "none":
+        return A
+    if which == "all":
+        return A * (MAX_RADIUS / radius)
+    from scipy.linalg import schur
+
+    # Each block on the diagonal of T holds one real pole, or a conjugate pair.
+    T, basis = schur(A)
+    starts = np.flatnonzero(np.append(0, T.diagonal(-1)) == 0)
+    for start, stop in pairwise([*starts, len(T)]):
+        block = T[start:stop, start:stop]
+        block[:] = stabilized(block)
+    return basis @ T @ basis.T

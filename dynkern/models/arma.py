@@ -16,7 +16,7 @@ def arma_fields(view: str) -> tuple[Field, ...]:
 
 def arma_arrays(model: Arma, view: str, order: int) -> Arrays:
     """The model under the names of `view`, padded with zeros to `order` states."""
-    arrays = {
+    arrays: Arrays = {
         "A": model.A,
         "C": model.C.astype(np.float32),
         "x0": model.x0,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dynkern.basics.arrays import Arrays, spans
-from dynkern.linalg.arma import ROUNDING, Arma, stabilize
+from dynkern.linalg.arma import ROUNDING, Arma, stabilized
 from dynkern.linalg.compiled import compiled
 from dynkern.models.arma import arma_arrays, arma_fields
 from dynkern.models.base import ClipModel, Field
@@ -113,7 +113,7 @@ def fit_dynamics(X: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, np.nda
     across = (X[1:].mT @ X[:-1])[steps - 1].sum(axis=0, dtype=np.float64)
     if order == 0:
         return before, after
-    A = stabilize(across @ np.linalg.pinv(before, rtol=RESOLUTION / 10, hermitian=True))
+    A = stabilized(across @ np.linalg.pinv(before, rtol=RESOLUTION / 10, hermitian=True))
     Q = (after - A @ across.T - across @ A.T + A @ before @ A.T) / max(len(steps) * runs, 1)
     # The subtraction can round a perfectly predicted direction to below zero.
     values, vectors = np.linalg.eigh(Q)
