@@ -1,4 +1,4 @@
-"""Kernels on your own matrices, systems, graphs, polygons and sets. See docs/library.md.
+"""Kernels on your own matrices, systems, graphs, polygons and sets. See docs/theory.md.
 
 Import a module by name, as in `from dynkern.theory import graphs`.
 """

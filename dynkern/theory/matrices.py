@@ -44,7 +44,10 @@ def compound(A: ArrayLike, q: int) -> np.ndarray:
 def trace_kernel(
     A: ArrayLike, B: ArrayLike, *, S: ArrayLike | None = None, T: ArrayLike | None = None
 ) -> float:
-    """tr(S Aᵀ T B)."""
+    """tr(S Aᵀ T B): Theorem 8.
+
+    S (n × n), T (m × m): positive semi-definite weights, for A and B of shape (m, n).
+    """
     left, right = _weighted(A, B, S, T)
     return float(check.finite(np.vdot(left, right)))
 
@@ -52,7 +55,10 @@ def trace_kernel(
 def compound_kernel(
     A: ArrayLike, B: ArrayLike, *, q: int, S: ArrayLike | None = None, T: ArrayLike | None = None
 ) -> SignedLog:
-    """tr C_q(S Aᵀ T B), from eigenvalues. It is 0 for q above min(m, n)."""
+    """tr C_q(S Aᵀ T B), from eigenvalues. It is 0 for q above min(m, n). Theorem 9.
+
+    S (n × n), T (m × m): positive semi-definite weights, for A and B of shape (m, n).
+    """
     return logs.compound_trace(_product(*_weighted(A, B, S, T)), check.integer("q", q, 1))
 
 
@@ -64,7 +70,10 @@ def determinant_kernel(
     S: ArrayLike | None = None,
     T: ArrayLike | None = None,
 ) -> SignedLog:
-    """det C_q(S Aᵀ T B), which by Franke's identity is det(S Aᵀ T B) ^ binom(n - 1, q - 1)."""
+    """det C_q(S Aᵀ T B), which by Franke's identity is det(S Aᵀ T B) ^ binom(n - 1, q - 1).
+
+    S (n × n), T (m × m): positive semi-definite weights, for A and B of shape (m, n).
+    """
     left, right = _weighted(A, B, S, T)
     m, n = left.shape
     power = math.comb(n - 1, check.integer("q", q, 1, n) - 1)
@@ -87,7 +96,10 @@ def fredholm_kernel(
     S: ArrayLike | None = None,
     T: ArrayLike | None = None,
 ) -> SignedLog:
-    """Σ_{q≥1} s^q / q! · tr C_q(S Aᵀ T B)."""
+    """Σ_{q≥1} s^q / q! · tr C_q(S Aᵀ T B): Corollary 10.
+
+    S (n × n), T (m × m): positive semi-definite weights, for A and B of shape (m, n).
+    """
     return logs.fredholm(_product(*_weighted(A, B, S, T)), check.positive("s", s))
 
 

@@ -39,7 +39,7 @@ def polygon_kernel(
     kappa: BaseKernel = Rbf(0.5),  # noqa: B008 (immutable)
     features: Callable[[ArrayLike], ArrayLike] = corners,
 ) -> float:
-    """The mean of κ over all pairs of vertices. `features` gives one row for each vertex."""
+    """The mean of `kappa` over all pairs of vertices. `features` gives one row for each vertex."""
     X, Y = (check.rows("The result of features", features(polygon)) for polygon in (a, b))
     check.side("The number of vertices", max(len(X), len(Y)))
     return float(evaluate(kappa, X, Y).mean())

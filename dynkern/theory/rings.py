@@ -72,7 +72,7 @@ def residues(modulus: int) -> Semiring:
 
 
 def product(A: Rows, B: Rows, *, ring: Semiring) -> Table:
-    """AᵀB."""
+    """AᵀB, in the number system `ring`."""
     A, B = _table("A", A, ring), _table("B", B, ring)
     if len(A) != len(B):
         raise UsageError(f"A has {len(A)} rows and B has {len(B)}. Give equal numbers of rows.")
@@ -81,7 +81,7 @@ def product(A: Rows, B: Rows, *, ring: Semiring) -> Table:
 
 
 def compound(A: Rows, q: int, *, ring: Semiring) -> Table:
-    """C_q(A): every q × q minor, with rows and columns in lexicographic order."""
+    """C_q(A): every q × q minor in `ring`, with rows and columns in lexicographic order."""
     A = _table("A", A, ring)
     m, n = len(A), len(A[0])
     if _order(q, min(m, n), ring) == 1:
@@ -97,7 +97,7 @@ def compound(A: Rows, q: int, *, ring: Semiring) -> Table:
 
 
 def compound_kernel(A: Rows, B: Rows, *, q: int, ring: Semiring) -> Any:
-    """tr C_q(AᵀB), without listing minors."""
+    """tr C_q(AᵀB) in `ring`, without listing minors. A semiring allows only q = 1."""
     X = product(A, B, ring=ring)
     if len(X) != len(X[0]):
         raise UsageError(f"A has {len(X)} columns and B has {len(X[0])}. Give equal shapes.")

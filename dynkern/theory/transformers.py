@@ -25,7 +25,7 @@ class _Wrapper(TransformerMixin, BaseEstimator):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return super().get_params(deep=deep) | self._keywords
 
-    def set_params(self, **params: Any) -> Self:
+    def set_params(self, **params: object) -> Self:
         own = super().get_params(deep=False)
         self._keywords = self._keywords | {k: v for k, v in params.items() if k not in own}
         return super().set_params(**{k: v for k, v in params.items() if k in own})
@@ -41,7 +41,7 @@ class _Wrapper(TransformerMixin, BaseEstimator):
 class ItemTransformer(_Wrapper):
     """Maps each item to `function(item, **keywords)`, such as `System.fit`. It learns nothing."""
 
-    def __init__(self, function: Callable[..., Any], **keywords: Any) -> None:
+    def __init__(self, function: Callable[..., Any], **keywords: object) -> None:
         self.function = function
         self._keywords = keywords
 
@@ -65,7 +65,7 @@ class KernelTransformer(_Wrapper):
     """
 
     def __init__(
-        self, kernel: Callable[..., Any], *, normalize: bool = False, **keywords: Any
+        self, kernel: Callable[..., Any], *, normalize: bool = False, **keywords: object
     ) -> None:
         self.kernel = kernel
         self.normalize = normalize

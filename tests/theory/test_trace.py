@@ -181,6 +181,18 @@ def test_a_still_sequence_is_background_alone(start):
     assert trace_kernel(still, still, start=start, background=False) == 0
 
 
+@pytest.mark.parametrize("outputs", [1, 2])
+def test_states_that_the_outputs_hide_are_coupled_whatever_their_basis(outputs):
+    a, b = random_system(0, m=outputs), random_system(1, n=4, m=outputs)
+    T = np.random.default_rng(2).normal(size=(3, 3))
+    back = np.linalg.inv(T)
+    turned = System(T @ a.A @ back, C=a.C @ back, Q=T @ a.Q @ T.T, R=a.R)
+    value = trace_kernel(a, b, start="stationary")
+    assert trace_kernel(turned, b, start="stationary") == pytest.approx(value)
+    own = trace_kernel(a, a, start="stationary", coupling="state")
+    assert trace_kernel(turned, a, start="stationary") == pytest.approx(own)
+
+
 ONE = System([[0.5]], x0=[1])
 
 
@@ -193,10 +205,9 @@ ONE = System([[0.5]], x0=[1])
         (lambda: trace_kernel(ONE, System([[0.5]], continuous=True)), "Sample"),
         (lambda: trace_kernel(ONE, ONE, lambda_=np.nan), "finite number"),
         (lambda: trace_kernel(ONE, ONE, noise="none"), "shared, independent"),
-        (lambda: trace_kernel(ONE, ONE, nois="shared"), "'nois'"),
+        (lambda: System.fit([1, 2, 4], stabilize="yes"), "all, unstable, none"),
         (lambda: trace_kernel(ONE, ONE, horizon=2.5), "integer"),
         (lambda: trace_kernel(ONE, ONE, start="stationary"), "Give it P"),
-        (lambda: trace_kernel(*[random_system(0, m=1)] * 2), "coupling='state'"),
         (lambda: dirac_kernel(*[System([[1e9]], x0=[1])] * 2, tau=99), "smaller tau"),
         (lambda: System([[1]], Q=1, continuous=True), "no noise"),
         (lambda: System([[1]], x0=[1, 2]), r"shape \(1\)"),

@@ -9,13 +9,17 @@ from scipy import linalg, sparse
 from dynkern.basics.errors import UsageError
 from dynkern.linalg.sylvester import SMALL, Matrix, dense, is_symmetric
 from dynkern.theory import _checks as check
+from dynkern.theory.graphs._edges import EdgeLabels, labelled_edges
 
 
 class Graph:
     """adjacency[i, j] ≥ 0 is the weight of the edge from i to j; it may be dense or sparse.
 
-    Each vertex may have a label, a weight for walks to `start` there (default: all alike), and
-    for the marginalized kernel a probability that they `stop` there.
+    labels: one for each vertex.
+    edge_labels: one for each edge, as a matrix or as a mapping from (i, j). In an undirected
+        graph, a mapping needs each edge only once.
+    start: each vertex's weight for walks to start there. By default all are alike.
+    stop: each vertex's probability that they stop there, for the marginalized kernel.
     """
 
     def __init__(
@@ -23,6 +27,7 @@ class Graph:
         adjacency: Matrix,
         *,
         labels: Iterable[Hashable] | None = None,
+        edge_labels: EdgeLabels | None = None,
         start: ArrayLike | None = None,
         stop: ArrayLike | None = None,
     ) -> None:
@@ -38,6 +43,9 @@ class Graph:
         self.degrees = P.sum(axis=1)
         self.undirected = is_symmetric(P)
         self.labels = None if labels is None else vertex_labels(labels, n)
+        self.edges = (
+            None if edge_labels is None else labelled_edges(P, edge_labels, self.undirected)
+        )
         weights = np.ones(n) if start is None else check.array("start", start, n)
         if weights.min() < 0 or not weights.any():
             raise UsageError("start is no distribution. Give weights of 0 or more, not all 0.")
@@ -67,7 +75,7 @@ def stop_probabilities(stop: np.ndarray) -> np.ndarray:
 
 
 def diffusion_kernel(graph: Graph, *, tau: float, normalized: bool = False) -> np.ndarray:
-    """The matrix over vertices of inner products between what has spread from each by time τ.
+    """The matrix over vertices of inner products between what has spread from each by time `tau`.
 
     For an undirected graph it is exp(-2τL), with L = D - P, or D^-½ L D^-½ if `normalized`.
     """

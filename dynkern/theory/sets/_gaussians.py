@@ -34,7 +34,7 @@ class Gaussian:
 
     @classmethod
     def fit(cls, X: ArrayLike, *, eta: float = 0.0) -> Self:
-        """The mean of the rows of X (k, d), and their covariance plus ηI."""
+        """The mean of the rows of X (k, d), and their covariance plus `eta` times I."""
         X = check.rows("X", X)
         check.side("The length of the vectors", X.shape[1])
         mean = X.mean(axis=0)
@@ -58,7 +58,11 @@ class FeatureGaussian:
 
     @classmethod
     def fit(cls, X: ArrayLike, *, kappa: BaseKernel, r: int = 10, eta: float = 0.1) -> Self:
-        """Keep r components of the rows of X (k, d) by kernel PCA, or as many as there are."""
+        """Keep r components of the rows of X (k, d) by kernel PCA, or as many as there are.
+
+        kappa: the base kernel.
+        eta: the variance η that is added in every direction.
+        """
         X = check.rows("X", X)
         k = len(X)
         check.side("The number of vectors", k)

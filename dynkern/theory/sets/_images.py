@@ -17,7 +17,8 @@ def image_bag(
 ) -> np.ndarray:
     """One row (x, y), or (x, y, intensity), for each pixel of a grey image above `threshold`.
 
-    x is the column and y the row. `count` keeps at most that many pixels, drawn without repeats.
+    x is the column and y the row. `count` keeps at most that many pixels, drawn without repeats
+    by `seed`.
     """
     image = check.array("image", image, None, None)
     y, x = np.nonzero(image > check.array("threshold", threshold))

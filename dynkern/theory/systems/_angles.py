@@ -15,7 +15,7 @@ RESOLUTION = 1e-11  # a direction seen this weakly counts as unobservable
 def subspace_angles(a: System, b: System, *, lambda_: float = 0.0) -> np.ndarray:
     """The principal angles, ascending, between the ranges of [C; CA; CA²; ...] and its twin.
 
-    Block t is weighted by exp(-λt/2), so a positive λ admits unstable systems.
+    lambda_: block t is weighted by exp(-λt/2), so a positive λ admits unstable systems.
     """
     return np.arccos(cosines(a, b, lambda_)[0])
 
@@ -25,8 +25,9 @@ def martin_distance(
 ) -> float:
     """√(-ln ∏ cos²θ). With several outputs it is no metric, and at a right angle it is infinite.
 
-    Each dimension that only one subspace has adds `penalty` under the root. Otherwise a system
-    of order 1 would be near everything.
+    lambda_: as in `subspace_angles`.
+    penalty: what each dimension that only one subspace has adds under the root. Without it a
+        system of order 1 would be near everything.
     """
     penalty = check.nonnegative("penalty", penalty)
     values, unmatched = cosines(a, b, lambda_)
@@ -38,7 +39,10 @@ def martin_distance(
 def subspace_kernel(
     a: System, b: System, *, lambda_: float = 0.0, penalty: float = PENALTY
 ) -> float:
-    """∏ cos²θ = exp(-martin_distance²). It is positive semi-definite among systems of one order."""
+    """∏ cos²θ = exp(-martin_distance²). It is positive semi-definite among systems of one order.
+
+    lambda_, penalty: as in `martin_distance`.
+    """
     return math.exp(-(martin_distance(a, b, lambda_=lambda_, penalty=penalty) ** 2))
 
 

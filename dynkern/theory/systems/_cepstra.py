@@ -47,7 +47,10 @@ class PoleZero:
 
 
 def cepstral_kernel(a: PoleZero | System, b: PoleZero | System, *, lambda_: float = 0.0) -> float:
-    """Σₙ exp(-λn) n c[n] c'[n]. A System stands for its poles, the eigenvalues of A."""
+    """Σₙ exp(-λn) n c[n] c'[n]. A System stands for its poles, the eigenvalues of A.
+
+    lambda_: the rate λ. A positive one admits unstable poles.
+    """
     (p, signs), (p2, signs2) = signed_roots(a), signed_roots(b)
     products = np.outer(p, p2)
     lambda_ = check.nonnegative("lambda_", lambda_)
@@ -57,7 +60,10 @@ def cepstral_kernel(a: PoleZero | System, b: PoleZero | System, *, lambda_: floa
 
 
 def cepstral_distance(a: PoleZero | System, b: PoleZero | System, *, lambda_: float = 0.0) -> float:
-    """√(Σₙ exp(-λn) n (c[n] - c'[n])²): Martin's distance, for one output and no zeros."""
+    """√(Σₙ exp(-λn) n (c[n] - c'[n])²): Martin's distance, for one output and no zeros.
+
+    lambda_: as in `cepstral_kernel`.
+    """
     a, b = sorted((a, b), key=lambda item: -np.abs(signed_roots(item)[0]).max(initial=0.0))
     own, other, cross = (cepstral_kernel(*two, lambda_=lambda_) for two in [(a, a), (b, b), (a, b)])
     return math.sqrt(max(own + other - 2 * cross, 0))
@@ -67,7 +73,7 @@ def signed_roots(item: PoleZero | System) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(item, System):
         if item.continuous:
             raise UsageError("A continuous system has no cepstrum. Sample it by expm(A).")
-        return np.linalg.eigvals(item.A), np.ones(item.order)
+        return item.poles, np.ones(item.order)
     check.instances(PoleZero, item)
     signs = np.repeat([1.0, -1.0], [len(item.poles), len(item.zeros)])
     return np.concatenate([item.poles, item.zeros]), signs

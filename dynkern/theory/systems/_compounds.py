@@ -2,19 +2,21 @@
 
 All are functions of Y = W Σₜ exp(-λt) E[y'[t] y[t]ᵀ] without its output noise. That m × m matrix
 shares its non-zero eigenvalues with the n × n matrix P Gᵀ, where P is the same sum over the
-states and G = CᵀWC'. The options are those of `trace_kernel`.
+states and G = CᵀWC'.
 """
 
 import math
-from typing import Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory import _logs as logs
 from dynkern.theory._logs import SignedLog
-from dynkern.theory.systems._pairs import Options, Pair, pair
+from dynkern.theory._spans import root
+from dynkern.theory.systems._measures import mass
+from dynkern.theory.systems._pairs import Pair, Ties, pair
 from dynkern.theory.systems._system import System, least_stable_first
 
 
@@ -25,10 +27,19 @@ def compound_kernel(
     q: int,
     lambda_: float = 0.9,
     horizon: float | None = None,
-    **options: Unpack[Options],
+    W: ArrayLike | None = None,
+    noise: str = "shared",
+    coupling: str = "output",
+    start: str | ArrayLike = "first",
+    background: bool = True,
 ) -> SignedLog:
-    """tr C_q(P Gᵀ). It is 0 for q above an order or the number of outputs."""
-    return order_q(pair(a, b, options), check.integer("q", q, 1), lambda_, horizon)
+    """tr C_q(P Gᵀ). It is 0 for q above an order or the number of outputs.
+
+    q: the order of the compound matrix.
+    lambda_, horizon, W, noise, coupling, start, background: as in `trace_kernel`.
+    """
+    both = pair(a, b, W, Ties(noise, coupling, start, background))
+    return order_q(both, check.integer("q", q, 1), lambda_, horizon)
 
 
 def determinant_kernel(
@@ -37,10 +48,30 @@ def determinant_kernel(
     *,
     lambda_: float = 0.9,
     horizon: float | None = None,
-    **options: Unpack[Options],
+    W: ArrayLike | None = None,
+    noise: str = "shared",
+    coupling: str = "output",
+    start: str | ArrayLike = "first",
+    background: bool = True,
+    output_noise: bool = False,
 ) -> SignedLog:
-    """The compound kernel of the highest order: det(C P C'ᵀ W), or det P · det G when m > n."""
-    both = pair(a, b, options)
+    """The compound kernel of the highest order: det(C P C'ᵀ W), or det P · det G when m > n.
+
+    With noise, this is the determinant of the expected sum. See `expected_determinant_kernel`.
+
+    lambda_, horizon, W, noise, coupling, start, background: as in `trace_kernel`.
+    output_noise: count R as well, and take the determinant over all m outputs.
+    """
+    both = pair(a, b, W, Ties(noise, coupling, start, background))
+    if output_noise:
+        check.side("The number of outputs", a.outputs)
+        Y = both.WC @ both.flow.total(lambda_, horizon).T @ both.C.T
+        if noise == "shared" and a.R.any() and b.R.any():
+            grain = check.whole(root(b.R)) @ check.whole(root(a.R))
+            Y += mass(lambda_, horizon) * check.weigh(check.weight("W", W, a.outputs), grain)
+        elif a.outputs > min(both.flow.X0.shape):
+            return logs.ZERO
+        return logs.determinant(Y)
     q = min(a.outputs, max(both.flow.X0.shape))
     return order_q(both, max(q, 1), lambda_, horizon)
 
@@ -52,15 +83,23 @@ def fredholm_kernel(
     s: float = 1.0,
     lambda_: float = 0.9,
     horizon: float | None = None,
-    **options: Unpack[Options],
+    W: ArrayLike | None = None,
+    noise: str = "shared",
+    coupling: str = "output",
+    start: str | ArrayLike = "first",
+    background: bool = True,
 ) -> SignedLog:
     """Σ_{q≥1} s^q / q! · tr C_q(P Gᵀ), with each system scaled to tr P Gᵀ = 1 against itself.
 
     Unscaled, the terms would have different units.
+
+    s: the weight that each further order gains.
+    lambda_, horizon, W, noise, coupling, start, background: as in `trace_kernel`.
     """
     s = check.positive("s", s)
     a, b = least_stable_first(a, b)
-    pairs = pair(a, a, options), pair(b, b, options), pair(a, b, options)
+    ties = Ties(noise, coupling, start, background)
+    pairs = pair(a, a, W, ties), pair(b, b, W, ties), pair(a, b, W, ties)
     *own, X = (product(both, both.flow.total(lambda_, horizon)) for both in pairs)
     scale = math.prod(math.sqrt(max(np.trace(Y), 0)) for Y in own)
     return logs.fredholm(X / scale, s) if scale else logs.ZERO

@@ -1,7 +1,7 @@
 """Nonlinear dynamics, as linear systems in the feature space of a base kernel κ."""
 
 from dataclasses import dataclass
-from typing import Self, Unpack
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,6 @@ from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory._spans import evaluate, root, same_kappa, spectrum
 from dynkern.theory.features import BaseKernel
-from dynkern.theory.systems._pairs import Options
 from dynkern.theory.systems._system import System
 from dynkern.theory.systems._trace import trace_kernel
 
@@ -39,9 +38,12 @@ class FeatureSystem:
     ) -> Self:
         """Fit observations Y (T, d) by least squares in feature space.
 
-        `basis` (k, d) may be shared between systems, and defaults to Y itself. Without `order`
-        the system is fully observable; with it, the states come from kernel PCA. A basis as large
-        as Y fits any sequence exactly, so limit one or the other.
+        A basis as large as Y fits any sequence exactly, so limit the basis or the order.
+
+        kappa: the base kernel.
+        basis: vectors (k, d), which systems may share. The default is Y itself.
+        order: the number of states, from kernel PCA. By default the system is fully observable.
+        center: whether the mean in feature space is taken out as a background.
         """
         Y = check.rows("Y", Y)
         basis = Y if basis is None else check.rows("basis", basis, Y.shape[1])
@@ -52,7 +54,8 @@ class FeatureSystem:
             raise UsageError("The basis spans nothing in feature space. Choose other vectors.")
         alpha = vectors / np.sqrt(values)
         Z = evaluate(kappa, Y, basis) @ alpha
-        system = System.fit(Z, order=len(values) if order is None else order, center=center)
+        order = len(values) if order is None else order
+        system = System.fit(Z, order=order, center=center, delays=False)
         return cls(system, basis, alpha, Y[:1], kappa)
 
     def coordinates(self, Y: ArrayLike) -> np.ndarray:
@@ -74,17 +77,33 @@ def nonlinear_kernel(
     *,
     lambda_: float = 0.9,
     horizon: float | None = None,
-    **options: Unpack[Options],
+    method: str = "auto",
+    W: None = None,
+    noise: str = "shared",
+    coupling: str = "output",
+    start: str | ArrayLike = "first",
+    background: bool = True,
 ) -> float:
-    """The trace kernel in feature space, with the options of `trace_kernel`.
+    """The trace kernel in feature space.
 
     From the first observation on a shared basis, the term for t = 0 is all of κ(y₀, y₀'),
     including what lies outside the basis.
+
+    lambda_, horizon, method, noise, coupling, start, background: as in `trace_kernel`.
+    W: must be None. Weights belong in kappa.
     """
-    if options.get("W") is not None:
+    if W is not None:
         raise UsageError("A feature space has no axes for W to weight. Put the weights in kappa.")
-    value = trace_kernel(*linearize(a, b), lambda_=lambda_, horizon=horizon, **options)
-    start = options.get("start", "first")
+    value = trace_kernel(
+        *linearize(a, b),
+        lambda_=lambda_,
+        horizon=horizon,
+        method=method,
+        noise=noise,
+        coupling=coupling,
+        start=start,
+        background=background,
+    )
     if isinstance(start, str) and start == "first":
         (X, x), (Y, y) = remainder(a), remainder(b)
         value += float(x @ evaluate(a.kappa, X, Y) @ y)

@@ -1,27 +1,43 @@
 """Two systems run side by side: how their starts and their noises are tied together."""
 
 from dataclasses import dataclass
-from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
+from dynkern.linalg.gains import noise_gain
 from dynkern.linalg.sylvester import solve, spectral_radius
 from dynkern.theory import _checks as check
-from dynkern.theory._spans import root, spectrum
+from dynkern.theory._spans import root
 from dynkern.theory.systems._measures import Flow
 from dynkern.theory.systems._system import System, check_comparable
 
 
-class Options(TypedDict, total=False):
-    """The keywords of every kernel on trajectories. `trace_kernel` describes them."""
+@dataclass(frozen=True)
+class Ties:
+    """The keywords that the kernels on trajectories share. `trace_kernel` describes them."""
 
-    W: ArrayLike | None
     noise: str
     coupling: str
     start: str | ArrayLike
     background: bool
+
+    def __post_init__(self) -> None:
+        check.choice("noise", self.noise, ("shared", "independent"))
+        check.choice("coupling", self.coupling, ("output", "state"))
+
+    def start_moments(self, a: System, b: System) -> tuple[np.ndarray, ...]:
+        """The means of the two initial states, and their cross covariance."""
+        centres = np.zeros(a.order), np.zeros(b.order)
+        if not isinstance(self.start, str):
+            return *centres, check.array("start", self.start, a.order, b.order)
+        check.choice("start", self.start, ("first", "stationary"))
+        if self.start == "stationary":
+            return *centres, cross_moment(a, stationary(a), b, stationary(b), self.coupling)
+        if a.x0 is None or b.x0 is None:
+            raise UsageError("A system has no x0. Give it one, or average over starts with start=.")
+        return a.x0, b.x0, np.zeros((a.order, b.order))
 
 
 @dataclass(frozen=True)
@@ -36,20 +52,15 @@ class Pair:
         return self.C.T @ self.WC
 
 
-def pair(a: System, b: System, options: Options) -> Pair:
+def pair(a: System, b: System, weight: ArrayLike | None, ties: Ties) -> Pair:
     check_comparable(a, b)
-    for name in options:
-        check.choice("An extra keyword", name, list(Options.__annotations__))
-    noise, coupling = options.get("noise", "shared"), options.get("coupling", "output")
-    check.choice("noise", noise, ("shared", "independent"))
-    check.choice("coupling", coupling, ("output", "state"))
-    W = check.weight("W", options.get("W"), a.outputs)
-    x, y, spread = start_moments(a, b, options.get("start", "first"), coupling)
+    W = check.weight("W", weight, a.outputs)
+    x, y, spread = ties.start_moments(a, b)
     H, output_noise = np.zeros_like(spread), 0.0
-    if noise == "shared":
-        H, output_noise = cross_moment(a, a.Q, b, b.Q, coupling), weighted_noise(a.R, W, b.R)
-    background = options.get("background", True)
-    (A, C, x), (B, D, y) = with_background(a, x, background), with_background(b, y, background)
+    if ties.noise == "shared":
+        H, output_noise = cross_moment(a, a.Q, b, b.Q, ties.coupling), weighted_noise(a.R, W, b.R)
+    A, C, x = with_background(a, x, ties.background)
+    B, D, y = with_background(b, y, ties.background)
     extra = ((0, len(A) - a.order), (0, len(B) - b.order))
     flow = Flow(A, B, np.outer(x, y) + np.pad(spread, extra), np.pad(H, extra), a.continuous)
     return Pair(flow, C, check.weigh(W, D), output_noise)
@@ -62,21 +73,6 @@ def with_background(system: System, x: np.ndarray, wanted: bool) -> tuple[np.nda
     A = np.pad(system.A, (0, 1))
     A[-1, -1] = 0 if system.continuous else 1
     return A, np.column_stack([system.C, system.b]), np.append(x, 1)
-
-
-def start_moments(
-    a: System, b: System, start: str | ArrayLike, coupling: str
-) -> tuple[np.ndarray, ...]:
-    """The means of the two initial states, and their cross covariance."""
-    centres = np.zeros(a.order), np.zeros(b.order)
-    if not isinstance(start, str):
-        return *centres, check.array("start", start, a.order, b.order)
-    check.choice("start", start, ("first", "stationary"))
-    if start == "stationary":
-        return *centres, cross_moment(a, stationary(a), b, stationary(b), coupling)
-    if a.x0 is None or b.x0 is None:
-        raise UsageError("A system has no x0. Give it one, or average over starts with start=.")
-    return a.x0, b.x0, np.zeros((a.order, b.order))
 
 
 def stationary(system: System) -> np.ndarray:
@@ -95,29 +91,15 @@ def cross_moment(a: System, Q: np.ndarray, b: System, Q2: np.ndarray, coupling: 
     if not (Q.any() and Q2.any()):
         return np.zeros((a.order, b.order))
     if coupling == "output":
-        return noise_gain(a.C, Q) @ noise_gain(b.C, Q2).T
+        F, F2 = noise_gain(a.A, a.C, Q), noise_gain(b.A, b.C, Q2)
+        shared = min(F.shape[1], F2.shape[1])
+        return F[:, :shared] @ F2[:, :shared].T
     if a.order != b.order:
         raise UsageError(
             f"Systems of orders {a.order} and {b.order} share no state space. "
             "Use coupling='output'."
         )
     return root(Q) @ root(Q2)
-
-
-def noise_gain(C: np.ndarray, Q: np.ndarray) -> np.ndarray:
-    """The F with F Fᵀ = Q and C F = (C Q Cᵀ)^½, so that the outputs fix it, not the state basis.
-
-    For CᵀC = I it is Q^½ Cᵀ.
-    """
-    values, vectors = spectrum(Q)
-    if np.linalg.matrix_rank(C @ vectors) < len(values):
-        raise UsageError(
-            "C hides part of a system's random state, so no noise in the outputs can drive it. "
-            "Use coupling='state'."
-        )
-    L = vectors * np.sqrt(values)
-    U, _, Vt = np.linalg.svd(C @ L, full_matrices=False)
-    return L @ (U @ Vt).T
 
 
 def weighted_noise(R: np.ndarray, W: np.ndarray, R2: np.ndarray) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory.systems._measures import Flow, mass
-from dynkern.theory.systems._pairs import Options, pair
+from dynkern.theory.systems._pairs import Ties, pair
 from dynkern.theory.systems._system import System, check_comparable
 
 
@@ -21,14 +20,20 @@ def trace_kernel(
     lambda_: float = 0.9,
     horizon: float | None = None,
     method: str = "auto",
-    **options: Unpack[Options],
+    W: ArrayLike | None = None,
+    noise: str = "shared",
+    coupling: str = "output",
+    start: str | ArrayLike = "first",
+    background: bool = True,
 ) -> float:
     """E Σₜ exp(-λt) y[t]ᵀ W y'[t] over 0 ≤ t < horizon; in continuous time, the integral.
 
     Without a horizon it converges for λ above ln ρ(A) ρ(A'), or in continuous time above the sum
-    of the largest real parts of the poles. Noise and background also need λ > 0. `method` picks
-    the solver of the discrete Sylvester equation.
+    of the largest real parts of the poles. Noise and background also need λ > 0.
 
+    lambda_: the rate λ of the discount.
+    horizon: where the sum ends, so that any systems converge. By default it never does.
+    method: the solver of the discrete Sylvester equation, as in `solve_sylvester`.
     W: a weight on the outputs, whole or diagonal. The default is the identity.
     noise: "shared" (default), one white noise drives both systems, or "independent".
     coupling: where shared randomness lives. "output" (default) does not depend on the state
@@ -37,16 +42,30 @@ def trace_kernel(
         over starts of mean 0, which gives a kernel on the parameters alone.
     background: whether the offsets b count (default True).
     """
-    both = pair(a, b, options)
+    both = pair(a, b, W, Ties(noise, coupling, start, background))
     value = np.vdot(both.flow.total(lambda_, horizon, method), both.G)
     if both.output_noise:
         value += both.output_noise * mass(lambda_, horizon)
     return float(check.finite(value))
 
 
-def dirac_kernel(a: System, b: System, *, tau: float, **options: Unpack[Options]) -> float:
-    """E y[τ]ᵀ W y'[τ]: the trace kernel at one instant, with the same options."""
-    both = pair(a, b, options)
+def dirac_kernel(
+    a: System,
+    b: System,
+    *,
+    tau: float,
+    W: ArrayLike | None = None,
+    noise: str = "shared",
+    coupling: str = "output",
+    start: str | ArrayLike = "first",
+    background: bool = True,
+) -> float:
+    """E y[τ]ᵀ W y'[τ]: the trace kernel at one instant.
+
+    tau: that instant, a whole number in discrete time.
+    W, noise, coupling, start, background: as in `trace_kernel`.
+    """
+    both = pair(a, b, W, Ties(noise, coupling, start, background))
     return float(check.finite(np.vdot(both.flow.at(tau), both.G) + both.output_noise))
 
 
@@ -62,8 +81,9 @@ def initial_kernel(
 ) -> float:
     """xᵀ M y: the trace kernel between the free responses from two initial states.
 
-    Given several systems it is the mean over them. With draw="shared" both states evolve under
-    the same one, and with "independent" each under its own draw.
+    systems: one system, or several to take the mean over.
+    lambda_, horizon, W: as in `trace_kernel`.
+    draw: "shared" evolves both states under the same system, and "independent" each under its own.
     """
     systems = [systems] if isinstance(systems, System) else list(systems)
     if not systems:
