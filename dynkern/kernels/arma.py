@@ -8,10 +8,11 @@ import numpy as np
 
 from dynkern.basics.arrays import Array, Arrays, namespace
 from dynkern.basics.errors import UsageError
-from dynkern.basics.limits import check_choice, check_range
+from dynkern.basics.limits import MAX_ORDER, check_choice, check_range
 from dynkern.basics.wording import Option
 from dynkern.kernels.base import Kernel
 from dynkern.linalg import tiles
+from dynkern.linalg.gains import noise_gains
 from dynkern.linalg.symmetric import root
 
 LEAST_RATE, GREATEST_RATE = 1e-4, 100.0
@@ -114,11 +115,14 @@ class TrajectoryKernel(ArmaKernel):
     def dynamics(self, model: Arrays, level: np.ndarray | None = None) -> Arrays:
         """What `moments` needs. With `level` (N,), a first state stays at that value."""
         A, x0 = model["A"], model["x0"] * (self.start == "first")
+        # The doubling stops after enough steps for a stable model, and after 128 terms at least.
+        growth = 2 * math.log(max(spectral_radius(A), 1))
+        check_rate(A, self.lambda_, min(2 * growth, growth + 0.2))
         roots = {}
         if self.noise == "shared":
-            roots["noise"] = root(model["Q"]) * math.sqrt(self.gamma / (1 - self.gamma))
+            roots["noise"] = self.factor(model, "Q") * math.sqrt(self.gamma / (1 - self.gamma))
         if self.start == "stationary":
-            roots["spread"] = root(model["P"])
+            roots["spread"] = self.factor(model, "P")
         if level is not None:
             pad = ((0, 0), (1, 0), (1, 0))
             A, x0 = np.pad(A, pad), np.column_stack([level, x0])
@@ -126,6 +130,10 @@ class TrajectoryKernel(ArmaKernel):
             roots = {name: np.pad(S, pad) for name, S in roots.items()}
         decay = math.sqrt(self.gamma)
         return {"powers": tiles.doubling_powers(decay * A, decay), "x0": x0, **roots}
+
+    def factor(self, model: Arrays, covariance: str) -> np.ndarray:
+        """F with FFᵀ equal to the model's Q or P."""
+        return root(model[covariance])
 
     def moments(self, left: Arrays, right: Arrays, G: Array) -> Array:
         """The tile of X."""
@@ -136,7 +144,7 @@ class TrajectoryKernel(ArmaKernel):
         U = prepared["x0"][:, :, None] * prepared["x0"][:, None]
         for name in ("noise", "spread"):
             if name in prepared:
-                U = U + prepared[name] @ prepared[name]
+                U = U + prepared[name] @ prepared[name].mT
         return tiles.solve_own(prepared["powers"], U)
 
 
@@ -152,8 +160,46 @@ class PixelTrajectoryKernel(TrajectoryKernel, WeightedKernel):
     def moments_and_overlap(self, left: Arrays, right: Arrays) -> tuple[Array, Array]:
         """The tiles of X and of `CᵀWC'`. The noise that drives X is not weighted."""
         G = tiles.products(left["Ct"], right["Ct"])
-        X = self.moments(left, right, G)
+        narrow = self._is_narrow(left["Ct"].shape[2])
+        X = _moments_by_gains(left, right) if narrow else self.moments(left, right, G)
         return X, G if self.weight is None else tiles.products(left["WCt"], right["WCt"])
+
+    def factor(self, model: Arrays, covariance: str) -> np.ndarray:
+        if self._is_narrow(model["C"].shape[1]):
+            return noise_gains(model["A"], model["C"], model[covariance])
+        return super().factor(model, covariance)
+
+    def _is_narrow(self, outputs: int) -> bool:
+        """May either side have more states than outputs? Then G does not tie their noises."""
+        return self.view == "pixels" and outputs < MAX_ORDER
+
+
+def spectral_radius(A: np.ndarray) -> float:
+    """The greatest in a stack."""
+    return float(np.abs(np.linalg.eigvals(A)).max(initial=0.0))
+
+
+def check_rate(A: np.ndarray, lambda_: float, least: float) -> None:
+    """Refuse a discount that is too weak for models that were not stabilised."""
+    if lambda_ < least:
+        raise UsageError(
+            f"A clip has a pole of size {spectral_radius(A):.6g}, so its sum over time diverges, "
+            "or nearly, at ",
+            Option("lambda_", lambda_),
+            ". That clip needs ",
+            Option("lambda_", math.ceil(least * 1e4) / 1e4),
+            " or more. Or fit a new store with ",
+            Option("stabilize", "unstable"),
+            ".",
+        )
+
+
+def _moments_by_gains(left: Arrays, right: Arrays) -> Array:
+    U = tiles.outer(left["x0"], right["x0"])
+    for name in sorted(left.keys() & {"noise", "spread"}):
+        shared = min(left[name].shape[2], right[name].shape[2])
+        U += tiles.products(left[name][:, :, :shared], right[name][:, :, :shared])
+    return tiles.solve(left["powers"], U, right["powers"])
 
 
 def _systems(prepared: Arrays) -> tiles.Systems:

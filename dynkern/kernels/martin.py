@@ -6,9 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from dynkern.basics.arrays import Array, Arrays, namespace
-from dynkern.basics.limits import check_range
+from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import MAX_ORDER, check_range
 from dynkern.basics.wording import Option
-from dynkern.kernels.arma import GREATEST_RATE, ArmaKernel, WeightedKernel
+from dynkern.kernels.arma import (
+    GREATEST_RATE,
+    ArmaKernel,
+    WeightedKernel,
+    check_rate,
+    spectral_radius,
+)
 from dynkern.kernels.base import DivergenceKernel
 from dynkern.linalg import tiles
 from dynkern.linalg.arma import MAX_RADIUS
@@ -17,6 +24,7 @@ from dynkern.linalg.symmetric import whitener
 # -ln cos²θ charged for a state that the other clip lacks. Unrelated clips average about 6 to 10
 # a state, so a clip of low order is far from all others instead of near.
 UNMATCHED = 16.0
+GREATEST_RADIUS = 0.9995  # that the doubling steps for MAX_RADIUS still sum in full
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +37,16 @@ class Martin(WeightedKernel, DivergenceKernel):
     parts = ("A", "C")
 
     def prepare_view(self, model: Arrays) -> Arrays:
+        if (radius := spectral_radius(model["A"])) > GREATEST_RADIUS:
+            raise UsageError(
+                f"A clip has a pole of size {radius:.6g}, and the martin kernel needs responses "
+                "that die away. Choose another kernel, or fit a new store with ",
+                Option("stabilize", "unstable"),
+                ".",
+            )
         Ct = np.ascontiguousarray(self.weighted(model["C"].mT))
+        if self.view == "pixels" and Ct.shape[2] < MAX_ORDER:  # few outputs make M ill-conditioned
+            Ct = Ct.astype(np.float64)
         powers = tiles.doubling_powers(model["A"].mT, MAX_RADIUS)
         exact = Ct.astype(np.float64)
         white = whitener(tiles.solve_own(powers, exact @ exact.mT), tolerance=1e-12)
@@ -70,6 +87,8 @@ class Cepstral(ArmaKernel):
 
     def prepare_view(self, model: Arrays) -> Arrays:
         poles = np.linalg.eigvals(model["A"]).astype(complex)
+        if (radius := np.abs(poles).max(initial=0.0)) > GREATEST_RADIUS:
+            check_rate(model["A"], self.lambda_, 2 * math.log(radius) + 1e-9)
         return {"poles": poles * math.exp(-self.lambda_ / 2)}
 
     def compare(self, left: Arrays, right: Arrays) -> Array:
