@@ -1,7 +1,8 @@
 """Tell how alike video clips are by how they move.
 
-Each step of the command line is a function here, loaded on first use. The papers' kernels on a
-caller's own matrices, systems, graphs and sets are in `dynkern.theory`.
+`Collection` holds clips, from a store or from arrays, and answers questions about them. Each
+command is also a function here. All load on first use. The papers' kernels on a caller's own
+matrices, systems, graphs and sets are in `dynkern.theory`.
 """
 
 from importlib import import_module
@@ -10,23 +11,32 @@ from typing import TYPE_CHECKING, Any
 from dynkern.basics.errors import DynkernError, InputError, StoreError, UsageError
 
 if TYPE_CHECKING:
-    from dynkern.api.classify import classify, evaluate
-    from dynkern.api.duplicates import duplicates
+    from dynkern.api.collection import Collection
     from dynkern.api.explore import explore
     from dynkern.api.fit import fit
-    from dynkern.api.gram import gram
-    from dynkern.api.listing import list_clips, list_kernels
-    from dynkern.api.maps import cluster, embed, heatmap
-    from dynkern.api.outliers import outliers
-    from dynkern.api.search import search
-    from dynkern.api.synth import synth
+    from dynkern.api.functions import (
+        classify,
+        cluster,
+        duplicates,
+        embed,
+        evaluate,
+        export,
+        gram,
+        heatmap,
+        list_clips,
+        outliers,
+        search,
+        synth,
+    )
+    from dynkern.api.listing import list_kernels
     from dynkern.api.transformer import ClipKernel
-    from dynkern.api.upkeep import check, compact, export, relocate, remove
+    from dynkern.api.upkeep import check, compact, relocate, remove
 
 __version__ = "0.1.0"
 
 __all__ = [
     "ClipKernel",
+    "Collection",
     "DynkernError",
     "InputError",
     "StoreError",
@@ -52,13 +62,13 @@ __all__ = [
     "synth",
 ]
 
-# The workflow module of each name that has none of its own.
+# The module in `api` of each name that is not in `api.functions`.
 _MODULES = {
     "ClipKernel": "transformer",
-    "evaluate": "classify",
-    **dict.fromkeys(["list_clips", "list_kernels"], "listing"),
-    **dict.fromkeys(["cluster", "embed", "heatmap"], "maps"),
-    **dict.fromkeys(["check", "compact", "export", "relocate", "remove"], "upkeep"),
+    "Collection": "collection",
+    "list_kernels": "listing",
+    **{name: name for name in ("explore", "fit")},
+    **dict.fromkeys(["check", "compact", "relocate", "remove"], "upkeep"),
 }
 
 
@@ -67,7 +77,7 @@ def __getattr__(name: str) -> Any:
         return import_module("dynkern.theory")
     if name not in __all__:
         raise AttributeError(f"module 'dynkern' has no attribute {name!r}")
-    return getattr(import_module(f"dynkern.api.{_MODULES.get(name, name)}"), name)
+    return getattr(import_module(f"dynkern.api.{_MODULES.get(name, 'functions')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 import dynkern
-from dynkern.store.clips import Clips, refresh_summaries
+from dynkern.store.clips import Clips
+from dynkern.store.disk import DiskStore
 from dynkern.store.records import FileRecord
-from dynkern.store.store import Store
+from dynkern.store.segment import Contents
+from dynkern.store.shelves import Shelf, Versioned
 
 SAMPLES = Path(__file__).parent.parent / "data" / "clips"
 PER_SEGMENT = 200  # about what `fit` commits at a time
@@ -17,7 +19,7 @@ PER_SEGMENT = 200  # about what `fit` commits at a time
 
 def seed_store(path: Path, **settings: Any) -> Clips:
     dynkern.fit(SAMPLES, store=path, **settings)
-    return Clips.read(Store.at(path))
+    return Clips.read(DiskStore.at(path))
 
 
 def grow(seeds: Clips, path: Path, count: int) -> None:
@@ -26,7 +28,7 @@ def grow(seeds: Clips, path: Path, count: int) -> None:
     A new clip's blend and sketch are a random mixture of three seeds', so all clips differ. Its
     pixel model is the first of those seeds', shifted in the frame.
     """
-    store, random = Store.at(path), np.random.default_rng(count)
+    store, random = DiskStore.at(path), np.random.default_rng(count)
     store.establish(seeds.manifest)
     arrays = seeds.models.load(seeds.models.array_names())
     for first in range(len(Clips.read(store)), count, PER_SEGMENT):
@@ -46,5 +48,7 @@ def grow(seeds: Clips, path: Path, count: int) -> None:
             FileRecord(f"/{n}", n, "", 1, int(f), 1)
             for n, f in zip(names, rows["fit"], strict=True)
         ]
-        store.add_segment(rows, [block], files)
-    refresh_summaries(store)
+        versioned = {Versioned(name, 1): array for name, array in block.items()}
+        shelf = Shelf("clip", tuple(versioned), rows["id"])
+        store.add_segment(Contents(rows, [(shelf, [versioned])], files))
+    Clips.read(store)  # which brings the summaries up to date

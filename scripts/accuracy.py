@@ -13,10 +13,11 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 import dynkern
-from dynkern.api import common
+from dynkern.api.choices import read_clips
+from dynkern.api.labels import label_clips
 from dynkern.kernels.table import KERNELS, option_names
 from dynkern.learn.evaluation import evaluate
-from dynkern.store.store import Store
+from dynkern.store.disk import DiskStore
 from dynkern.video.reading import read_clips
 
 RING = [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)]
@@ -38,9 +39,9 @@ def lbp_top(frames: np.ndarray) -> np.ndarray:
 
 def baseline(store: Path, labels: Path) -> tuple[float, float]:
     """LBP-TOP with the Hellinger distance, on the very frames that were fitted."""
-    clips, settings = common.read_clips(store), Store.at(store).manifest().settings
+    clips, settings = read_clips(store), DiskStore.at(store).manifest().settings
     vectors = [lbp_top(next(read_clips(path, settings)).frames) for path in clips.paths]
-    marks = common.label_clips(clips, labels)
+    marks = label_clips(clips, labels)
     scores = evaluate(squareform(pdist(vectors)), marks.labels, marks.groups)
     return scores.nearest, scores.svm
 

@@ -27,8 +27,8 @@ from dynkern.compute.resources import Resources, gpu
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.table import make_kernel
 from dynkern.store.clips import Clips
+from dynkern.store.disk import DiskStore
 from dynkern.store.models import StoredModels
-from dynkern.store.store import Store
 
 LOOPED = 48  # clips in the per-pair loop; its time is scaled up by the number of pairs
 FLOOR_CLIPS = 1000  # likewise for the product
@@ -103,7 +103,7 @@ def main() -> None:
         size = tuple(map(int, given.size.split("x")))
         seeds = seed_store(Path(folder, "seeds"), size=size, order=given.order)
         grow(seeds, Path(folder, "store"), given.clips)
-        models = Clips.read(Store.at(Path(folder, "store"))).models
+        models = Clips.read(DiskStore.at(Path(folder, "store"))).models
         floor = product_time(models, given.device)
         print(f"{given.clips} clips, {given.size}, order {given.order}, {resources.workers} cores")
         print(f"The product alone: {1e6 * floor:.2f} µs a pair")

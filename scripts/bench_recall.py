@@ -15,7 +15,7 @@ from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
 from dynkern.neighbors.nearest import nearest, overlapping
 from dynkern.store.clips import Clips
-from dynkern.store.store import Store
+from dynkern.store.disk import DiskStore
 
 
 def main() -> None:
@@ -34,9 +34,9 @@ def main() -> None:
             {"clip_frames": given.clip_frames, "stride": given.stride},
         )
         dynkern.fit(given.folders, store=store, split="windows", **windows)
-        clips = Clips.read(Store.at(store))
+        clips = Clips.read(DiskStore.at(store))
         queries = np.sort(np.random.default_rng(0).permutation(len(clips))[: given.queries])
-        sketches, barred = clips.sketches(), overlapping(clips)[queries]
+        sketches, barred = clips.models.load(["sketch"])["sketch"], overlapping(clips)[queries]
         job = make_kernel("blend"), clips.models[queries], clips.models, 10, Resources()
         exact, quick = (
             nearest(*job, sides, barred).index for sides in (None, (sketches[queries], sketches))

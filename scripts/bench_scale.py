@@ -18,7 +18,7 @@ from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
 from dynkern.neighbors.nearest import graph
 from dynkern.store.clips import Clips
-from dynkern.store.store import Store
+from dynkern.store.disk import DiskStore
 
 
 def commands(store: Path, folder: Path, count: int, more: list[str]) -> None:
@@ -41,11 +41,13 @@ def commands(store: Path, folder: Path, count: int, more: list[str]) -> None:
 
 def graph_against_all_pairs(store: Path) -> None:
     """All pairs are timed on a thousand clips, and scaled up by their number."""
-    clips, kernel, resources = Clips.read(Store.at(store)), make_kernel("blend"), Resources()
+    clips, kernel, resources = Clips.read(DiskStore.at(store)), make_kernel("blend"), Resources()
     sample = clips.models[:1000]
     every = seconds(lambda: reducers.nearest(kernel, sample, None, 15, resources))
     every *= (len(clips) / len(sample)) ** 2
-    taken = seconds(lambda: graph(clips, kernel, 15, resources, clips.sketches()))
+    taken = seconds(
+        lambda: graph(clips, kernel, 15, resources, clips.models.load(["sketch"])["sketch"])
+    )
     print(
         f"  {'neighbour graph':22} {taken:8.2f} s, {every / taken:.0f} times faster than all pairs"
     )

@@ -15,7 +15,7 @@ import dynkern
 from dynkern.models.table import mirror
 from dynkern.models.tangent import factors, logarithms, matrix_function
 from dynkern.store.clips import Clips
-from dynkern.store.store import Store
+from dynkern.store.disk import DiskStore
 
 
 def main() -> None:
@@ -27,7 +27,7 @@ def main() -> None:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         dynkern.fit(given.clips, store=folder)
-        clips = Clips.read(Store.at(folder))
+        clips = Clips.read(DiskStore.at(folder))
         models = clips.models.load(["blend/gaussian"])
     both = [side["blend/gaussian"] for side in (models, mirror(models, clips.manifest.settings))]
     mean = logarithms(factors(np.concatenate(both))).mean(axis=0)

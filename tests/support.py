@@ -18,7 +18,7 @@ from dynkern.compute.models import LoadedModels
 from dynkern.compute.resources import Resources
 from dynkern.models.base import ClipModel
 from dynkern.models.table import MODELS
-from dynkern.store import segment
+from dynkern.store.shelves import column
 from dynkern.video.settings import FitSettings
 
 ROOT = Path(__file__).parent.parent
@@ -55,7 +55,7 @@ def models_of(clips, order=4, center=True):
     """Fit arrays of frames in memory."""
     fitted = [fit_models(clip, order=order, center=center) for clip in clips]
     ragged = {field.name for model in MODELS.values() for field in model.arrays if field.ragged}
-    arrays = {name: segment.column([f[name] for f in fitted], name in ragged) for name in fitted[0]}
+    arrays = {name: column([f[name] for f in fitted], name in ragged) for name in fitted[0]}
     return LoadedModels(arrays, np.array([zlib.crc32(clip.tobytes()) for clip in clips]))
 
 

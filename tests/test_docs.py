@@ -6,8 +6,8 @@ import pytest
 import dynkern
 from dynkern.basics import limits
 from dynkern.store.clips import Clips
+from dynkern.store.disk import DiskStore
 from dynkern.store.records import CLIP
-from dynkern.store.store import Store
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -43,7 +43,7 @@ def test_the_limits_page_has_the_real_limits():
 
 
 def test_the_format_page_names_all_that_a_segment_holds(waves):
-    arrays = Clips.read(Store.at(None)).models.array_names()
+    arrays = Clips.read(DiskStore.at(None)).models.array_names()
     names = [name.replace("patches/", "pixels/") for name in arrays] + list(CLIP.names)
     assert [name for name in names if f"`{name}`" not in text("docs/store.md")] == []
 

@@ -1,12 +1,14 @@
 """Groups of clips that show the same footage, and the best clip of each."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from dynkern.api import common
-from dynkern.basics.errors import UsageError
+from dynkern.api.choices import (
+    resources_in,
+)
+from dynkern.api.keywords import ResourceOptions, public
 from dynkern.basics.limits import check_range
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Option
@@ -16,8 +18,9 @@ from dynkern.copies.clipwise.grouping import find_groups, verify
 from dynkern.copies.settings import COPY_DISTANCE
 from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
-from dynkern.store.store import Place
-from dynkern.video.settings import flag
+
+if TYPE_CHECKING:
+    from dynkern.api.collection import Collection
 
 COLUMNS = "group", "clip", "distance", "best", "width", "height", "seconds", "note"
 # What makes a copy the best, in turn: the words for having the most of it, and for having less.
@@ -25,21 +28,22 @@ MERITS = ("highest resolution", "smaller"), ("longest", "shorter"), ("highest ra
 TOLERANCE = 0.95  # a merit this near the greatest counts as equal to it
 
 
+@public
 def duplicates(
+    self: "Collection",
     *,
-    store: Place = None,
     max_distance: float = COPY_DISTANCE,
     exact: bool = False,
-    **options: Any,
+    **options: Unpack[ResourceOptions],
 ) -> Table:
     """Groups of copies, each with its best clip first. Nothing is deleted.
 
-    A `distance` is from the best clip: 0 for the same frames, and near 1 for unrelated ones.
+    Args:
+        max_distance: From 0, for the same frames only, to 0.9.
+        exact: Compare all pairs even in a large store, with no shortlist.
     """
     check_range(Option("max_distance"), max_distance, 0, 0.9)
-    resources, clips = common.take_resources(options), common.read_clips(store)
-    if options:
-        raise UsageError(f"`duplicates` has no use for {flag(min(options))}. Drop it.")
+    resources, clips = resources_in(options), self._clips
     groups = find_groups(clips, resources, None, 1 - max_distance, exact)
     if len(clips) == 1:
         log.warning("The store holds one clip, so there is nothing for it to be a copy of.")

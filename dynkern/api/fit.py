@@ -1,146 +1,98 @@
 """Fitting files into a store."""
 
-import time
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable
+from typing import Unpack
 
-from dynkern.api.common import PathLike, as_names
-from dynkern.basics.arrays import nbytes
-from dynkern.basics.errors import InputError
+from dynkern.api.keywords import FitOptions, public
+from dynkern.basics.errors import UsageError
+from dynkern.basics.files import PathLike, as_names
 from dynkern.basics.limits import check_range
-from dynkern.basics.progress import log, progress
 from dynkern.basics.wording import Option
-from dynkern.compute.cluster import cluster
-from dynkern.compute.pool import WorkerLost, outcome, processes
 from dynkern.compute.resources import Resources
-from dynkern.fitting import plan as fit_plan
-from dynkern.fitting.task import Fitted, admit, fit_file
-from dynkern.store.clips import refresh_summaries
-from dynkern.store.ledger import Ledger
-from dynkern.store.records import Batch, FileRecord, Manifest
-from dynkern.store.store import Place, Store
-from dynkern.video.settings import PATIENCE, FitSettings
-from dynkern.video.sources import Source, find_sources
+from dynkern.fitting import plan
+from dynkern.fitting.defaults import PATIENCE
+from dynkern.fitting.jobs import Lacks, chosen_models, new_jobs, usual_models
+from dynkern.fitting.run import FitReport, fit_into, skip
+from dynkern.fitting.task import Job, Terms
+from dynkern.store.clips import Clips
+from dynkern.store.disk import DiskStore, Place
+from dynkern.store.records import Manifest
+from dynkern.video.source import Source
+from dynkern.video.sources import find_sources
 
-BATCH_BYTES = 2**25
-
-
-@dataclass
-class FitReport:
-    files: int = 0  # fitted by this call
-    clips: int = 0  # from those files
-    unchanged: int = 0  # files that the store already had
-    skipped: dict[str, str] = field(default_factory=dict)  # name to reason
+Shard = tuple[int, int] | None
+Models = tuple[str, ...] | None
 
 
+@public
 def fit(
-    paths: PathLike | Iterable[PathLike],
+    paths: PathLike | Iterable[PathLike] | None = None,
     *,
     store: Place = None,
+    models: str | Iterable[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    shard: tuple[int, int] | None = None,
+    shard: Shard = None,
     timeout: float = PATIENCE,
-    **settings: Any,
+    **settings: Unpack[FitOptions],
 ) -> FitReport:
-    """Fit the files and folders that are new or changed. A bad file is skipped, not an error.
+    """Fit the files that are new or changed, and add the models that stored ones lack.
 
-    `settings` are `size=(width, height)`, `order`, `center`, `crop`, `fps`, `skip_frames`,
-    `split`, `clip_frames`, `stride`, `count` and `seed`; a store keeps those of its first fit.
+    A bad file is skipped, not an error. The report has `files`, `clips`, `completed`, `unchanged`,
+    and `skipped`, a dict of reasons. A store keeps the settings of its first fit.
+
+    Args:
+        paths: Files and folders; by default, every stored file that lacks a model.
+        store: The store; by default $DYNKERN_STORE, or dynkern.store.
+        models: The names of the models to fit; by default all, or those that a small store has.
+        jobs: Cores to use; all by default.
+        scheduler: The address of a Dask scheduler to fit on.
+        shard: (I, N), to fit only the I-th of N shares of the files.
+        timeout: Seconds without a frame, after which a file is skipped.
     """
-    target, resources = Store.at(store), Resources(jobs=jobs, scheduler=scheduler)
+    target, resources = DiskStore.at(store), Resources(jobs=jobs, scheduler=scheduler)
     check_range(Option("timeout"), timeout, 0.1, 10**6)
     target.check_writable()
-    chosen = fit_plan.settings_for(target, settings)
-    sources, problems = find_sources(as_names(paths))
-    strays = {} if target.exists() else fit_plan.strays(sources)
-    sources = fit_plan.share(sources, shard)
-    problems += [(source.name, strays[source]) for source in sources if source in strays]
-    sources = [source for source in sources if source not in strays]
-    ledger = Ledger.read(target)
-    new = [source for source in sources if not ledger.is_fitted(source.path, source.fingerprint)]
-    report = FitReport(unchanged=len(sources) - len(new))
-    for name, reason in problems:
-        skip(report.skipped, name, reason)
-    fit_plan.mention_moves(ledger, new)
-    results = fit_sources(new, chosen, resources, report.skipped, timeout, spill=target)
-    with closing(results), closing(_Batcher(target, ledger.next_stamp())) as batcher:
-        for source, fitted in results:
-            try:
-                admit(target, Manifest(chosen, fitted.features))
-            except InputError as error:
-                skip(report.skipped, source.name, str(error))
-                continue
-            batcher.add(source, fitted)
-            report.files += 1
-            report.clips += fitted.count
-    if report.files:
-        refresh_summaries(target)
+    manifest = Manifest(plan.settings_for(target, settings), models=chosen_models(models))
+    report = FitReport()
+    if paths is None:
+        work = _for_stored(target, manifest.models, shard, report)
+    else:
+        work = _for_paths(as_names(paths), target, manifest.models, shard, report)
+    spill = None if scheduler else target  # a cluster's workers need not see the store
+    fit_into(target, work, Terms(manifest, timeout, spill), resources, report)
     return report
 
 
-def fit_sources(
-    sources: Sequence[Source],
-    settings: FitSettings,
-    resources: Resources,
-    skipped: dict[str, str],
-    patience: float = PATIENCE,
-    spill: Store | None = None,
-    quiet: bool = False,  # leave the files' notices to the caller
-) -> Generator[tuple[Source, Fitted], None, None]:
-    """Fit in workers, in any order. Each file that fails is reported, and added to `skipped`."""
-    if not sources:
-        return
-    if resources.scheduler:
-        pool, spill = cluster(resources.scheduler), None  # its workers need not see the store
-    else:
-        pool = processes(min(resources.workers, len(sources)))
-    with pool as run, progress("Fitting", len(sources)) as advance:
-        for source, future in run(fit_file, sources, lambda s: (s.path, settings, patience, spill)):
-            try:
-                fitted = outcome(future)
-            except InputError as error:
-                skip(skipped, source.name, str(error))
-            except WorkerLost as lost:
-                cause = (
-                    f"gave no frame for {patience:g} s" if lost.stalled else "crashed the decoder"
-                )
-                remedy = "Raise --timeout, or re-encode it." if lost.stalled else "Re-encode it."
-                skip(skipped, source.name, f"{cause}. {remedy}")
-            else:
-                for notice in () if quiet else fitted.notices:
-                    log.warning(f"{source.name}: {notice}")
-                yield source, fitted
-            advance(1)
+def _for_stored(store: DiskStore, models: Models, shard: Shard, report: FitReport) -> list[Job]:
+    if not store.exists():
+        raise UsageError(f"There is no store at {store.path} to complete. Name some videos to fit.")
+    clips = Clips.read(store)
+    files = plan.share(range(len(clips.sources)), shard)
+    lacks = Lacks(clips.of_files(files), models)
+    sources, problems = lacks.reachable()
+    for name, reason in problems:
+        skip(report.skipped, name, reason)
+    report.unchanged = len(files) - len(lacks.files())
+    return lacks.jobs_for(sources)
 
 
-def skip(skipped: dict[str, str], name: str, reason: str) -> None:
-    skipped[name] = reason
-    log.warning(f"Skipped {name}: {reason}")
+def _for_paths(
+    names: list[str], store: DiskStore, models: Models, shard: Shard, report: FitReport
+) -> list[Job]:
+    sources, problems = find_sources(names)
+    clips = Clips.read(store) if store.exists() else None
+    strays = plan.strays(sources) if clips is None else {}
+    sources = list(plan.share(plan.in_order(sources), shard))
+    for name, reason in problems + [(s.name, strays[s.path]) for s in sources if s.path in strays]:
+        skip(report.skipped, name, reason)
+    if clips is None:
+        return new_jobs((source for source in sources if source.path not in strays), models)
 
-
-class _Batcher:
-    """Commits fitted files in segments that are large, yet lose little to a kill."""
-
-    def __init__(self, store: Store, stamp: int) -> None:
-        self.store, self.stamp, self.batch, self.size = store, stamp, Batch(), 0
-        self.began = self.committed = time.monotonic()
-
-    def add(self, source: Source, fitted: Fitted) -> None:
-        facts = source.path, source.name, source.fingerprint
-        stamp = max(self.stamp, time.time_ns())
-        self.batch.clips += fitted.clips  # first, so that no record is ever without its clips
-        self.batch.files.append(FileRecord(*facts, stamp, fitted.fit, fitted.count))
-        self.size += sum(nbytes(clip.arrays) for clip in fitted.clips)
-        now = time.monotonic()
-        interval = min(2 + (now - self.began) / 10, 60)
-        if self.size > BATCH_BYTES or now - self.committed > interval:
-            self.close()
-
-    def close(self) -> None:
-        """Commit what is waiting. This runs on Ctrl-C and on errors too."""
-        if self.batch.files:
-            self.store.commit(self.batch)
-        self.batch, self.size, self.committed = Batch(), 0, time.monotonic()
+    models, stored, new = models or usual_models(clips), list[Source](), list[Source]()
+    for source in sources:
+        (stored if clips.ledger.is_fitted(source.path, source.fingerprint) else new).append(source)
+    plan.mention_moves(clips.ledger, new)
+    completing = Lacks(clips, models).jobs_for(stored) if stored else []
+    report.unchanged = len(stored) - len(completing)
+    return new_jobs(new, models) + completing

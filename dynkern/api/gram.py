@@ -5,25 +5,35 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from dynkern import __version__
-from dynkern.api import common
-from dynkern.api.common import PathLike
+from dynkern.api.choices import (
+    Other,
+    choose_kernel,
+    mention_mixed_rates,
+    read_against,
+    resources_in,
+)
+from dynkern.api.keywords import KernelOptions, public
 from dynkern.api.matrices import check_dense, make_current, square
-from dynkern.basics.files import whole_file
+from dynkern.basics.files import PathLike, whole_file
 from dynkern.basics.progress import log
+from dynkern.basics.wording import Message, Option
 from dynkern.compute import reducers
 from dynkern.compute.blocks import blocks
 from dynkern.compute.resources import Resources
+from dynkern.io.outputs import output_path
 from dynkern.io.tables import save_csv
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.table import describe, title
 from dynkern.store.clips import Clips
 from dynkern.store.matrix_file import MatrixFile
-from dynkern.store.store import Place
+
+if TYPE_CHECKING:
+    from dynkern.api.collection import Collection
 
 STREAMED_BLOCK = {"cpu": 512, "cuda": None}  # a kill loses one block: seconds of work
 
@@ -39,33 +49,47 @@ class Matrix:
         return ([name, *row.tolist()] for name, row in zip(self.clips, self.matrix, strict=True))
 
 
+@public
 def gram(
+    self: "Collection",
     *,
-    store: Place = None,
-    kernel: str = "blend",
+    kernel: str | None = None,
     distance: bool = False,
-    against: PathLike | None = None,
+    against: "Other | None" = None,
     output: PathLike | None = None,
-    **options: Any,
+    **options: Unpack[KernelOptions],
 ) -> Matrix:
-    """Kernel values or distances between all clips, or from them to those of another store.
+    """Kernel values or distances between all clips, or from them to another collection's.
 
-    `options` are the kernel's (see `list_kernels`; `--lambda` is `lambda_`), and `jobs`,
-    `memory`, `device` and `scheduler`. Without `against`, the matrix becomes the current one.
+    The result has `matrix`, `clips` (the rows), `against` (the columns) and `kernel`. Without
+    `against`, it becomes the current matrix, which `heatmap` and `embed` draw.
+
+    Args:
+        kernel: The name of a kernel; by default the store's own.
+        distance: Give distances instead of kernel values.
+        against: A Collection or a store, for the columns.
+        output: A .csv, .npy, .npz or .h5 file. An .h5 is streamed, and resumes after a kill.
     """
-    resources = common.take_resources(options)
-    path = common.output_path(output, (".csv", ".npy", ".npz", ".h5")) if output else None
-    clips = common.read_clips(store)
-    other = common.read_against(clips, against) if against else None
-    chosen = common.choose_kernel(kernel, options, clips.manifest)
+    resources = resources_in(options)
+    clips = self._clips
+    other = None if against is None else read_against(clips, against)
+    chosen = choose_kernel(kernel, options, clips.manifest)
     columns = clips if other is None else other
-    common.protect_inputs(path, [clips, columns], options.get("weight"))
-    common.mention_mixed_rates(clips, columns)
+    path = (
+        output_path(output, (".csv", ".npy", ".npz", ".h5"), clips, columns, options.get("weight"))
+        if output
+        else None
+    )
+    mention_mixed_rates(clips, columns)
     if path and path.suffix.lower() == ".h5":
         values = _stream(path, chosen, clips, other, distance, resources)
         return Matrix(values, clips.names, columns.names, title(chosen))
 
-    check_dense(len(clips), len(columns), "Stream it to disk with -o FILE.h5.")
+    check_dense(
+        len(clips),
+        len(columns),
+        Message("Stream it to disk with ", Option("output", "FILE.h5"), "."),
+    )
     if other is None:
         block = square(clips, chosen, resources, keep=True)
     else:
@@ -100,8 +124,8 @@ def _stream(
     left, right = clips.models, None if other is None else other.models
     digests = (left if right is None else right).digests
     job = hashlib.sha256(json.dumps([describe(kernel), distance, __version__]).encode())
-    job.update(left.places["id"].tobytes())
-    job.update(b"" if right is None else b"against" + right.places["id"].tobytes())
+    job.update(left.keys.tobytes())
+    job.update(b"" if right is None else b"against" + right.keys.tobytes())
     names = clips.names, None if other is None else other.names
     with MatrixFile(path, job.hexdigest()[:12], *names) as file:
         if len(file.done):

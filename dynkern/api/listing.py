@@ -1,17 +1,24 @@
 """What a store holds, and which kernels there are."""
 
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from dynkern.basics.wording import Option
 from dynkern.io.tables import Table
 from dynkern.kernels.table import KERNELS
-from dynkern.store.clips import Clips
-from dynkern.store.store import Place, Store
-from dynkern.video.settings import flag
+from dynkern.store.records import UNLISTED
+
+if TYPE_CHECKING:
+    from dynkern.api.collection import Collection
 
 
-def list_clips(*, store: Place = None) -> Table:
+def list_clips(
+    self: "Collection",
+) -> Table:
     """The clips in order. `explained` is the share of a clip's variation that its model holds."""
-    clips = Clips.read(Store.at(store))
+    clips = self._all
     table = clips.table
     columns = {
         "clip": clips.names,
@@ -19,14 +26,19 @@ def list_clips(*, store: Place = None) -> Table:
         "start": table["start"].round(3).tolist(),
         "end": table["end"].round(3).tolist(),
         "frames": table["frames"].tolist(),
-        "order": table["order"].tolist(),
-        "explained": table["explained"].round(4).tolist(),
+        "order": _listed(table["order"]),
+        "explained": _listed(table["explained"].round(4)),
         "fps": table["rate"].round(3).tolist(),
         "width": table["width"].tolist(),
         "height": table["height"].tolist(),
         "reader": table["reader"].astype(str).tolist(),
     }
     return Table(list(columns), zip(*columns.values(), strict=True))
+
+
+def _listed(column: np.ndarray) -> list[float | None]:
+    """None where the model that fills the column in was not fitted."""
+    return [None if value == UNLISTED else value for value in column.tolist()]
 
 
 def list_kernels() -> Table:
@@ -41,4 +53,4 @@ def list_kernels() -> Table:
 def _option(name: str, default: object) -> str:
     if isinstance(default, bool):
         default = "on" if default else "off"
-    return f"{flag(name).removeprefix('--')}={'none' if default is None else default}"
+    return f"{Option(name).for_shell.removeprefix('--')}={'none' if default is None else default}"

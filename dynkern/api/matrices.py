@@ -1,12 +1,19 @@
 """Whole matrices of a store, by way of its current matrix where that helps."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
-from dynkern.basics.errors import DynkernError
+from dynkern.api.choices import (
+    choose_kernel,
+    kernel_options_in,
+)
+from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.limits import MAX_DENSE_CLIPS
 from dynkern.basics.progress import log
+from dynkern.basics.wording import Message, Option
 from dynkern.compute import reducers
 from dynkern.compute.blocks import Block
 from dynkern.compute.resources import Resources
@@ -20,7 +27,8 @@ def check_dense(rows: int, columns: int, remedy: str) -> None:
     if rows * columns > MAX_DENSE_CLIPS**2:
         raise DynkernError(
             f"A matrix of {rows:,} by {columns:,} clips is past the limit of {MAX_DENSE_CLIPS:,} "
-            f"by {MAX_DENSE_CLIPS:,} in memory. {remedy}"
+            f"by {MAX_DENSE_CLIPS:,} in memory. ",
+            remedy,
         )
 
 
@@ -29,7 +37,21 @@ def kernel_in_use(clips: Clips) -> Kernel:
     with suppress(DynkernError):  # a later release may have left one that is unknown here
         if saved := current_kernel(clips.store):
             return make_kernel(**saved)
-    return make_kernel("blend")
+    return make_kernel(clips.manifest.kernel)
+
+
+def named_or_current(clips: Clips, name: str | None, options: Mapping[str, Any]) -> Kernel:
+    if name is not None:
+        return choose_kernel(name, options, clips.manifest)
+    if unused := kernel_options_in(options):
+        raise UsageError(
+            "The current matrix has no use for ",
+            Option(min(unused)),
+            ". If that is a kernel's option, name the kernel with ",
+            Option("kernel"),
+            ".",
+        )
+    return kernel_in_use(clips)
 
 
 def square(clips: Clips, kernel: Kernel, resources: Resources, *, keep: bool) -> Block:
@@ -64,7 +86,7 @@ def make_current(clips: Clips, kernel: Kernel, block: Block | None) -> None:
     except OSError as error:
         if kernel != kernel_in_use(clips):
             cause = "it is an export" if clips.store.is_export else error.strerror
+            unkept = f"{clips.store.path} cannot keep this matrix ({cause}). "
             log.warning(
-                f"{clips.store.path} cannot keep this matrix ({cause}). "
-                "Give `heatmap` and `embed` the same --kernel."
+                Message(unkept, "Give `heatmap` and `embed` the same ", Option("kernel"), ".")
             )

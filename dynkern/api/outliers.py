@@ -1,13 +1,20 @@
 """Clips that are unlike the rest of their store, or unlike a store of normal clips."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from dynkern.api import common
-from dynkern.api.common import PathLike
+from dynkern.api.choices import (
+    Other,
+    choose_kernel,
+    mention_mixed_rates,
+    read_against,
+    resources_in,
+)
+from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.progress import log
+from dynkern.basics.wording import Option
 from dynkern.compute.resources import Resources
 from dynkern.io.tables import Table
 from dynkern.kernels.base import Kernel
@@ -16,27 +23,37 @@ from dynkern.learn.outliers import NORMAL_NEIGHBORS, neighbors_needed, score_aga
 from dynkern.neighbors.lists import Neighbors
 from dynkern.neighbors.nearest import is_large, nearest, nearest_known, overlapping, overlaps_in
 from dynkern.store.clips import Clips
-from dynkern.store.store import Place
+
+if TYPE_CHECKING:
+    from dynkern.api.collection import Collection
 
 
+@public
 def outliers(
+    self: "Collection",
     *,
-    store: Place = None,
-    against: PathLike | None = None,
+    against: "Other | None" = None,
     exact: bool = False,
-    kernel: str = "blend",
-    **options: Any,
+    kernel: str | None = None,
+    **options: Unpack[KernelOptions],
 ) -> Table:
-    """Every clip with its score and its nearest other clip, oddest first.
+    """Every clip with its `score` and its `nearest` other clip, the oddest first.
 
-    A score is a distance under the kernel: to the store's other clips, or to those of `against`.
+    A score is a distance to the other clips. It has no fixed threshold: look for a gap.
+
+    Args:
+        against: A Collection or a store of normal clips, to measure from instead.
+        exact: Compare all pairs even in a large store, with no shortlist.
+        kernel: The name of a kernel; by default the store's own.
     """
-    resources, clips = common.take_resources(options), common.read_clips(store)
-    chosen = common.choose_kernel(kernel, options, clips.manifest)
-    normal = clips if against is None else common.read_against(clips, against)
+    resources, clips = resources_in(options), self._clips
+    chosen = choose_kernel(kernel, options, clips.manifest)
+    normal = clips if against is None else read_against(clips, against)
     if against is None and len(clips) == 1:
-        raise UsageError("One clip cannot be odd by itself. Fit more clips, or use --against.")
-    common.mention_mixed_rates(clips, normal)
+        raise UsageError(
+            "One clip cannot be odd by itself. Fit more clips, or use ", Option("against"), "."
+        )
+    mention_mixed_rates(clips, normal)
     if against is None:
         near = _among(clips, chosen, resources, exact)
         scores = score_among(near.distance)
@@ -65,7 +82,9 @@ def outlier_scores(clips: Clips, resources: Resources, D: np.ndarray | None) -> 
 
 
 def _among(clips: Clips, kernel: Kernel, resources: Resources, exact: bool) -> Neighbors:
-    sketches = clips.sketches() if is_large(len(clips), kernel, exact) else None
+    sketches = (
+        clips.models.load(["sketch"])["sketch"] if is_large(len(clips), kernel, exact) else None
+    )
     sides = None if sketches is None else (sketches, sketches)
     count = neighbors_needed(len(clips))
     return nearest(kernel, clips.models, None, count, resources, sides, overlapping(clips))
@@ -75,6 +94,10 @@ def _against(
     clips: Clips, normal: Clips, kernel: Kernel, resources: Resources, exact: bool
 ) -> Neighbors:
     large = is_large(len(normal), kernel, exact)
-    sides = (clips.sketches(), normal.sketches()) if large else None
+    sides = (
+        (clips.models.load(["sketch"])["sketch"], normal.models.load(["sketch"])["sketch"])
+        if large
+        else None
+    )
     barred = overlaps_in(clips, normal)
     return nearest(kernel, clips.models, normal.models, NORMAL_NEIGHBORS, resources, sides, barred)

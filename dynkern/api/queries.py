@@ -1,25 +1,21 @@
 """The queries of a search, as models: stored clips as they are, and new files freshly fitted."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dynkern.api.fit import fit_sources, skip
-from dynkern.basics.errors import InputError
-from dynkern.basics.progress import log
 from dynkern.compute.models import LoadedModels, Models
 from dynkern.compute.resources import Resources
 from dynkern.copies.clipwise.copies import is_sampled
-from dynkern.fitting.task import check_kind
-from dynkern.store import segment
+from dynkern.fitting.jobs import new_jobs
+from dynkern.fitting.run import in_memory, skip
 from dynkern.store.clips import Clips
-from dynkern.store.records import FittedClip, Manifest
+from dynkern.store.records import Manifest
 from dynkern.video.settings import FitSettings
 from dynkern.video.sources import Source, find_sources
 
-Parts = list[FittedClip]
+Parts = list[Clips]
 
 
 @dataclass(frozen=True)
@@ -48,8 +44,14 @@ def read_queries(
             wanted[source.name] = _stored(source.name, clips, rows) if same else source
     new = [source for source in wanted.values() if isinstance(source, Source)]
     for source, parts in _fitted(new, clips.manifest, resources, skipped).items():
-        table = np.stack([part.row for part in parts])
-        models = LoadedModels(segment.stacked(parts), table["digest"])
+        table = np.concatenate([part.table for part in parts])
+        models = LoadedModels(
+            {
+                name: np.concatenate([part.models.load([name])[name] for part in parts])
+                for name in parts[0].models.array_names()
+            },
+            table["digest"],
+        )
         wanted[source.name] = Query(source.name, models, table)
     return [query for query in wanted.values() if isinstance(query, Query)]
 
@@ -72,26 +74,23 @@ def _fitted(
     """Each source as one clip, and also in parts if it is unlike the store's clips in length."""
 
     def fit(sources: list[Source], settings: FitSettings) -> Iterator[tuple[Source, Parts]]:
-        with closing(fit_sources(sources, settings, resources, skipped, quiet=True)) as results:
-            for source, fitted in results:
-                try:
-                    check_kind(Manifest(settings, fitted.features), manifest)
-                except InputError as error:
-                    skip(skipped, source.name, str(error).replace("Fit it into", "Search"))
-                    continue
-                # A query is not split as the user asked, so advice on splitting would mislead.
-                for notice in fitted.notices if settings.split == "file" else ():
-                    if "--split" not in notice:
-                        log.warning(f"{source.name}: {notice}")
-                yield source, fitted.clips
+        clips = in_memory(
+            new_jobs(sources, None), replace(manifest, settings=settings), resources, skipped, False
+        )
+        for source in sources:
+            yield from [
+                (source, [clips.subset(np.array([i])) for i in rows])
+                for rows in [clips.find(source.path)]
+                if len(rows)
+            ]
 
     settings = manifest.settings
     wholes = dict(fit(sources, replace(settings, split="file", stride=None)))
-    long = [source for source, [whole] in wholes.items() if _needs_parts(whole.row, settings)]
+    long = [source for source, [whole] in wholes.items() if _needs_parts(whole.table[0], settings)]
     split = "shots" if settings.split == "shots" else "windows"
     for source, parts in fit(long, replace(settings, split=split, stride=None)):
         # Samples of a long file are comparable only with other such samples.
-        useless = settings.split != "file" and is_sampled(wholes[source][0].row)
+        useless = settings.split != "file" and is_sampled(wholes[source][0].table[0])
         wholes[source] = parts if useless or len(parts) == 1 else wholes[source] + parts
     return wholes
 

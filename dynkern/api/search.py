@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from dynkern.api import common
-from dynkern.api.common import PathLike
+from dynkern.api.choices import (
+    choose_kernel,
+    resources_in,
+)
+from dynkern.api.keywords import KernelOptions, public
 from dynkern.api.queries import Query, read_queries
 from dynkern.basics.errors import UsageError
+from dynkern.basics.files import PathLike, as_names
 from dynkern.basics.limits import MAX_COUNT, check_range
 from dynkern.basics.progress import log, progress
 from dynkern.basics.wording import Option
@@ -22,7 +26,9 @@ from dynkern.kernels.base import Kernel
 from dynkern.neighbors.nearest import LARGE, is_large, nearest
 from dynkern.neighbors.shortlist import rerank, shortlist
 from dynkern.store.clips import Clips
-from dynkern.store.store import Place
+
+if TYPE_CHECKING:
+    from dynkern.api.collection import Collection
 
 COLUMNS = (
     *("query", "rank", "clip", "distance", "match", "mirrored"),
@@ -44,25 +50,32 @@ class Hit:
     mirrored: bool = False
 
 
+@public
 def search(
+    self: "Collection",
     queries: PathLike | Iterable[PathLike],
     *,
-    store: Place = None,
     k: int = 10,
     exact: bool = False,
-    kernel: str = "blend",
-    **options: Any,
+    kernel: str | None = None,
+    **options: Unpack[KernelOptions],
 ) -> Table:
-    """The k nearest clips to each query: a stored clip's name, or any file or folder.
+    """The k nearest clips to each query.
 
-    A row with a `match` of 0.7 or more is the query's own footage, at `start` in `path`.
+    Args:
+        queries: Stored clips' names, or any files or folders.
+        k: Matches for each query.
+        exact: Compare all pairs even in a large store, with no shortlist.
+        kernel: The name of a kernel; by default the store's own.
     """
     check_range(Option("k"), k, 1, MAX_COUNT)
-    if not (names := common.as_names(queries)):
+    if not (names := as_names(queries)):
         raise UsageError("There is no query. Name a stored clip or a video file.")
-    resources, clips = common.take_resources(options), common.read_clips(store)
-    chosen = common.choose_kernel(kernel, options, clips.manifest)
-    sketches = clips.sketches() if is_large(len(clips), chosen, exact) else None
+    resources, clips = resources_in(options), self._clips
+    chosen = choose_kernel(kernel, options, clips.manifest)
+    sketches = (
+        clips.models.load(["sketch"])["sketch"] if is_large(len(clips), chosen, exact) else None
+    )
     pictures = stills(clips.models) if len(clips) <= LARGE or exact else None
     finder = _Finder(clips, chosen, resources, sketches, pictures)
     skipped, rows = dict[str, str](), []

@@ -1,45 +1,50 @@
 """New video, played from a clip's model."""
 
-import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dynkern.api import common
-from dynkern.api.common import PathLike
 from dynkern.basics.arrays import Arrays
-from dynkern.basics.files import whole_file
+from dynkern.basics.files import PathLike, whole_file
 from dynkern.basics.limits import MAX_CLIP_VALUES, check_range
 from dynkern.basics.wording import Option
+from dynkern.io.outputs import output_path
 from dynkern.linalg.symmetric import root
-from dynkern.store.store import Place
+
+if TYPE_CHECKING:
+    from dynkern.api.collection import Collection
 
 VIDEO_SUFFIXES = (".mp4", ".webm", ".avi", ".gif")
 HEADROOM = 1.25  # how far a state may go, against the farthest that it went in the clip
 
 
 def synth(
-    clip: PathLike,
+    self: "Collection",
+    clip: PathLike | int,
     *,
-    store: Place = None,
     output: PathLike | None = None,
     frames: int = 120,
     seed: int = 0,
     scale: int = 1,
 ) -> np.ndarray:
-    """Frames (T, height, width), or feature vectors (T, d), driven by fresh state noise.
+    """New frames (T, height, width), or feature vectors (T, d), played from a clip's model.
 
-    `output` is a .npy file or a video, which `scale` enlarges.
+    Args:
+        clip: Its name, or its place in `names`.
+        output: A .mp4, .webm, .avi, .gif or .npy file.
+        frames: How many.
+        seed: Of the noise that drives the model.
+        scale: Enlarge the video so many times.
     """
-    clips = common.read_clips(store)
+    clips = self._clips
     features, (width, height) = clips.manifest.features, clips.manifest.settings.size
     suffixes = (".npy",) if features else (*VIDEO_SUFFIXES, ".npy")
-    path = common.output_path(output, suffixes) if output else None
     check_range(Option("frames"), frames, 1, MAX_CLIP_VALUES // (features or width * height))
     check_range(Option("scale"), scale, 1, max(1, 4096 // max(width, height)))
     check_range(Option("seed"), seed, 0, 2**63 - 1)
-    found = clips.find_one(os.fspath(clip))
-    common.protect_inputs(path, [clips])
+    found = clips.find_one(clip)
+    path = output_path(output, suffixes, clips) if output else None
 
     parts = ("A", "C", "x0", "Q", "mean", "states")
     model = clips.load_one(found, [f"pixels/{part}" for part in parts])

@@ -1,12 +1,19 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Paths, and writing a file so that it appears whole or not at all."""
 
+import errno
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+PathLike = str | os.PathLike[str]
 TEMPORARY = ".partial-"
+
+
+def as_names(paths: PathLike | Iterable[PathLike]) -> list[str]:
+    """One path or many, as a list."""
+    return [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 @contextmanager
@@ -29,8 +36,16 @@ def publish(temporary: Path, path: Path) -> None:
     """Rename a finished file so that a power cut leaves the old state or the new."""
     _sync(temporary, os.O_RDWR)
     temporary.replace(path)
-    if os.name == "posix":
-        _sync(path.parent, os.O_RDONLY)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Where that can be done: Windows, SMB and some FUSE mounts refuse."""
+    try:
+        _sync(folder, os.O_RDONLY)
+    except OSError as error:
+        if error.errno in (errno.EIO, errno.ENOSPC):
+            raise
 
 
 def _sync(path: Path, flags: int) -> None:

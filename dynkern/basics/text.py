@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 
 # Controls, line separators, overrides of direction, surrogates, and what XML forbids.
 _UNPRINTABLE = re.compile(
@@ -24,6 +25,23 @@ def _escape(match: re.Match[str]) -> str:
 def utf8(text: str) -> str:
     """`text` as it is, but for undecodable bytes, which become escapes."""
     return re.sub(r"[\ud800-\udfff]", _escape, text)
+
+
+def as_cell(text: str) -> str:
+    """With an apostrophe first, where a spreadsheet would take the text for a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def in_units(size: int) -> str:
+    """A number of bytes, such as 3.2 MB."""
+    from rich.filesize import decimal
+
+    return decimal(size)
+
+
+def some(names: Collection[str], most: int = 3) -> str:
+    shown = ", ".join(list(names)[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
 def counted(count: int, noun: str) -> str:

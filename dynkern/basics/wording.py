@@ -5,8 +5,11 @@ Message("The SVM has no use for ", Option("k"), ". Drop it, or use ", Option("me
 reads `k` and `method='knn'` in Python, and `-k` and `--method knn` in a shell.
 """
 
+import shlex
 from dataclasses import dataclass
 from typing import Self
+
+SHORT_FLAGS = {"k": "-k", "output": "-o"}
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,12 @@ class Option:
     @property
     def for_shell(self) -> str:
         word, value = self.name.rstrip("_").replace("_", "-"), self.value
-        flag = "-k" if word == "k" else f"--no-{word}" if value is False else f"--{word}"
+        flag = SHORT_FLAGS.get(word, f"--no-{word}" if value is False else f"--{word}")
         if value is None or isinstance(value, bool):
             return flag
         if isinstance(value, tuple | list):
             return f"{flag} {('x' if word == 'size' else ',').join(map(str, value))}"
-        return f"{flag} {value}"
+        return f"{flag} {shlex.quote(str(value))}"
 
 
 class Call:
@@ -41,7 +44,8 @@ class Call:
 
     @property
     def for_shell(self) -> str:
-        return f"`{' '.join(['dynkern', self.name, *(o.for_shell for o in self.options)])}`"
+        command = {"list_clips": "list", "list_kernels": "kernels"}.get(self.name, self.name)
+        return f"`{' '.join(['dynkern', command, *(o.for_shell for o in self.options)])}`"
 
 
 Part = str | Option | Call

@@ -5,10 +5,8 @@ import click
 import dynkern
 from dynkern.basics.progress import log
 from dynkern.commands.shell import options
-from dynkern.commands.shell.group import ASK, command, kernel_table
-from dynkern.commands.shell.options import choice
+from dynkern.commands.shell.group import ASK, command, kernel_table, store_kernel
 from dynkern.commands.shell.output import show
-from dynkern.video.settings import KERNEL_NAMES
 
 
 @command(ASK)
@@ -18,16 +16,15 @@ from dynkern.video.settings import KERNEL_NAMES
 @click.option(
     "--kernel",
     multiple=True,
-    type=choice(*KERNEL_NAMES),
-    metavar="NAME",
-    help="Repeat it to compare kernels.  [default: blend]",
+    type=options.KernelName(),
+    help=f"Repeat it to compare kernels.  [default: {options.OWN}]",
 )
 @options.kernel_options
 @options.resources
 def evaluate(
     labels: str | None = None,
     form: str | None = None,
-    kernel: tuple[str, ...] = ("blend",),
+    kernel: tuple[str, ...] = (),
     **given: Any,
 ) -> None:
     """Score kernels against labels.
@@ -37,7 +34,7 @@ def evaluate(
     """
     from dynkern.kernels.table import option_names
 
-    names = [kernel] if isinstance(kernel, str) else kernel
+    names = [kernel] if isinstance(kernel, str) else kernel or [store_kernel(given)]
     own = {name: {key: given[key] for key in option_names(name) if key in given} for name in names}
     rest = {key: value for key, value in given.items() if all(key not in o for o in own.values())}
     kernels = [{"name": name} | kernel_table(name) | own[name] for name in own]

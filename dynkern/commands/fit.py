@@ -11,7 +11,13 @@ from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary
 
 
 @command(START)
-@click.argument("paths", nargs=-1, required=True, type=FILE, metavar="PATH...")
+@click.argument("paths", nargs=-1, type=FILE, metavar="[PATH]...")
+@option(
+    "--models",
+    type=options.Listed("LIST"),
+    help="Fit only these, such as blend or blend,pixels.",
+    usual="all, or those that the store has",
+)
 @options.fitting
 @options.jobs
 @options.timeout
@@ -21,12 +27,13 @@ from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary
     help="Fit only the I-th of N shares of the files.",
 )
 @options.scheduler
-def fit(paths: tuple[str, ...], **given: Any) -> int:
+def fit(paths: tuple[str, ...] = (), **given: Any) -> int:
     """Fit a model to each clip, and keep it in the store.
 
     A PATH is a video, a .npy array, a folder (searched recursively), or - for a list on stdin.
-    Only what is new or changed is fitted. A store keeps the settings of its first fit.
+    Only what is new, changed or lacking is fitted. With no PATH, every stored file gets the models
+    that it lacks. A store keeps the settings of its first fit.
     """
-    report = dynkern.fit(with_stdin(paths), **given)
+    report = dynkern.fit(with_stdin(paths) if paths else None, **given)
     log.info(fit_summary(report))
     return SOME_SKIPPED if report.skipped else 0

@@ -14,7 +14,7 @@ from dynkern.commands.shell.output import show
 def outliers(form: str | None = None, **given: Any) -> None:
     """Rank the clips by how odd they are, oddest first.
 
-    A score is a distance to the other clips, or to the normal clips of --against. It ranks, and
-    does not decide: look for a gap between the first scores and the rest.
+    A score is a distance to the other clips, or to the normal clips of --against. Scores have no
+    fixed threshold: look for a gap between the first few and the rest.
     """
     show(dynkern.outliers(**given), form)

@@ -10,7 +10,9 @@ from typing import Any
 
 from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.progress import log
+from dynkern.basics.wording import Option
 from dynkern.compute.pool import Run
+from dynkern.compute.watchdog import Loss, WorkerLost
 
 CONNECT_SECONDS = 5
 
@@ -22,7 +24,8 @@ def cluster(address: str) -> Iterator[Run]:
         import distributed
     except ImportError as error:
         raise DynkernError(
-            "--scheduler needs dask.distributed. Install dynkern with its `cluster` extra."
+            Option("scheduler"),
+            " needs dask.distributed. Install dynkern with its `cluster` extra.",
         ) from error
     # Dask logs tracebacks for failures that are reported below in one line.
     loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client")]
@@ -47,11 +50,14 @@ def _connect(distributed: Any, address: str) -> Any:
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError as error:
         raise DynkernError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
-            "or correct --scheduler."
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or correct ",
+            Option("scheduler"),
+            ".",
         ) from error
     except ValueError as error:
-        raise UsageError(f"--scheduler is {address!r}. Give one as tcp://HOST:PORT.") from error
+        raise UsageError(
+            Option("scheduler"), f" is {address!r}. Give one as tcp://HOST:PORT."
+        ) from error
 
 
 def _run(
@@ -77,16 +83,18 @@ def _run(
             ask_again = time.monotonic() + 2  # after the scheduler and its workers
             while time.monotonic() < ask_again and not any(future.done() for future in running):
                 time.sleep(0.01)
-            ended = [(future, _fetch(future)) for future in running if future.done()]
+            ended = [(future, _fetch(distributed, future)) for future in running if future.done()]
         for future, result in ended:
             yield running.pop(future), result
 
 
-def _fetch(future: Any) -> Future[Any]:
+def _fetch(distributed: Any, future: Any) -> Future[Any]:
     """A finished task's result or error, brought here while the scheduler is known to answer."""
     fetched: Future[Any] = Future()
     if future.status == "error":
-        fetched.set_exception(future.exception())
+        error = future.exception()
+        killed = isinstance(error, distributed.KilledWorker)
+        fetched.set_exception(WorkerLost(Loss.UNKNOWN) if killed else error)
     else:
         fetched.set_result(future.result())
     return fetched

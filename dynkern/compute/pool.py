@@ -1,109 +1,173 @@
 """Tasks in worker processes, where a crash or a hang costs one task."""
 
 import faulthandler
+import gc
+import multiprocessing
 import os
 import signal
-import sys
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
+from loky import ProcessPoolExecutor
 from loky.backend.context import LokyContext
-from pebble import ProcessExpired, ProcessPool
+from loky.process_executor import TerminatedWorkerError
+from threadpoolctl import threadpool_limits
+
+from dynkern.compute import watchdog
+from dynkern.compute.watchdog import Loss, WorkerLost
 
 # Calls `task(*arguments(item))` for each item, and yields the items with their ended futures.
 Run = Callable[[Callable[..., Any], Iterable[Any], Callable[[Any], Any]], Iterator[tuple[Any, Any]]]
 
-STALLED = 1  # the exit status of a process that faulthandler ends
-THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
-
-class WorkerLost(Exception):
-    """The process that ran a task crashed, or `stalled` and was ended."""
-
-    def __init__(self, stalled: bool) -> None:
-        super().__init__(stalled)
-        self.stalled = stalled
+AHEAD = 2  # tasks given to a worker at a time: it never waits, and few results pile up
+THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+LOSSES = {watchdog.STALLED: Loss.STALLED, -9: Loss.KILLED}  # by exit status
 
 
 @contextmanager
 def processes(count: int) -> Iterator[Run]:
-    # Forked children hang on inherited threads, and "spawn" reruns a caller's unguarded script.
-    pool = ProcessPool(count, initializer=_start_worker, context=LokyContext())
+    """A task whose process is lost ends in WorkerLost. A daemon may start none, so uses threads."""
+    if multiprocessing.current_process().daemon:
+        with in_threads(count) as run:
+            yield run
+        return
+    workers = [_Worker() for _ in range(count)]
+    try:
+        yield lambda *job: _run(workers, *job)
+    finally:
+        with ThreadPoolExecutor(count) as closing:
+            list(closing.map(_Worker.close, workers))
+
+
+@contextmanager
+def in_threads(count: int) -> Iterator[Run]:
+    """For tasks that cannot crash, and whose arguments would be costly to send."""
+    pool = ThreadPoolExecutor(count)
 
     def run(
         task: Callable[..., Any], items: Iterable[Any], arguments: Callable[[Any], Any]
     ) -> Iterator[tuple[Any, Any]]:
-        waiting = iter(items)
-        running: dict[Any, Any] = {}
+        waiting, running = iter(items), dict[Future[Any], Any]()
         while True:
-            for item in islice(waiting, 2 * count - len(running)):  # bounds the results held
-                running[pool.schedule(task, arguments(item))] = item
+            for item in islice(waiting, AHEAD * count - len(running)):
+                running[pool.submit(task, *arguments(item))] = item
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), future
 
     try:
-        _start_deaf(pool)
-        yield run
+        with threadpool_limits(1, user_api="blas"):
+            yield run
     finally:
-        pool.stop()
-        pool.join()
+        pool.shutdown(cancel_futures=True)
 
 
-def _start_deaf(pool: ProcessPool) -> None:
-    """Start with Ctrl-C blocked. Workers inherit that, or they would print a traceback each."""
-    if os.name == "posix":
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+def _run(
+    workers: list["_Worker"],
+    task: Callable[..., Any],
+    items: Iterable[Any],
+    arguments: Callable[[Any], Any],
+) -> Iterator[tuple[Any, Any]]:
+    waiting = deque(items)
+    while waiting or any(worker.tasks for worker in workers):
+        for depth in range(AHEAD):
+            for worker in workers:
+                # The last few wait for whichever worker is free first.
+                if len(worker.tasks) == depth and len(waiting) > depth * len(workers):
+                    worker.start(item := waiting.popleft(), task, arguments(item))
+        wait([w.tasks[0][1] for w in workers if w.tasks], return_when=FIRST_COMPLETED)
+        for worker in workers:
+            if worker.tasks and worker.tasks[0][1].done():
+                item, future = worker.tasks.popleft()
+                if isinstance(future.exception(), TerminatedWorkerError):
+                    waiting.extendleft(later for later, _ in worker.tasks)  # they never began
+                    future = worker.lost()
+                yield item, future
+
+
+class _Worker(LokyContext):
+    """One process, in an executor of its own, since an executor fails all its tasks with it.
+
+    Unlike multiprocessing's, loky's processes neither inherit threads nor rerun a caller's script.
+    """
+
+    def __init__(self) -> None:
+        self.tasks: deque[tuple[Any, Future[Any]]] = deque()
+        self.executor: ProcessPoolExecutor | None = None
+
+    def Process(self, *arguments: Any, **options: Any) -> Any:
+        self.process = LokyContext.Process(*arguments, **options)  # kept for its exit status
+        return self.process
+
+    def start(self, item: Any, task: Callable[..., Any], arguments: Iterable[Any]) -> None:
+        # Libraries read these as they load, and on Windows from the process's first environment.
+        environment = dict.fromkeys(THREAD_LIMITS, "1")
+        self.executor = self.executor or ProcessPoolExecutor(
+            1, context=self, initializer=_start_worker, initargs=(os.getpid(),), env=environment
+        )
         try:
-            pool.schedule(int)  # the first task starts them
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+            with _deaf():
+                future = self.executor.submit(_perform, task, *arguments)
+        except TerminatedWorkerError as error:
+            future = _failed(error)
+        self.tasks.append((item, future))
+
+    def lost(self) -> Future[Any]:
+        self.close()
+        return _failed(WorkerLost(LOSSES.get(self.process.exitcode, Loss.CRASHED)))
+
+    def close(self) -> None:
+        if self.executor:
+            self.executor.shutdown(kill_workers=not all(task.done() for _, task in self.tasks))
+        self.executor = None
+        self.tasks.clear()
 
 
-def outcome(future: Any) -> Any:
-    """The result of an ended task, from this pool or from a cluster."""
-    try:
-        return future.result()
-    except ProcessExpired as error:
-        raise WorkerLost(stalled=error.exitcode == STALLED) from error
-    except Exception as error:
-        if "distributed" in sys.modules and isinstance(
-            error, sys.modules["distributed"].KilledWorker
-        ):
-            raise WorkerLost(stalled=False) from error
-        raise
-
-
-def _start_worker() -> None:
-    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))  # before NumPy loads
-    faulthandler.disable()  # a crash is reported by the parent, in words
+def _failed(error: Exception) -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_exception(error)
+    return future
 
 
 @contextmanager
-def watchdog(patience: float) -> Iterator[Callable[[], None]]:
-    """Yield a function to call on each sign of life. Without one in time, the process ends.
+def _deaf() -> Iterator[None]:
+    """Block Ctrl-C. A worker inherits that, or each would print a traceback."""
+    if os.name != "posix":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
-    A limit on the whole task could not tell a hang from a long file. faulthandler's timer needs
-    no interpreter lock, so it fires inside a stuck decoder too.
-    """
-    parent, last = os.getppid(), -patience
-    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
 
-        def beat() -> None:
-            nonlocal last
-            if (now := time.monotonic()) - last > min(1, patience / 4):
-                last = now
-                if os.getppid() != parent:
-                    os._exit(0)  # the job was killed, and nobody awaits the result
-                faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
+def _start_worker(parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.name != "posix" or os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(0)  # the job was killed, and nobody awaits the result
 
-        beat()
-        try:
-            yield beat
-        finally:
-            faulthandler.cancel_dump_traceback_later()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    faulthandler.disable()  # a crash is reported by the parent, in words
+    watchdog.may_end_process.set()
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _perform(task: Callable[..., Any], *arguments: Any) -> Any:
+    result = task(*arguments)
+    if not gc.get_freeze_count():  # or loky's collections would go through every module's objects
+        gc.freeze()
+    return result

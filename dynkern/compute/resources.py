@@ -25,7 +25,9 @@ class Resources:
         if self.jobs is not None:
             check_range(Option("jobs"), self.jobs, 1, 4096)
         if self.memory is not None and parse_size(self.memory) < LEAST_MEMORY:
-            raise UsageError(f"--memory is {self.memory}. Give at least 1M, as in 500M or 2G.")
+            raise UsageError(
+                Option("memory"), f" is {self.memory}. Give at least 1M, as in 500M or 2G."
+            )
         if self.device == "cuda" and not self.scheduler:
             gpu()
 
@@ -55,7 +57,7 @@ class Resources:
 def parse_size(size: int | str) -> int:
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(?:([KMGT])I?)?B?", str(size).strip().upper())
     if not match:
-        raise UsageError(f"--memory is {size!r}. Give a size such as 500M or 2G.")
+        raise UsageError(Option("memory"), f" is {size!r}. Give a size such as 500M or 2G.")
     return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
 
 
@@ -65,14 +67,19 @@ def gpu() -> Any:
         import cupy
     except ImportError as error:
         raise DynkernError(
-            "--device cuda needs CuPy, which is missing or broken. "
-            "Install dynkern with its `gpu` extra, or use --device cpu."
+            Option("device", "cuda"),
+            " needs CuPy, which is missing or broken. "
+            "Install dynkern with its `gpu` extra, or use ",
+            Option("device", "cpu"),
+            ".",
         ) from error
     try:
         cupy.cuda.Device().use()
     except RuntimeError as error:
         raise DynkernError(
-            f"--device cuda found no usable GPU ({error}). Check the driver with nvidia-smi, "
-            "or use --device cpu."
+            Option("device", "cuda"),
+            f" found no usable GPU ({error}). Check the driver with nvidia-smi, or use ",
+            Option("device", "cpu"),
+            ".",
         ) from error
     return cupy

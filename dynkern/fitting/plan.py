@@ -1,8 +1,9 @@
 """What a `fit` will do, decided before any file is decoded."""
 
 from collections import Counter
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,56 +11,64 @@ from dynkern.basics.coercion import coerced
 from dynkern.basics.errors import StoreError, UsageError
 from dynkern.basics.progress import log
 from dynkern.basics.text import natural_key
+from dynkern.basics.wording import Call, Message, Option
+from dynkern.store.base import Store
 from dynkern.store.ledger import Ledger
-from dynkern.store.store import Store
-from dynkern.video.settings import FitSettings, flag
+from dynkern.video.settings import FitSettings
 from dynkern.video.sources import Source, exists
 
+T = TypeVar("T")
 SPLIT_OPTIONS = {"stride": "windows", "count": "random", "seed": "random"}  # and who uses each
 
 
-def settings_for(store: Store, given: dict[str, Any]) -> FitSettings:
+def settings_for(store: Store, given: Mapping[str, Any]) -> FitSettings:
     """The store's own settings, which `given` must not contradict, or else new ones."""
     stored = store.manifest().settings if store.exists() else None
-    if unknown := given.keys() - asdict(FitSettings()).keys():
-        raise UsageError(f"{min(unknown)} is not a fit setting. See help(dynkern.fit).")
-    given = coerced(FitSettings, given)
+    given = coerced(FitSettings, dict(given))
     settings = replace(stored or FitSettings(), **given)
     if stored and settings != stored:
         name = next(name for name in given if given[name] != getattr(stored, name))
         old = getattr(stored, name)
-        had = f"no {flag(name)}" if old is None else flag(name, old)
         raise StoreError(
-            f"{store.path} was fitted with {had}, and a store has one set of settings. "
-            f"Drop {flag(name, given[name])}, or choose another --store."
+            f"{store.path} was fitted with {'no ' * (old is None)}",
+            Option(name, old),
+            ", and a store has one set of settings. Drop ",
+            Option(name, given[name]),
+            ", or choose another ",
+            Option("store"),
+            ".",
         )
     for name, split in SPLIT_OPTIONS.items():
         if settings.split != split and getattr(settings, name) != getattr(FitSettings, name):
-            raise UsageError(f"{flag(name)} needs --split {split}. Add that, or drop it.")
+            raise UsageError(
+                Option(name), " needs ", Option("split", split), ". Add that, or drop it."
+            )
     return settings
 
 
-def share(sources: list[Source], shard: tuple[int, int] | None) -> list[Source]:
-    """Every N-th file, in natural order. Shard N is shard 0, so jobs may count from 0 or 1."""
+def in_order(sources: list[Source]) -> list[Source]:
+    return sorted(sources, key=lambda source: natural_key(source.path))
+
+
+def share(files: Sequence[T], shard: tuple[int, int] | None) -> Sequence[T]:
+    """Every N-th file. Shard N is shard 0, so jobs may count from 0 or 1."""
     index, count = shard or (1, 1)
     if count < 1 or not 0 <= index <= count:
-        raise UsageError(f"--shard is {index}/{count}. Give I/N, with I from 1 to N.")
-    return sorted(sources, key=lambda source: natural_key(source.path))[
-        (index - 1) % count :: count
-    ]
+        raise UsageError(Option("shard"), f" is {index}/{count}. Give I/N, with I from 1 to N.")
+    return files[(index - 1) % count :: count]
 
 
-def strays(sources: list[Source]) -> dict[Source, str]:
-    """Those that a new store cannot hold beside the most, each with the reason.
+def strays(sources: list[Source]) -> dict[str, str]:
+    """Those that a new store cannot hold beside the most: the reason for each path.
 
     Left to the workers, the first file to finish would decide what the store is for.
     """
-    kinds = {source: _features(source.path) for source in sources}
+    kinds = {source.path: _features(source.path) for source in sources}
     counts = Counter(kinds.values())
     usual = max(counts, key=lambda kind: (counts[kind], kind is None), default=None)
     wanted = f"vectors of {usual} features" if usual else "videos"
-    reason = f"is not like most of the files, which are {wanted}. Fit it into another --store."
-    return {source: reason for source, kind in kinds.items() if kind != usual}
+    reason = f"is not like most of the files, which are {wanted}. Use another store for it."
+    return {path: reason for path, kind in kinds.items() if kind != usual}
 
 
 def _features(path: str) -> int | None:
@@ -78,7 +87,12 @@ def mention_moves(ledger: Ledger, new: list[Source]) -> None:
     for index in ledger.held.tolist() if fresh else ():
         if (source := fresh.get(ledger.fingerprints[index])) and not exists(ledger.paths[index]):
             log.warning(
-                f"{source.name} was stored as {ledger.paths[index]}. `dynkern remove --missing` "
-                "drops the old clips; next time, `dynkern relocate` saves the refit."
+                Message(
+                    f"{source.name} was stored as {ledger.paths[index]}. ",
+                    Call("remove", missing=True),
+                    " drops the old clips; next time, ",
+                    Call("relocate"),
+                    " saves the refit.",
+                )
             )
             return

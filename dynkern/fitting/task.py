@@ -2,91 +2,186 @@
 
 import hashlib
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from dynkern.basics.arrays import Arrays, nbytes
+from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import DynkernError, InputError, StoreError
-from dynkern.compute.pool import watchdog
-from dynkern.models.base import ClipModel
-from dynkern.models.table import MODELS
-from dynkern.store.records import CLIP, Batch, FittedClip, Manifest
-from dynkern.store.store import Store
-from dynkern.video.clip import Clip
+from dynkern.basics.wording import Option
+from dynkern.compute.watchdog import Beat, WorkerLost, watched
+from dynkern.fitting.defaults import PATIENCE
+from dynkern.kernels.table import default_kernel
+from dynkern.models.base import ClipModel, FileModel, Model
+from dynkern.store.base import Store
+from dynkern.store.records import CLIP, UNLISTED, Batch, Entry, Manifest
+from dynkern.video.clip import Clip, Sight
 from dynkern.video.settings import FitSettings
+from dynkern.video.source import Source
 
 SPILL_BYTES = 4 * 2**20
 
 
+@dataclass(frozen=True)
+class Stored:
+    """What a store has of a file that lacks some models."""
+
+    rows: np.ndarray  # of the catalog
+    models: tuple[type[Model], ...]  # that it has, in case it must be fitted afresh
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    models: tuple[type[Model], ...]  # those that do not suit the file are passed over
+    stored: Stored | None = None
+    span: tuple[float, float] | None = None  # seconds, to fit part of the file
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What all the jobs of a run share."""
+
+    manifest: Manifest  # that a new store gets, but for what depends on the kind of input
+    patience: float = PATIENCE
+    spill: Store | None = None  # takes a long file's clips as they come, to bound memory
+    threads: int = 1
+    notices: bool = True  # pass the files' notices on to the user
+
+
 @dataclass
 class Fitted:
-    fit: int = field(default_factory=lambda: secrets.randbits(62) + 1)
-    count: int = 0
-    clips: list[FittedClip] = field(default_factory=list)  # those not yet in the store
+    fit: int
+    is_new: bool  # or else it adds models to stored clips, and needs no record
+    count: int = 0  # clips
+    batch: Batch = field(default_factory=Batch)  # what is not yet in the store
     features: int | None = None
     notices: list[str] = field(default_factory=list)
 
 
-def fit_file(path: str, settings: FitSettings, patience: float, spill: Store | None) -> Fitted:
-    """Fit a file's clips. Those of a long file go to `spill` as they come, to bound memory.
+class _OtherClips(Exception):
+    """A file no longer splits as it did, as may happen with another version of a decoder."""
 
-    Spilt clips count for nothing until the file's own record is committed.
-    """
-    from dynkern.video.reading import read_clips  # only workers load the decoders
 
-    result = Fitted()
+def fit_file(job: Job, terms: Terms) -> Fitted:
+    """Spilt clips of a new file count for nothing until its own record is committed."""
     try:
-        with watchdog(patience) as beat:
-            for clip in read_clips(path, settings, result.notices.append, beat):
-                result.features = clip.frames.shape[1] if clip.frames.ndim == 2 else None
-                result.clips.append(_fit_clip(clip, settings, result.fit, result.count))
-                result.count += 1
-                if spill and len(result.clips) * nbytes(result.clips[0].arrays) > SPILL_BYTES:
-                    admit(spill, Manifest(settings, result.features))
-                    spill.commit(Batch(clips=result.clips))
-                    result.clips = []
-                beat()
-    except DynkernError:
+        return watched(_Fitting(job, terms).run, terms.patience)
+    except _OtherClips:
+        assert job.stored
+        return fit_file(Job(job.source, job.models + job.stored.models), terms)
+    except (DynkernError, WorkerLost):
         raise
+    except MemoryError:
+        raise InputError("needs more memory than is left. Lower ", Option("jobs"), ".") from None
     except Exception as error:  # whatever one file provokes, the job goes on
         raise InputError(
             f"could not be fitted ({type(error).__name__}: {error}). Try it re-encoded."
         ) from None
-    return result
 
 
-def admit(store: Store, manifest: Manifest) -> None:
+def admit(store: Store, manifest: Manifest, features: int | None) -> None:
     """Make sure that the store exists, and that clips of this kind belong in it."""
-    actual = store.establish(manifest)
-    if actual.settings != manifest.settings:
+    own = replace(manifest, features=features, kernel=default_kernel(features, manifest.models))
+    actual = store.establish(own)
+    if actual.settings != own.settings:
         raise StoreError(
             f"Another job has just created {store.path} with other fit settings. "
-            "Give every job the same ones, or choose another --store."
+            "Give every job the same ones, or choose another ",
+            Option("store"),
+            ".",
         )
-    check_kind(manifest, actual)
-
-
-def check_kind(found: Manifest, wanted: Manifest) -> None:
-    if found.features != wanted.features:
+    if actual.features != features:
         raise InputError(
-            f"holds {found.shape if found.features else 'frames'}, but the store holds "
-            f"{wanted.shape}. Fit it into another --store."
+            f"holds {own.shape if features else 'frames'}, but the store holds {actual.shape}. "
+            "Use another store for it."
         )
 
 
-def _fit_clip(clip: Clip, settings: FitSettings, fit: int, number: int) -> FittedClip:
-    arrays: Arrays = {}
-    listed: dict[str, float] = {}
-    for model in MODELS.values():
-        if issubclass(model, ClipModel) and model.suits(clip.frames.ndim == 2):
-            arrays |= model.checked(model().fit(clip, settings))
-            listed |= model.listed(arrays)
+class _Fitting:
+    def __init__(self, job: Job, terms: Terms) -> None:
+        self.job, self.terms, self.settings = job, terms, terms.manifest.settings
+        fit = int(job.stored.rows["fit"][0]) if job.stored else secrets.randbits(62) + 1
+        self.result = Fitted(fit, is_new=not job.stored)
+        self.rows = {int(row["id"]): row for row in job.stored.rows} if job.stored else {}
+        self.of_clips = [model() for model in job.models if issubclass(model, ClipModel)]
+        self.of_file = [model() for model in job.models if issubclass(model, FileModel)]
+
+    def run(self, beat: Beat) -> Fitted:
+        from dynkern.video.reading import Reading  # only workers load the decoders
+
+        job, result = self.job, self.result
+        reading = Reading(
+            job.source,
+            self.settings,
+            notify=result.notices.append,
+            beat=beat,
+            watch=self.see if self.of_file else None,
+            span=job.span,
+            threads=self.terms.threads,
+        )
+        if job.stored and not self.of_clips:
+            reading.skim()
+        else:
+            for clip in reading.clips():
+                self.add_clip(clip)
+                beat()
+            if self.rows:
+                raise _OtherClips
+        for model in self.suited(self.of_file):
+            assert isinstance(model, FileModel)
+            self.add_entry(model, result.fit, model.finish(reading.recording))
+        return result
+
+    def suited(self, models: list[ClipModel] | list[FileModel]) -> list[Model]:
+        return [model for model in models if model.suits(self.result.features is not None)]
+
+    def see(self, sight: Sight) -> None:
+        features = self.result.features = len(sight.small) if sight.small.ndim == 1 else None
+        for model in self.of_file:
+            if model.suits(features is not None):
+                model.see(sight)
+
+    def add_clip(self, clip: Clip) -> None:
+        result = self.result
+        result.features = clip.frames.shape[1] if clip.frames.ndim == 2 else None
+        key, result.count = result.fit + result.count, result.count + 1
+        if result.is_new:
+            row: np.ndarray | None = _catalog_row(clip, self.settings, result.fit, key)
+        else:
+            row = self.stored_row(clip, key)
+        if row is None:  # the user has removed it
+            return
+        for model in self.of_clips:
+            if model.suits(result.features is not None):
+                self.add_entry(model, key, arrays := model.fit(clip, self.settings))
+                for column, value in model.listed(arrays).items():
+                    row[column] = value
+        result.batch.clips.append(row)
+        if self.terms.spill and result.batch.nbytes > SPILL_BYTES:
+            admit(self.terms.spill, self.terms.manifest, result.features)
+            self.terms.spill.commit(result.batch)
+            result.batch = Batch()
+
+    def stored_row(self, clip: Clip, key: int) -> np.ndarray | None:
+        if (row := self.rows.pop(key, None)) is None:
+            return None
+        if abs(row["start"] - clip.start) > 1e-3 or row["frames"] != len(clip.frames):
+            raise _OtherClips
+        return np.array(row)
+
+    def add_entry(self, model: Model, key: int, arrays: Arrays) -> None:
+        ragged = frozenset(field.name for field in model.arrays if field.ragged)
+        entry = Entry(model.scope, key, model.version, model.checked(arrays), ragged)
+        self.result.batch.entries.append(entry)
+
+
+def _catalog_row(clip: Clip, settings: FitSettings, fit: int, key: int) -> np.ndarray:
     digest = hashlib.sha256(np.ascontiguousarray(clip.frames).data)
     digest.update(clip.follows.tobytes())
     digest.update(f"{settings.order} {settings.center} {round(clip.rate)}".encode())
-    facts = listed | {
-        "id": fit + number,
+    facts = {
+        "id": key,
         "fit": fit,
         "digest": int.from_bytes(digest.digest()[:7]),
         "start": clip.start,
@@ -97,6 +192,6 @@ def _fit_clip(clip: Clip, settings: FitSettings, fit: int, number: int) -> Fitte
         "height": clip.resolution[1],
         "whole": clip.whole,
         "reader": clip.reader,
+        "sampled": clip.sampled,
     }
-    row = np.array(tuple(facts[name] for name in CLIP.names or ()), CLIP)
-    return FittedClip(row, arrays)
+    return np.array(tuple(facts.get(name, UNLISTED) for name in CLIP.names or ()), CLIP)

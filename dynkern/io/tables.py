@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from dynkern.basics.files import whole_file
-from dynkern.basics.text import printable, utf8
+from dynkern.basics.text import as_cell, printable, utf8
 
 
 class Table(list[dict[str, Any]]):
@@ -34,9 +34,7 @@ def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Iterable[An
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        text = printable(value) if on_terminal else utf8(value)
-        # A spreadsheet would take the cell for a formula.
-        return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+        return as_cell(printable(value) if on_terminal else utf8(value))
 
     writer = csv.writer(_UnixLines(stream))
     writer.writerow(map(cell, columns))

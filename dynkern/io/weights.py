@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dynkern.basics.errors import InputError, UsageError
+from dynkern.basics.wording import Option
 from dynkern.store.records import Manifest
 
 
@@ -16,17 +17,22 @@ def read_weights(mask: Any, manifest: Manifest) -> tuple[float, ...]:
 
     weights = np.asarray(_read(Path(mask)) if isinstance(mask, str | os.PathLike) else mask)
     if weights.dtype.kind not in "biuf" or not (np.isfinite(weights) & (weights >= 0)).all():
-        raise UsageError("--weight holds values that are negative or not numbers. Correct them.")
+        raise UsageError(
+            Option("weight"), " holds values that are negative or not numbers. Correct them."
+        )
     weights, (width, height) = weights.astype(np.float64), manifest.settings.size
     if weights.ndim == 2 and weights.size and not manifest.features:
         weights = cv2.resize(weights, (width, height), interpolation=cv2.INTER_AREA).ravel()
     if weights.shape != (manifest.features or width * height,):
         raise UsageError(
-            f"--weight has shape {weights.shape}, but the store holds {manifest.shape}. "
-            "Give a picture, or one weight for each value."
+            Option("weight"),
+            f" has shape {weights.shape}, but the store holds {manifest.shape}. "
+            "Give a picture, or one weight for each value.",
         )
     if not weights.any():
-        raise UsageError("--weight is black all over. Make the parts that should count white.")
+        raise UsageError(
+            Option("weight"), " is black all over. Make the parts that should count white."
+        )
     return tuple(weights.tolist())
 
 

@@ -1,5 +1,6 @@
 """The kernels by name, and their options."""
 
+from collections.abc import Collection
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -19,6 +20,12 @@ _ALL = (Blend, Bhattacharyya, Trace, Martin, Cepstral, Determinant, Compound, Fr
 KERNELS: dict[str, type[Kernel]] = {kernel.name: kernel for kernel in _ALL}
 
 
+def default_kernel(features: int | None, models: Collection[str] | None) -> str:
+    """For a new store of frames or of so many `features`, which has these models, or all."""
+    suited = (k for k in KERNELS.values() if models is None or {*k().models} <= {*models})
+    return next(suited, Blend).name
+
+
 def option_names(name: str) -> list[str]:
     check_choice(Option("kernel"), name, KERNELS)
     return [field.name for field in fields(KERNELS[name])]
@@ -35,7 +42,9 @@ def make_kernel(name: str, **options: Any) -> Kernel:
             raise UsageError(
                 f"The {name} kernel has no use for ",
                 Option(option, value if isinstance(value, bool) else None),
-                f". Drop it, or choose the kernel {' or '.join(takers)}.",
+                ". Drop it, or choose ",
+                Option("kernel", takers[0]),
+                "".join(f" or {other}" for other in takers[1:]) + ".",
             )
     if options.get("view") == "patches":
         options = getattr(KERNELS[name], "patch_defaults", {}) | options

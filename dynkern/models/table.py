@@ -11,11 +11,12 @@ from dynkern.models.blend import Blend
 from dynkern.models.patches import Patches
 from dynkern.models.pictures import Pictures
 from dynkern.models.pixels import Pixels
+from dynkern.models.quality import Quality
 from dynkern.models.track import ClipTrack
 from dynkern.video.settings import FitSettings
 
 MODELS: dict[str, type[Model]] = {
-    model.name: model for model in (Blend, Bag, Pixels, Patches, Pictures, ClipTrack)
+    model.name: model for model in (Blend, Bag, Pixels, Patches, Pictures, Quality, ClipTrack)
 }
 
 

@@ -14,6 +14,7 @@ from dynkern.store.clips import Clips
 
 LARGE = 2000  # clips, past which all pairs take minutes
 SHORTLIST = 100
+GRAPH_NEIGHBORS = 15
 
 
 def is_large(count: int, kernel: Kernel, exact: bool) -> bool:

@@ -1,1 +1,1 @@
-"""The store: a directory of immutable HDF5 segments. docs/store.md specifies the format."""
+"""The store: immutable HDF5 segments, on disk or in memory. docs/store.md specifies the format."""

@@ -5,17 +5,15 @@ from contextlib import suppress
 
 import numpy as np
 
+from dynkern.basics.arrays import spans
 from dynkern.basics.errors import StoreError
-from dynkern.basics.files import whole_file
 from dynkern.store import segment
-from dynkern.store.clips import Clips
+from dynkern.store.disk import MANIFEST, DiskStore, checksum
 from dynkern.store.hdf5 import Damaged
 from dynkern.store.ledger import Ledger
-from dynkern.store.records import CLIP, NewerFormat
-from dynkern.store.store import MANIFEST, Store, checksum
 
 
-def damaged_files(store: Store, advance: Callable[[int], None]) -> list[str]:
+def damaged_files(store: DiskStore, advance: Callable[[int], None]) -> list[str]:
     """Names of the manifest and the segments that are gone, or not as they were written."""
     if store.is_export:
         return [] if _is_readable(store) else [store.path.name]
@@ -33,27 +31,28 @@ def damaged_files(store: Store, advance: Callable[[int], None]) -> list[str]:
                     advance(1)
             sound = [name for name in segments if verdicts[name]]
             seen, retired = store.links(sound)
-            copy = segment.read_manifest(store.folder / sound[0]) if sound else manifest
+            copy = store.manifest_in(sound[0]) if sound else manifest
             lost = (seen - retired - set(segments)) | (set(segments) - set(sound))
             return [MANIFEST] * (manifest is None or manifest != copy) + sorted(lost)
         if store.segments() == segments:
             raise StoreError(f"{store.folder} holds a link that leads nowhere. Remove it.")
 
 
-def _is_readable(export: Store) -> bool:
+def _is_readable(export: DiskStore) -> bool:
     """An export's name is the user's, so it is checked through the checksums of its chunks."""
     try:
-        models = Clips.read(export).models
-        for start in range(0, len(models), 64):
-            models[start : start + 64].load(models.array_names())
-    except NewerFormat:
-        raise
-    except StoreError:
+        index = Ledger.read(export).index
+        with export.open(export.path.name) as file:
+            segment.read_manifest(file, export.path)
+            for array in (array for shelf in index.shelves for array in shelf.arrays):
+                for rows in spans(segment.entry_count(file, array), 64):
+                    segment.read_entries(file, array, np.arange(rows.start, rows.stop))
+    except Damaged:
         return False
     return True
 
 
-def incomplete_files(store: Store) -> list[str]:
+def incomplete_files(store: DiskStore) -> list[str]:
     """Paths that have lost clips which nobody removed."""
     ledger = Ledger.read(store)
     removed = np.unique(ledger.tables["removed"])
@@ -64,7 +63,7 @@ def incomplete_files(store: Store) -> list[str]:
     return [ledger.paths[index] for index in ledger.held[short]]
 
 
-def set_aside(store: Store, damaged: list[str]) -> None:
+def set_aside(store: DiskStore, damaged: list[str]) -> None:
     """Move damaged segments to `damaged/`, and restore the manifest from a sound segment."""
     store.check_writable()
     lost = [name for name in damaged if name != MANIFEST]
@@ -75,10 +74,9 @@ def set_aside(store: Store, damaged: list[str]) -> None:
     if MANIFEST in damaged:
         if not (sound := store.segments()):
             raise StoreError(f"Nothing in {store.path} is sound. Delete it and fit again.")
-        with whole_file(store.folder / MANIFEST) as temporary:
-            temporary.write_text(segment.read_manifest(store.folder / sound[0]).to_json())
+        store.write_manifest(store.manifest_in(sound[0]))
     if lost:
         # A lost segment may be the one that retired others, so those are let go as well.
         present = store.segments()
         gone = store.links(present)[0] - set(present)
-        store.add_segment(np.zeros(0, CLIP), [], retired=sorted(gone | set(lost)))
+        store.add_segment(segment.Contents(retired=sorted(gone | set(lost))))

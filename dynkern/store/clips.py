@@ -1,19 +1,24 @@
-"""A store's clips at one moment, in natural order."""
+"""A store's clips at one moment, in natural order of path or, in memory, as they were given."""
 
-from contextlib import suppress
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from dynkern.basics.arrays import Array, Arrays, take
+from dynkern.basics.arrays import Arrays, take
 from dynkern.basics.errors import InputError
-from dynkern.store import cache, hdf5
+from dynkern.basics.files import PathLike
+from dynkern.basics.limits import check_range
+from dynkern.basics.text import as_cell, printable, utf8
+from dynkern.basics.wording import Call
+from dynkern.store.base import Store
 from dynkern.store.ledger import Ledger
-from dynkern.store.models import StoredModels
+from dynkern.store.models import StoredModels, Whereabouts
 from dynkern.store.records import Manifest
-from dynkern.store.store import Store
+from dynkern.store.sources import Sources
 
 
 def clip_name(name: str, row: np.ndarray) -> str:
@@ -37,7 +42,8 @@ class Clips:
         manifest, ledger = store.manifest(), Ledger.read(store)
         rows, files = ledger.live
         ends, starts = ledger.clips["end"][rows], ledger.clips["start"][rows]
-        order = np.lexsort((ends, starts, ledger.natural_ranks()[files]))
+        ranks = ledger.files["stamp"] if store.in_memory else ledger.natural_ranks()
+        order = np.lexsort((ends, starts, ranks[files]))
         return cls(store, manifest, ledger, rows[order], files[order])
 
     def __len__(self) -> int:
@@ -46,21 +52,32 @@ class Clips:
     def subset(self, clips: np.ndarray) -> "Clips":
         return replace(self, rows=self.rows[clips], files=self.files[clips])
 
+    def of_files(self, files: Sequence[int]) -> "Clips":
+        """Those of these files, as `sources` numbers them."""
+        return self.subset(np.flatnonzero(np.isin(self.sources.of_clips, files)))
+
     @cached_property
     def table(self) -> np.ndarray:
         return self.ledger.clips[self.rows]
 
     @cached_property
     def models(self) -> StoredModels:
-        return StoredModels.of(self.store, self.ledger, self.rows)
+        return StoredModels(self._whereabouts, "clip", self.table["id"], self.table["digest"])
+
+    @cached_property
+    def sources(self) -> Sources:
+        bounds = np.flatnonzero(np.diff(self.files, prepend=-1, append=-2))
+        return Sources(self.ledger, self._whereabouts, self.files[bounds[:-1]], bounds)
+
+    @cached_property
+    def _whereabouts(self) -> Whereabouts:
+        return Whereabouts(self.store, self.ledger)
 
     def path(self, clip: int) -> str:
         return self.ledger.paths[self.files[clip]]
 
     def file_name(self, clip: int) -> str:
-        """The path as given, or in full when different files were given under one name."""
-        name = self.ledger.names[self.files[clip]]
-        return self.path(clip) if self._named[name] is None else name
+        return self.ledger.shown_name(self.files[clip])
 
     def name(self, clip: int) -> str:
         return clip_name(self.file_name(clip), self.table[clip])
@@ -72,15 +89,6 @@ class Clips:
     @cached_property
     def paths(self) -> list[str]:
         return [self.path(clip) for clip in range(len(self))]
-
-    @cached_property
-    def _named(self) -> dict[str, int | None]:
-        """The file record of each name, or None for a name that several have."""
-        named: dict[str, int | None] = {}
-        names = self.ledger.names
-        for record in self.ledger.held.tolist():
-            named[names[record]] = None if names[record] in named else record
-        return named
 
     def find(self, name: str) -> np.ndarray:
         """The clips that a clip's name, or a file's name or path, stands for."""
@@ -95,10 +103,16 @@ class Clips:
         rows = self.table[found]
         return found[(abs(rows["start"] - start) < 6e-4) & (abs(rows["end"] - end) < 6e-4)]
 
-    def find_one(self, name: str) -> int:
-        found = self.find(name)
+    def find_one(self, clip: PathLike | int) -> int:
+        """The one clip that has this name or path, or this place."""
+        if isinstance(clip, int | np.integer):
+            check_range("A clip's place", clip, 0, len(self) - 1)
+            return int(clip)
+        found = self.find(name := os.fspath(clip))
         if not len(found):
-            raise InputError(f"{name} is not a stored clip. Fit it, or see `dynkern list`.")
+            raise InputError(
+                f"{name} is not a stored clip. Fit it, or see ", Call("list_clips"), "."
+            )
         if len(found) > 1:
             raise InputError(f"{name} has {len(found)} clips. Name one: {self.name(found[0])}")
         return int(found[0])
@@ -106,12 +120,38 @@ class Clips:
     def load_one(self, clip: int, names: list[str]) -> Arrays:
         return take(self.models[clip : clip + 1].load(names), 0)
 
+    def under(self, name: str) -> np.ndarray:
+        """The clips of the file at this path, or of all files below this folder."""
+        path, paths = str(Path(name).resolve()), self.ledger.paths
+        folder = path.rstrip(os.sep) + os.sep
+        records = self.sources.records.tolist()
+        inside = [paths[i] == path or paths[i].startswith(folder) for i in records]
+        return np.flatnonzero(np.array(inside, bool)[self.sources.of_clips])
+
     def _of_file(self, name: str) -> np.ndarray:
         """The file at this path or else, so that names work from anywhere, the one so named."""
-        found = self._of_record(self.ledger.latest.get(str(Path(name).resolve())))
-        if not len(found) and not Path(name).exists():
-            return self._of_record(self._named.get(name))
-        return found
+        latest = self.ledger.latest
+        found = self._of_record(latest.get(name, latest.get(str(Path(name).resolve()))))
+        if len(found) or Path(name).exists():
+            return found
+        named = self.ledger.named
+        return self._of_record(named[name] if name in named else self._escaped.get(name))
+
+    @cached_property
+    def _escaped(self) -> dict[str, int]:
+        """The records whose names or paths are printed with escapes, by how they are printed."""
+        return {
+            shown: record
+            for record in self.sources.records.tolist()
+            for text in (self.ledger.shown_name(record), self.ledger.paths[record])
+            if not text.isprintable() or as_cell(text) != text
+            for shown in (
+                printable(text),
+                utf8(text),
+                as_cell(printable(text)),
+                as_cell(utf8(text)),
+            )
+        }
 
     def _of_record(self, record: int | None) -> np.ndarray:
         return np.arange(0) if record is None else np.arange(*self._ranges[record])
@@ -119,32 +159,6 @@ class Clips:
     @cached_property
     def _ranges(self) -> np.ndarray:
         """For each file record, its first clip and the one past its last."""
-        starts = np.flatnonzero(np.diff(self.files, prepend=-1))
-        ranges = np.zeros((len(self.ledger.files), 2), np.intp)
-        ranges[self.files[starts]] = np.column_stack([starts, np.append(starts, len(self))[1:]])
+        ranges, bounds = np.zeros((len(self.ledger.files), 2), np.intp), self.sources.bounds
+        ranges[self.sources.records] = np.column_stack([bounds[:-1], bounds[1:]])
         return ranges
-
-    def sketches(self) -> np.ndarray:
-        """Every clip's short vector, (N, d) float16."""
-        try:
-            return gather_sketches(self.store, self.ledger)[self.rows]
-        except FileNotFoundError:
-            return self.models.load(["sketch"])["sketch"]
-
-
-def gather_sketches(store: Store, ledger: Ledger, refresh: bool = False) -> Array:
-    filled = [name for name, size in zip(ledger.segments, ledger.sizes, strict=True) if size]
-    return cache.gather(store, "sketches", filled, _read_sketches, refresh)[0].get("sketch")
-
-
-def _read_sketches(path: Path) -> Arrays:
-    with hdf5.reading(path) as file:
-        return {"sketch": file["sketch"][()]}
-
-
-def refresh_summaries(store: Store) -> None:
-    """Bring the cached summaries up to date, once they have fallen far enough behind."""
-    covered, segments = set(cache.covered(store, "ledger")), set(store.segments())
-    if len(segments - covered) > cache.UNCACHED or covered - segments:
-        with suppress(FileNotFoundError):  # a `compact` is at work, and does this when it ends
-            gather_sketches(store, Ledger.read(store, refresh=True), refresh=True)

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from dynkern import __version__
-from dynkern.store import cache
-from dynkern.store.store import Store
+from dynkern.store.base import Store
 
 
 @dataclass(frozen=True)
@@ -19,18 +18,18 @@ class Current:
 
     def save(self, store: Store) -> None:
         texts = {"kernel": np.array(json.dumps(self.kernel)), "version": np.array(__version__)}
-        cache.save(store, "current", {**texts, "ids": self.ids, "raw": self.raw})
+        store.cache("current", {**texts, "ids": self.ids, "raw": self.raw})
 
 
 def current_kernel(store: Store) -> dict[str, Any] | None:
-    saved = cache.load(store, "current", "kernel")
+    saved = store.cached("current", "kernel")
     return json.loads(saved["kernel"].item()) if saved else None
 
 
 def current_values(store: Store, kernel: dict[str, Any]) -> Current | None:
     """The cached values, if this release computed them with this kernel."""
     wanted = json.loads(json.dumps(kernel))
-    saved = cache.load(store, "current") if current_kernel(store) == wanted else None
+    saved = store.cached("current") if current_kernel(store) == wanted else None
     if saved and json.loads(saved["kernel"].item()) == wanted and saved["version"] == __version__:
         return Current(kernel, saved["ids"], saved["raw"])
     return None

@@ -1,8 +1,10 @@
 """Opening HDF5 files so that a full disk or a damaged file is an ordinary error."""
 
+import errno
 import io
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,8 @@ from dynkern.basics.wording import Call
 
 # The 1.10 layout checksums its own metadata, and every HDF5 reader since 2016 opens it.
 LAYOUT = ("v110", "v110")
+
+Target = Path | io.BytesIO
 
 
 class Damaged(StoreError):
@@ -49,24 +53,34 @@ class Sink(io.FileIO):
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[tuple[h5py.File, Sink]]:
-    with Sink(path, "w+") as sink:
-        try:
-            with h5py.File(sink, "w", libver=LAYOUT, rdcc_nbytes=0) as file:
-                yield file, sink
-        finally:
-            sink.check()
+def writing(target: Target) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
+    """Yield the file, and a function that raises any write error so far."""
+    with ExitStack() as stack:
+        stream = stack.enter_context(Sink(target, "w+")) if isinstance(target, Path) else target
+        check = stream.check if isinstance(stream, Sink) else lambda: None
+        stack.callback(check)
+        yield stack.enter_context(h5py.File(stream, "w", libver=LAYOUT, rdcc_nbytes=0)), check
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[h5py.File]:
-    """A missing or forbidden file raises as usual. Segments never change, so need no lock."""
+def reading(path: Path, shared: bool = False) -> Iterator[h5py.File]:
+    """Only bad content is damage: an error of the system raises as usual.
+
+    Segments never change, so need no lock. HDF5 refuses to open one name with two kinds of
+    locking, so a file that may be `shared` with the caller's own code is opened as a stream.
+    """
     try:
-        with h5py.File(path, "r", locking=False, rdcc_nbytes=0) as file:
-            yield file
-    except (FileNotFoundError, PermissionError):
-        raise
+        with ExitStack() as stack:
+            source = stack.enter_context(path.open("rb")) if shared else path
+            yield stack.enter_context(h5py.File(source, "r", locking=False, rdcc_nbytes=0))
     except (OSError, KeyError, RuntimeError, ValueError) as error:
+        number = getattr(error, "errno", None)
+        if number == errno.ESTALE:  # how NFS says that another machine has deleted it
+            raise FileNotFoundError(errno.ENOENT, "No such file", str(path)) from error
+        if number and number != errno.EINVAL:  # which a wild offset causes
+            raise OSError(number, os.strerror(number), str(path)) from error
+        if "already open for write" in str(error):
+            raise StoreError(f"{path} is open for writing. Close it there first.") from error
         raise Damaged.at(path) from error
 
 

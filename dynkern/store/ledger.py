@@ -1,18 +1,17 @@
 """Every record in a store's segments, and which of them still count."""
 
-import os
 import time
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.text import natural_key
-from dynkern.store import cache, segment
-from dynkern.store.records import CLIP, FILE, REMOVED, FileRecord
-from dynkern.store.store import Store
+from dynkern.store import segment, summaries
+from dynkern.store.base import Store
+from dynkern.store.index import Index
+from dynkern.store.records import CLIP, FILE, FORMAT, REMOVED, FileRecord
 
 _EMPTY = {"catalog": np.zeros(0, CLIP), "table": np.zeros(0, FILE), "removed": np.zeros(0, "i8")}
 
@@ -20,20 +19,36 @@ _EMPTY = {"catalog": np.zeros(0, CLIP), "table": np.zeros(0, FILE), "removed": n
 @dataclass(frozen=True)
 class Ledger:
     segments: list[str]
-    sizes: np.ndarray  # clips in each segment
     tables: Arrays  # those of `segment.read_tables`, joined
+    counts: Arrays  # each segment's share of each
 
     @classmethod
-    def read(cls, store: Store, refresh: bool = False) -> "Ledger":
+    def read(cls, store: Store) -> "Ledger":
+        def read(name: str) -> Arrays:
+            with store.open(name) as file:
+                tables = segment.read_tables(file, store.path)
+            return tables | {
+                "order": segment.pack(map(natural_key, segment.unpack(tables["path"])))
+            }
+
         while True:
             segments = store.segments() if store.exists() else []
             try:
-                tables, counts = cache.gather(store, "ledger", segments, _read, refresh)
+                tables, counts = summaries.gather(store, f"ledger-{FORMAT}", segments, read)
             except FileNotFoundError:
                 if store.segments() == segments:
                     raise
                 continue  # `compact` replaced a segment
-            return cls(segments, counts.get("catalog", np.zeros(0, int)), tables or _EMPTY)
+            return cls(segments, tables or _EMPTY, counts)
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.segments, self.tables, self.counts)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The clips in each segment."""
+        return self.counts.get("catalog", np.zeros(0, int))
 
     @property
     def clips(self) -> np.ndarray:
@@ -76,7 +91,8 @@ class Ledger:
         """The clips that count, each once, and the file record of each."""
         records = self.held[np.argsort(self.files["fit"][self.held])]
         fits = self.files["fit"][records]
-        _, rows = np.unique(self.clips["id"], return_index=True)
+        # The latest row of a clip, since a model that is added later may fill in its columns.
+        rows = len(self.clips) - 1 - np.unique(self.clips["id"][::-1], return_index=True)[1]
         rows = rows[np.isin(self.clips["fit"][rows], fits)]
         rows = rows[~np.isin(self.clips["id"][rows], self.tables["removed"])]
         return rows, records[np.searchsorted(fits, self.clips["fit"][rows])]
@@ -86,9 +102,22 @@ class Ledger:
         """How many clips each file record still has."""
         return np.bincount(self.live[1], minlength=len(self.files))
 
+    @cached_property
+    def named(self) -> dict[str, int | None]:
+        """The held record of each name, or None for a name that several have."""
+        named: dict[str, int | None] = {}
+        for record in self.held.tolist():
+            named[self.names[record]] = None if self.names[record] in named else record
+        return named
+
+    def shown_name(self, record: int) -> str:
+        """The path as given, or in full when different files were given under one name."""
+        name = self.names[record]
+        return self.paths[record] if self.named[name] is None else name
+
     def natural_ranks(self) -> np.ndarray:
         """Each record's place in the natural order of paths."""
-        keys = self._texts("key")
+        keys = self._texts("order")
         ranks = np.empty(len(keys), np.intp)
         ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
         return ranks
@@ -109,9 +138,3 @@ class Ledger:
     def next_stamp(self) -> int:
         """Later than every record seen, even one from a machine whose clock runs ahead."""
         return max(time.time_ns(), int(self.files["stamp"].max(initial=0)) + 1)
-
-
-def _read(path: Path) -> Arrays:
-    tables = segment.read_tables(path)
-    keys = (os.fsencode(natural_key(text)) for text in segment.unpack(tables["path"]))
-    return tables | {"key": segment.pack(keys)}

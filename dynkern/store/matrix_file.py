@@ -16,6 +16,7 @@ import numpy as np
 
 from dynkern.basics.errors import DynkernError
 from dynkern.basics.files import publish, whole_file
+from dynkern.basics.text import in_units
 from dynkern.store import hdf5
 
 ENTRY = np.dtype(("<i8", 4))  # top, bottom, left, right
@@ -44,7 +45,7 @@ class MatrixFile:
         size, free = 8 * self.shape[0] * self.shape[1], shutil.disk_usage(self.path.parent).free
         if size > free:
             raise DynkernError(
-                f"{self.path} needs {size / 1e9:.2f} GB, and its disk has {free / 1e9:.2f} GB "
+                f"{self.path} needs {in_units(size)}, and its disk has {in_units(free)} "
                 "free. Make room, or write it elsewhere."
             )
         with whole_file(self.draft) as temporary, hdf5.writing(temporary) as (file, _):

@@ -1,88 +1,148 @@
-"""Reading the arrays of chosen clips, from whichever segments hold them."""
+"""Reading the arrays of chosen clips or files, from whichever segments hold them."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import StoreError
-from dynkern.store import segment
+from dynkern.basics.wording import Message
+from dynkern.models.table import owner
+from dynkern.store import segment, summaries
+from dynkern.store.base import Store
+from dynkern.store.index import Index, Places
+from dynkern.store.lacking import explain_lack
 from dynkern.store.ledger import Ledger
-from dynkern.store.store import Store
+from dynkern.store.shelves import Block, Versioned
 
-PLACE = np.dtype([("id", "i8"), ("digest", "i8"), ("segment", "i4"), ("row", "i4")])
+
+class Whereabouts:
+    """The latest ledger of a store, shared by every slice of some models.
+
+    It is left out of a pickle, so that a task can carry models to another machine.
+    """
+
+    def __init__(self, store: Store, ledger: Ledger) -> None:
+        self.store, self.ledger = store, ledger
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        self.store.manifest()  # explains a store that is not there
+        return Ledger.read(self.store)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"store": self.store.absolute()}
 
 
 @dataclass(frozen=True)
 class StoredModels:
-    """Where some clips' arrays lie. It is small, so a task can carry it to another machine."""
-
-    store: Store
-    segments: list[str]
-    places: np.ndarray  # of PLACE
-
-    @classmethod
-    def of(cls, store: Store, ledger: Ledger, rows: np.ndarray) -> "StoredModels":
-        starts = np.append(0, ledger.sizes.cumsum())
-        places = np.empty(len(rows), PLACE)
-        places["id"], places["digest"] = ledger.clips["id"][rows], ledger.clips["digest"][rows]
-        places["segment"] = np.searchsorted(starts, rows, side="right") - 1
-        places["row"] = rows - starts[places["segment"]]
-        return cls(Store(store.path.absolute()), ledger.segments, places)
+    whereabouts: Whereabouts
+    scope: str
+    keys: np.ndarray  # the ids of clips, or the fits of files
+    digests: np.ndarray  # equal for exact copies
 
     def __len__(self) -> int:
-        return len(self.places)
+        return len(self.keys)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "StoredModels":
-        return replace(self, places=self.places[rows])
+        return replace(self, keys=self.keys[rows], digests=self.digests[rows])
 
     @property
-    def digests(self) -> np.ndarray:
-        return self.places["digest"]
-
-    def load(self, names: Iterable[str]) -> Arrays:
-        names, models = list(names), self
-        while True:
-            try:
-                return models._load(names)
-            except FileNotFoundError:
-                models = models._found_again()
+    def index(self) -> Index:
+        return self.whereabouts.ledger.index
 
     def array_names(self) -> list[str]:
+        """Every array of this scope that the store has for any key."""
+        return list(dict.fromkeys(array.name for array in self.index.arrays(self.scope)))
+
+    def has(self, names: Iterable[str]) -> np.ndarray:
+        """For each clip or file, whether it has all these arrays, up to date."""
+        found = np.ones(len(self), bool)
+        for shelves in {self.index.holders(self.scope, _wanted(name)) for name in names}:
+            found &= self.index.places(shelves, self.keys).shelf >= 0
+        return found
+
+    def lack(self, names: Iterable[str]) -> Message | None:
+        """If any here lacks one of these arrays: how many files do, and what to run."""
+        if not (names := [name for name in names if not self.has([name]).all()]):
+            return None
+        store, ledger = self.whereabouts.store, self.whereabouts.ledger
+        rows, records = ledger.live
+        keys = ledger.clips["id" if self.scope == "clip" else "fit"][rows]
+        lacking = np.unique(records[~replace(self, keys=keys).has(names)])
+        if not len(lacking):
+            return Message(
+                f"Clips were removed from {store.path} while they were being read. Try again."
+            )
+        return explain_lack(store, ledger, names, lacking)
+
+    def load(self, names: Iterable[str]) -> Arrays:
+        return {array.name: v for array, v in self.load_versions(map(_wanted, names)).items()}
+
+    def load_versions(self, arrays: Iterable[Versioned]) -> Block:
+        arrays = list(arrays)
+        while True:
+            ledger = self.whereabouts.ledger
+            try:
+                return self._load(ledger.index, arrays)
+            except FileNotFoundError:  # `compact` has moved them
+                self.whereabouts.ledger = Ledger.read(self.whereabouts.store)
+                if self.whereabouts.ledger.segments == ledger.segments:
+                    raise
+
+    def condensed(
+        self, name: str, condense: Callable[[np.ndarray], np.ndarray], title: str
+    ) -> np.ndarray:
+        """`condense` of an array's entries, by way of a summary that is cached under `title`."""
+        index, store, array = self.index, self.whereabouts.store, _wanted(name)
+        shelves = index.holders(self.scope, array)
+        places = self._places(index, shelves, [array])
+        sizes = {index.segments[shelf]: len(index.shelves[shelf].keys) for shelf in shelves}
+
+        def read(part: str) -> Arrays:
+            with store.open(part) as file:
+                entries = segment.read_entries(file, array, np.arange(sizes[part]))
+            return {"entries": condense(entries)}
+
+        summary = f"{title}-{array.version}"
         try:
-            return segment.array_names(self._path(self.places["segment"][0]))
+            entries = summaries.gather(store, summary, list(sizes), read)[0]["entries"]
         except FileNotFoundError:
-            return self._found_again().array_names()
+            return condense(self.load([name])[name])
+        starts = np.cumsum([0, *sizes.values()])
+        return entries[starts[np.searchsorted(shelves, places.shelf)] + places.row]
 
-    def _path(self, index: int) -> Path:
-        return self.store.folder / self.segments[index]
+    def _places(self, index: Index, shelves: tuple[int, ...], arrays: list[Versioned]) -> Places:
+        places = index.places(shelves, self.keys)
+        if (places.shelf < 0).any():
+            raise StoreError(self.lack(array.name for array in arrays) or "The store has changed.")
+        return places
 
-    def _load(self, names: list[str]) -> Arrays:
-        loaded: Arrays = {}
-        order = np.argsort(self.places["segment"], kind="stable")
-        indices, starts = np.unique(self.places["segment"][order], return_index=True)
-        for index, group in zip(indices, np.split(order, starts[1:]), strict=True):
-            rows, inverse = np.unique(self.places["row"][group], return_inverse=True)
-            distinct = len(rows) == len(group)
-            for name, array in segment.read_rows(self._path(index), names, rows).items():
-                if name not in loaded:
-                    loaded[name] = np.empty((len(self), *array.shape[1:]), array.dtype)
-                if distinct:
-                    loaded[name][group[np.argsort(inverse)]] = array
-                else:
-                    loaded[name][group] = array[inverse]
+    def _load(self, index: Index, arrays: list[Versioned]) -> Block:
+        together = defaultdict(list)
+        for array in arrays:
+            together[index.holders(self.scope, array)].append(array)
+        loaded: Block = {}
+        for shelves, own in together.items():
+            places = self._places(index, shelves, arrays)
+            order = np.lexsort((places.row, places.shelf))
+            numbers, starts = np.unique(places.shelf[order], return_index=True)
+            for number, group in zip(numbers, np.split(order, starts[1:]), strict=False):
+                rows, inverse = np.unique(places.row[group], return_inverse=True)
+                with self.whereabouts.store.open(index.segments[number]) as file:
+                    read = {array: segment.read_entries(file, array, rows) for array in own}
+                for array, entries in read.items():
+                    if array not in loaded:
+                        loaded[array] = np.empty((len(self), *entries.shape[1:]), entries.dtype)
+                    loaded[array][group] = entries if len(rows) == len(group) else entries[inverse]
         return loaded
 
-    def _found_again(self) -> "StoredModels":
-        """The same clips, after `compact` has moved them."""
-        self.store.manifest()
-        ledger = Ledger.read(self.store)
-        ids, rows = np.unique(ledger.clips["id"], return_index=True)
-        if ledger.segments == self.segments or not np.isin(self.places["id"], ids).all():
-            raise StoreError(
-                f"Clips were removed from {self.store.path} while they were being read. "
-                "Run the command again."
-            )
-        return self.of(self.store, ledger, rows[np.searchsorted(ids, self.places["id"])])
+
+def _wanted(name: str) -> Versioned:
+    """The array as this release makes it. Of one that it does not make, format 1's is meant."""
+    model = owner(name)
+    return Versioned(name, model.version if model else 1)

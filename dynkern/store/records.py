@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import StoreError
 from dynkern.video.settings import FitSettings
 
-FORMAT = 1
+FORMAT = 2
+# What format 1 did, where that is not the default of a later setting.
+FORMAT_1_SETTINGS: dict[str, object] = {}
 
 # One row a clip. `fit` names one fitting of one file, and `id` is `fit` plus the clip's number.
 CLIP = np.dtype(
@@ -28,24 +31,23 @@ CLIP = np.dtype(
         ("height", "<i4"),
         ("whole", "u1"),
         ("reader", "S7"),
+        ("sampled", "u1"),  # too long to be fitted on all its frames
     ]
 )
+UNLISTED = -1  # in a column of the catalog that no model has filled in
 
 # One row each time a path is fitted, moved or removed. The highest stamp of a path counts.
 FILE = np.dtype([("stamp", "<i8"), ("fit", "<i8"), ("clips", "<i8")])
 REMOVED = 0  # the `fit` of a path that holds nothing
-
-# Arrays whose first axis differs from clip to clip.
-RAGGED = frozenset(
-    {"pixels/states", "pixels/follows", "pixels/times", "patches/states", "patches/follows"}
-    | {"track/frames", "thumbnail", "preview"}
-)
 
 
 @dataclass(frozen=True)
 class Manifest:
     settings: FitSettings
     features: int | None = None  # the length of the vectors, in a store of feature vectors
+    kernel: str = "blend"  # for questions that name none
+    models: tuple[str, ...] | None = None  # that the first fit chose, or None for all
+    format: int = field(default=FORMAT, compare=False)
 
     @property
     def shape(self) -> str:
@@ -56,14 +58,18 @@ class Manifest:
         )
 
     def to_json(self) -> str:
-        return json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
+        return json.dumps(asdict(self) | {"format": FORMAT}, indent=1)
 
     @classmethod
     def from_json(cls, text: str | bytes, place: Path) -> "Manifest":
-        content = json.loads(text)
+        content = json.loads(text, object_hook=_with_tuples)
         check_format(content["format"], place)
-        settings = content["settings"] | {"size": tuple(content["settings"]["size"])}
-        return cls(FitSettings(**settings), content["features"])
+        implied = FORMAT_1_SETTINGS if content["format"] == 1 else {}
+        return cls(**content | {"settings": FitSettings(**implied | content["settings"])})
+
+
+def _with_tuples(members: dict[str, object]) -> dict[str, object]:
+    return {key: tuple(v) if isinstance(v, list) else v for key, v in members.items()}
 
 
 def check_format(version: int, place: Path) -> None:
@@ -88,16 +94,30 @@ class FileRecord:
     clips: int = 0
 
 
-@dataclass(frozen=True)
-class FittedClip:
-    row: np.ndarray  # a CLIP scalar
+class Entry(NamedTuple):
+    """One model of one clip, whose `key` is its id, or of one file, whose key is its fit."""
+
+    scope: str
+    key: int
+    version: int
     arrays: Arrays
+    ragged: frozenset[str]  # the arrays whose length differs from entry to entry
 
 
 @dataclass
 class Batch:
-    """Records that are committed together."""
+    """What is committed together."""
 
     files: list[FileRecord] = field(default_factory=list)
-    clips: list[FittedClip] = field(default_factory=list)
+    clips: list[np.ndarray] = field(default_factory=list)  # CLIP scalars
+    entries: list[Entry] = field(default_factory=list)
     removed: list[int] = field(default_factory=list)  # ids of single clips
+
+    def extend(self, other: "Batch") -> None:
+        self.entries += other.entries
+        self.clips += other.clips
+        self.files += other.files  # last, so that Ctrl-C leaves no record without its clips
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for entry in self.entries for array in entry.arrays.values())

@@ -1,6 +1,10 @@
-"""Writing a store's live clips afresh: as one exported file, or as fewer segments."""
+"""Writing a store's live clips afresh: as one exported file, or as fewer segments.
+
+Every array is carried over, whether or not this release knows its model.
+"""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -9,17 +13,20 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from dynkern.basics.arrays import Arrays, nbytes
 from dynkern.basics.errors import StoreError
 from dynkern.basics.files import TEMPORARY, whole_file
+from dynkern.models.table import owner
 from dynkern.store import segment
-from dynkern.store.clips import Clips, refresh_summaries
+from dynkern.store.clips import Clips
+from dynkern.store.disk import DiskStore
 from dynkern.store.ledger import Ledger
 from dynkern.store.models import StoredModels
-from dynkern.store.store import Store
+from dynkern.store.segment import Contents
+from dynkern.store.shelves import Block, Shelf, Stock, Versioned
 
 BLOCK_BYTES = 2**25
 SEGMENT_BYTES = 2**28
+FILE_BYTES_A_SECOND = 2**13  # what the models of a whole file take, at most
 ABANDONED = 24 * 3600  # seconds after which nobody is still writing a temporary file
 UNCLAIMED = 7 * ABANDONED  # ... or still fitting the file that some clips came from
 
@@ -27,28 +34,15 @@ Advance = Callable[[int], None]
 
 
 def export(clips: Clips, path: Path, advance: Advance) -> None:
-    ledger = clips.ledger
-    files = [
-        replace(ledger.record(index), clips=int(ledger.live_counts[index]))
-        for index in np.unique(clips.files)
-    ]
+    _check_shelves(clips)
+    sources, counts = clips.sources, np.diff(clips.sources.bounds).tolist()
+    files = [replace(sources.record(file), clips=count) for file, count in enumerate(counts)]
+    contents = Contents(clips.table, _stock(clips, advance), files, names=clips.names)
     with whole_file(path) as temporary:
-        blocks = _blocks(clips.models, advance)
-        segment.write(temporary, clips.manifest, clips.table, blocks, files, names=clips.names)
+        segment.write(temporary, clips.manifest, contents)
 
 
-def _clip_bytes(models: StoredModels) -> int:
-    return nbytes(models[:1].load(models.array_names())) + 2**15  # ragged arrays, roughly
-
-
-def _blocks(models: StoredModels, advance: Advance) -> Iterator[Arrays]:
-    names, step = models.array_names(), max(1, BLOCK_BYTES // _clip_bytes(models))
-    for start in range(0, len(models), step):
-        yield (block := models[start : start + step]).load(names)
-        advance(len(block))
-
-
-def compact(store: Store, advance: Advance) -> None:
+def compact(store: DiskStore, advance: Advance) -> None:
     """Replace the segments by few that hold only what counts.
 
     New segments are whole before any old one goes, and a clip in two segments counts once, so
@@ -56,34 +50,100 @@ def compact(store: Store, advance: Advance) -> None:
     """
     try:
         with FileLock(store.path / "compact.lock", blocking=False):
+            _sweep(store)
             _compact(store, advance)
     except Timeout as error:
         raise StoreError(f"Another `compact` is at work on {store.path}. Let it end.") from error
 
 
-def _compact(store: Store, advance: Advance) -> None:
-    _sweep(store)
+def _compact(store: DiskStore, advance: Advance) -> None:
     clips = Clips.read(store)
-    ledger = clips.ledger
-    old = _replaceable(store, ledger)
-    if len(clips):
-        step = max(1, SEGMENT_BYTES // _clip_bytes(clips.models))
-        for start in range(0, len(clips), step):
-            part = slice(start, start + step)
-            # With its own files' records, a part outlives damage to the last segment.
-            own = [ledger.record(index) for index in np.unique(clips.files[part])]
-            store.add_segment(clips.table[part], _blocks(clips.models[part], advance), own)
+    _check_shelves(clips)
+    ledger, old = clips.ledger, _replaceable(store, clips.ledger)
+    for rows in _in_parts(_clip_bytes(clips), SEGMENT_BYTES):
+        part = clips.subset(rows)
+        # With its own files' records, a part outlives damage to the last segment.
+        own = [part.sources.record(file) for file in range(len(part.sources))]
+        begun_before = rows[0] > 0 and clips.files[rows[0] - 1] == clips.files[rows[0]]
+        store.add_segment(Contents(part.table, _stock(part, advance, int(begun_before)), own))
     # Removals are kept: a kill below may leave an old segment with what they removed.
     files = [ledger.record(index) for index in ledger.latest.values()]
     removed = np.unique(ledger.tables["removed"]).tolist()
-    retired = store.links(ledger.segments)[1] | set(old)
-    store.add_segment(clips.table[:0], [], files, removed, sorted(retired))
+    seen, retired = store.links(ledger.segments)
+    lost = sorted(seen - retired - set(ledger.segments))  # which `check` must go on reporting
+    store.add_segment(
+        Contents(files=files, removed=removed, seen=lost, retired=sorted(retired | set(old)))
+    )
     for name in old:
         (store.folder / name).unlink()
-    refresh_summaries(store)
+    Ledger.read(store)  # which brings its summary up to date
 
 
-def _replaceable(store: Store, ledger: Ledger) -> list[str]:
+def _stock(clips: Clips, advance: Advance, first_file: int = 0) -> list[Stock]:
+    """The arrays of the clips, and of their files from `first_file` on."""
+    sizes = _clip_bytes(clips)
+    file_sizes = np.add.reduceat(sizes, clips.sources.bounds[:-1])[first_file:]
+    stock = list(_shelves(clips.models, sizes, advance))
+    return stock + list(_shelves(clips.sources.models[first_file:], file_sizes, lambda _: None))
+
+
+def _shelves(models: StoredModels, sizes: np.ndarray, advance: Advance) -> Iterator[Stock]:
+    together: dict[bytes, list[Versioned]] = defaultdict(list)
+    for array in sorted(models.index.arrays(models.scope), key=_is_outdated):
+        held = (
+            models.index.places(models.index.holders(models.scope, array), models.keys).shelf >= 0
+        )
+        if _is_outdated(array):
+            held &= ~models.has([array.name])
+        if held.any():
+            together[held.tobytes()].append(array)
+
+    def blocks(arrays: list[Versioned], held: np.ndarray, tell: bool) -> Iterator[Block]:
+        for rows in _in_parts(sizes[held], BLOCK_BYTES):
+            yield models[held][rows].load_versions(arrays)
+            advance(len(rows) * tell)
+
+    for number, (mask, arrays) in enumerate(together.items()):
+        held = np.frombuffer(mask, bool)
+        yield (
+            Shelf(models.scope, tuple(arrays), models.keys[held]),
+            blocks(arrays, held, not number),
+        )
+
+
+def _is_outdated(array: Versioned) -> bool:
+    model = owner(array.name)
+    return model is not None and array.version < model.version
+
+
+def _clip_bytes(clips: Clips) -> np.ndarray:
+    """A rough bound on what each clip takes, with its share of its file's models."""
+    (width, height), order = clips.manifest.settings.size, clips.manifest.settings.order
+    fixed = 4 * (clips.manifest.features or width * height) * (order + 1) + 2**16
+    return fixed + FILE_BYTES_A_SECOND * (clips.table["end"] - clips.table["start"])
+
+
+def _in_parts(sizes: np.ndarray, most: int) -> list[np.ndarray]:
+    """Runs of positions whose sizes add up to about `most`."""
+    ends = np.flatnonzero(np.diff(np.cumsum(sizes) // most)) + 1
+    return np.split(np.arange(len(sizes)), ends) if len(sizes) else []
+
+
+def _check_shelves(clips: Clips) -> None:
+    """Refuse to rewrite an array that another program added, if it is not one entry a clip."""
+    index = clips.ledger.index
+    for shelf, name in zip(index.shelves, index.segments, strict=True):
+        if foreign := [array for array in shelf.arrays if not owner(array.name)]:
+            with suppress(FileNotFoundError), clips.store.open(name) as file:
+                odd = [a for a in foreign if segment.entry_count(file, a) != len(shelf.keys)]
+                if odd:
+                    raise StoreError(
+                        f"The array {odd[0].name} in {name} does not have one entry for each "
+                        "clip, so it would be lost. Move it to a file of its own."
+                    )
+
+
+def _replaceable(store: DiskStore, ledger: Ledger) -> list[str]:
     """All segments but those of a long file that some `fit` may still be working through."""
     claimed = np.isin(ledger.clips["fit"], ledger.files["fit"])
     shares = np.split(claimed, ledger.sizes.cumsum())
@@ -94,7 +154,7 @@ def _replaceable(store: Store, ledger: Ledger) -> list[str]:
     ]
 
 
-def _sweep(store: Store) -> None:
+def _sweep(store: DiskStore) -> None:
     """Delete what killed jobs left half-written."""
     for path in store.path.glob(f"*/{TEMPORARY}*"):
         with suppress(OSError):

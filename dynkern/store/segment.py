@@ -1,149 +1,171 @@
-"""One HDF5 file of records and stacked models. An export is one such file too."""
+"""One HDF5 file of records and shelves of models. An export is one such file too."""
 
+import json
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.store import hdf5
-from dynkern.store.records import (
-    CLIP,
-    FILE,
-    FORMAT,
-    RAGGED,
-    FileRecord,
-    FittedClip,
-    Manifest,
-    check_format,
-)
+from dynkern.store.records import CLIP, FILE, FORMAT, FileRecord, Manifest, check_format
+from dynkern.store.shelves import Stock, Versioned, column
 
 TEXTS = ("path", "name", "fingerprint")
-TABLES = ("catalog", "files", "removed", "clips", "segments")
+TABLES = ("catalog", "files", "removed", "clips", "segments", "keys")
 CHUNK_BYTES = 2**15  # reading one clip reads, and verifies, about this much of each array
+FORMAT_1_SAMPLE = 560  # a clip that it sampled has more frames than this
 
 
-def write(
-    path: Path,
-    manifest: Manifest,
-    rows: np.ndarray,
-    blocks: Iterable[Arrays],
-    files: Sequence[FileRecord] = (),
-    removed: Sequence[int] = (),
-    names: Sequence[str] | None = None,
-    seen: Iterable[str] = (),
-    retired: Iterable[str] = (),
-) -> None:
-    """Write the catalog `rows`, whose stacked arrays arrive in `blocks`, and the records."""
-    with hdf5.writing(path) as (file, sink):
+@dataclass(frozen=True)
+class Contents:
+    clips: np.ndarray = field(default_factory=lambda: np.zeros(0, CLIP))
+    stock: Sequence[Stock] = ()
+    files: Sequence[FileRecord] = ()
+    removed: Sequence[int] = ()
+    seen: Sequence[str] = ()  # segments that `check` should find
+    retired: Sequence[str] = ()  # and those that it should no longer expect
+    names: Sequence[str] | None = None  # of the clips, in an export
+
+
+def write(target: hdf5.Target, manifest: Manifest, contents: Contents) -> None:
+    with hdf5.writing(target) as (file, check):
         file.attrs["format"] = FORMAT
         file.attrs["manifest"] = np.bytes_(manifest.to_json())
-        _append(file, "catalog", rows.astype(CLIP))
-        _append(file, "removed", np.array(removed, dtype="<i8"))
-        _append(file, "files/table", np.array([(f.stamp, f.fit, f.clips) for f in files], FILE))
-        for key in TEXTS:
-            texts = (os.fsencode(getattr(record, key)) for record in files)
-            _append(file, f"files/{key}", pack(texts))
-        _append(file, "segments/seen", pack(map(os.fsencode, seen)))
-        _append(file, "segments/retired", pack(map(os.fsencode, retired)))
-        if names is not None:
-            hdf5.write_names(file, "clips", names)
-        for block in blocks:
-            for name, array in block.items():
-                if name in RAGGED:
-                    _append(file, f"{name}.lengths", np.array([len(a) for a in array], "<i8"))
-                    array = np.concatenate(list(array))
-                _append(file, name, array)
-            sink.check()
+        _write_records(file, contents)
+        shelves = [{"scope": shelf.scope, "arrays": shelf.arrays} for shelf, _ in contents.stock]
+        file.attrs["shelves"] = np.bytes_(json.dumps(shelves))
+        first: dict[str, int] = {}  # the version that has an array's plain name
+        for number, (shelf, blocks) in enumerate(contents.stock):
+            _append(file, f"keys/{number}", shelf.keys.astype("<i8"))
+            for block in blocks:
+                for array, values in block.items():
+                    plain = first.setdefault(array.name, array.version) == array.version
+                    _append_entries(file, array.name if plain else _set_apart(array), values)
+                check()
+
+
+def _write_records(file: h5py.File, contents: Contents) -> None:
+    files = contents.files
+    _append(file, "catalog", contents.clips.astype(CLIP))
+    _append(file, "removed", np.array(contents.removed, dtype="<i8"))
+    _append(file, "files/table", np.array([(f.stamp, f.fit, f.clips) for f in files], FILE))
+    for key in TEXTS:
+        _append(file, f"files/{key}", pack(getattr(record, key) for record in files))
+    _append(file, "segments/seen", pack(contents.seen))
+    _append(file, "segments/retired", pack(contents.retired))
+    if contents.names is not None:
+        hdf5.write_names(file, "clips", contents.names)
+
+
+def _set_apart(array: Versioned) -> str:
+    return f"{array.name}.v{array.version}"
+
+
+def _append_entries(file: h5py.File, name: str, values: np.ndarray) -> None:
+    if values.dtype == object:
+        _append(file, f"{name}.lengths", np.array([len(value) for value in values], "<i8"))
+        values = np.concatenate(list(values))
+    _append(file, name, values)
 
 
 def _append(file: h5py.File, name: str, array: np.ndarray) -> None:
     if name not in file:
         each = array.shape[1:]
         count = max(1, min(len(array), CHUNK_BYTES // (array.itemsize * int(np.prod(each)))))
-        file.create_dataset(
-            name,
-            (0, *each),
-            array.dtype,
-            maxshape=(None, *each),
-            chunks=(count, *each),
-            fletcher32=True,
-        )
+        layout = {"maxshape": (None, *each), "chunks": (count, *each), "fletcher32": True}
+        file.create_dataset(name, (0, *each), array.dtype, **layout)
     dataset = file[name]
     end = len(dataset)
     dataset.resize(end + len(array), axis=0)
     dataset[end:] = array
 
 
-def pack(texts: Iterable[bytes]) -> np.ndarray:
+def pack(texts: Iterable[str]) -> np.ndarray:
     """Texts as bytes, each ended by a zero: unlike HDF5's strings, these get a checksum."""
-    return np.frombuffer(b"".join(text + b"\0" for text in texts), np.uint8)
+    return np.frombuffer(b"".join(os.fsencode(text) + b"\0" for text in texts), np.uint8)
 
 
 def unpack(packed: np.ndarray) -> list[str]:
     return os.fsdecode(packed.tobytes()).split("\0")[:-1]
 
 
-def column(values: Sequence[np.ndarray], ragged: bool) -> np.ndarray:
-    """One array a clip as a stack or, when their lengths differ, an array of arrays."""
-    return np.fromiter(values, dtype=object, count=len(values)) if ragged else np.stack(values)
+def read_manifest(file: h5py.File, place: Path) -> Manifest:
+    return Manifest.from_json(bytes(file.attrs["manifest"]), place)
 
 
-def stacked(clips: Sequence[FittedClip]) -> Arrays:
-    return {
-        name: column([clip.arrays[name] for clip in clips], name in RAGGED)
-        for name in clips[0].arrays
+def read_links(file: h5py.File) -> tuple[list[str], list[str]]:
+    """Segments that were there when this one was written, and those that it lets go."""
+    return unpack(file["segments/seen"][()]), unpack(file["segments/retired"][()])
+
+
+def read_tables(file: h5py.File, place: Path) -> Arrays:
+    """The records; each shelf's description as JSON; and the keys of the shelves, joined."""
+    check_format(int(file.attrs["format"]), place)
+    catalog = _catalog(file["catalog"][()])
+    shelves = json.loads(file.attrs.get("shelves", "[]"))
+    keys = [file[f"keys/{number}"][()] for number in range(len(shelves))]
+    if len(catalog) and (loose := _unshelved(file, shelves)):
+        shelves.append({"scope": "clip", "arrays": [[name, 1] for name in loose]})
+        keys.append(catalog["id"])
+    return {key: file[f"files/{key}"][()] for key in ("table", *TEXTS)} | {
+        "catalog": catalog,
+        "removed": file["removed"][()],
+        "shelves": pack(map(json.dumps, shelves)),
+        "shelf_sizes": np.array([len(own) for own in keys], "i8"),
+        "keys": np.concatenate([np.zeros(0, "i8"), *keys]),
     }
 
 
-def read_manifest(path: Path) -> Manifest:
-    with hdf5.reading(path) as file:
-        return Manifest.from_json(bytes(file.attrs["manifest"]), path)
+def _catalog(stored: np.ndarray) -> np.ndarray:
+    """With today's columns, and without h5py's annotations."""
+    catalog, columns = np.zeros(len(stored), CLIP), list(stored.dtype.names or ())
+    catalog[columns] = stored
+    if "sampled" not in columns:
+        frames, spanned = stored["frames"], (stored["end"] - stored["start"]) * stored["rate"]
+        catalog["sampled"] = (frames > FORMAT_1_SAMPLE) & (frames < 0.9 * spanned)
+    return catalog
 
 
-def read_tables(path: Path) -> Arrays:
-    with hdf5.reading(path) as file:
-        check_format(int(file.attrs["format"]), path)
-        keys = ["catalog", "removed", "files/table", *(f"files/{key}" for key in TEXTS)]
-        tables = {key.removeprefix("files/"): file[key][()] for key in keys}
-    return tables | {"catalog": tables["catalog"].astype(CLIP)}  # without h5py's annotations
-
-
-def read_links(path: Path) -> tuple[list[str], list[str]]:
-    """Segments that were there when this one was written, and those that it lets go."""
-    with hdf5.reading(path) as file:
-        return unpack(file["segments/seen"][()]), unpack(file["segments/retired"][()])
-
-
-def array_names(path: Path) -> list[str]:
+def _unshelved(file: h5py.File, shelves: list[dict[str, Any]]) -> list[str]:
+    """Arrays that no shelf lists have an entry for each row of the catalog, as in format 1."""
+    arrays = [Versioned(*array) for shelf in shelves for array in shelf["arrays"]]
+    known = {array.name for array in arrays} | set(map(_set_apart, arrays))
     found: list[str] = []
-    with hdf5.reading(path) as file:
-        file.visit(found.append)
-        return [
-            name
-            for name in found
-            if isinstance(file[name], h5py.Dataset)
-            and name.split("/")[0] not in TABLES
-            and not name.endswith(".lengths")
-        ]
+    file.visit(found.append)
+    return [
+        name
+        for name in found
+        if name not in known and name.split("/")[0] not in TABLES and not name.endswith(".lengths")
+        if file.get(name, getclass=True) is h5py.Dataset
+    ]
 
 
-def read_rows(path: Path, names: Iterable[str], rows: np.ndarray) -> Arrays:
-    """The named arrays of the clips at `rows`, which are increasing."""
-    with hdf5.reading(path) as file:
-        return {name: _read(file, name, rows) for name in names}
+def entry_count(file: h5py.File, array: Versioned) -> int:
+    name = _dataset_name(file, array)
+    return file.get(f"{name}.lengths", file[name]).shape[0] if file[name].ndim else 0
 
 
-def _read(file: h5py.File, name: str, rows: np.ndarray) -> np.ndarray:
-    dataset = file[name]
-    if name in RAGGED:
+def read_entries(file: h5py.File, array: Versioned, rows: np.ndarray) -> np.ndarray:
+    """An array's entries at `rows`, which are increasing."""
+    name = _dataset_name(file, array)
+    dataset, first, last = file[name], int(rows[0]), int(rows[-1]) + 1
+    if f"{name}.lengths" in file:
         ends = np.append(0, file[f"{name}.lengths"][()].cumsum())
-        return column([dataset[ends[row] : ends[row + 1]] for row in rows], ragged=True)
-    first, last = int(rows[0]), int(rows[-1]) + 1
+        if last - first > len(rows):
+            return column([dataset[ends[row] : ends[row + 1]] for row in rows], ragged=True)
+        joined = dataset[ends[first] : ends[last]]
+        return column(np.split(joined, ends[first + 1 : last] - ends[first]), ragged=True)
     if last - first == len(rows):
         return dataset[first:last]
-    if (last - first) <= 2 * len(rows) * dataset.chunks[0]:  # most chunks are needed anyway
+    if last - first <= 2 * len(rows) * (dataset.chunks or (1,))[0]:  # most chunks are needed anyway
         return dataset[first:last][rows - first]
     return np.stack([dataset[row] for row in rows])
+
+
+def _dataset_name(file: h5py.File, array: Versioned) -> str:
+    return _set_apart(array) if _set_apart(array) in file else array.name

@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 import dynkern
 from dynkern.neighbors.nearest import overlapping
 from dynkern.store.clips import Clips
-from dynkern.store.store import Store
+from dynkern.store.disk import DiskStore
 from tests.support import SIZE
 
 
@@ -57,7 +57,7 @@ def test_overlapping_windows(waves):
     files = ["clips/down/0.npy", "clips/down/1.npy"]
     dynkern.fit(files, store="w", size=SIZE, split="windows", clip_frames=20, stride=10, jobs=1)
     expected = [[0, 2], [0, 3], [1, 3], [3, 5], [3, 6], [4, 6]]
-    assert overlapping(Clips.read(Store.at("w"))).tolist() == expected
+    assert overlapping(Clips.read(DiskStore.at("w"))).tolist() == expected
 
 
 def test_numpy_numbers_serve_as_options(waves):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from dynkern.store.store import Store
+from dynkern.store.disk import DiskStore
 from tests.support import ROOT
 
 CLEAN = '[gram]\nkernel = "trace"\n\n[trace]\nlambda = 0.2\nbackground = false\n'
@@ -57,7 +57,7 @@ def test_a_wrong_file_names_the_cause(waves, cli, content, words):
 def test_the_shipped_files(waves, cli, name, size, center):
     options = ["--config", ROOT / f"configs/{name}.toml", "--store", "s"]
     assert cli("fit", "clips/down", *options).status == cli("gram", *options).status == 0
-    settings = Store.at("s").manifest().settings
+    settings = DiskStore.at("s").manifest().settings
     assert (settings.size, settings.center) == (size, center)
 
 

@@ -5,16 +5,18 @@ import os
 import signal
 import time
 
-from dynkern.compute.pool import watchdog
+from dynkern.compute.watchdog import watched
 
 
 def behave(how):
-    with watchdog(0.5 if how == "hang" else 2) as beat:
-        if how == "crash":
-            os.kill(os.getpid(), signal.SIGSEGV)
-        if how == "hang":
-            ctypes.PyDLL(None).sleep(60)  # holds the interpreter lock
+    def work(beat):
+        if how in ("crash", "kill"):
+            os.kill(os.getpid(), signal.SIGSEGV if how == "crash" else signal.SIGKILL)
+        if how in ("hang", "doze"):
+            (ctypes.PyDLL if how == "hang" else ctypes.CDLL)(None).sleep(9)  # PyDLL keeps the lock
         for _ in range(25 if how == "slow" else 0):
             time.sleep(0.1)
             beat()
-    return how
+        return how
+
+    return watched(work, 0.5 if how in ("hang", "doze") else 2)

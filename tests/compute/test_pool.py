@@ -1,13 +1,24 @@
-from dynkern.compute.pool import WorkerLost, outcome, processes
+from dynkern.compute.pool import in_threads, processes
+from dynkern.compute.watchdog import WorkerLost
 from tests.compute.tasks import behave
 
 
-def test_a_crash_or_a_hang_costs_one_task_and_a_long_task_is_let_be():
-    outcomes = {}
-    with processes(2) as run:
-        for how, future in run(behave, ["slow", "crash", "hang", "well"], lambda how: [how]):
+def outcomes(pool, ways):
+    found = {}
+    with pool as run:
+        for how, future in run(behave, ways, lambda how: [how]):
             try:
-                outcomes[how] = outcome(future)
+                found[how] = future.result()
             except WorkerLost as lost:
-                outcomes[how] = "stalled" if lost.stalled else "died"
-    assert outcomes == {"slow": "slow", "crash": "died", "hang": "stalled", "well": "well"}
+                found[how] = lost.loss.value
+    return [found[how] for how in ways]
+
+
+def test_a_lost_worker_costs_its_own_task_alone_and_a_long_task_is_let_be():
+    ways = ["slow", "crash", "first", "second", "kill", "hang", "third", "fourth", "fifth"]
+    losses = {"crash": "crashed", "kill": "killed", "hang": "stalled"}
+    assert outcomes(processes(2), ways) == [losses.get(how, how) for how in ways]
+
+
+def test_a_hang_in_a_shared_process_ends_no_other_task():
+    assert outcomes(in_threads(2), ["slow", "doze", "well"]) == ["slow", "stalled", "well"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import dynkern
-from dynkern.api.common import read_clips
+from dynkern.api.choices import read_clips
 from dynkern.api.duplicates import duplicate_groups
 from dynkern.api.matrices import distances
 from dynkern.compute.resources import Resources

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import dynkern
-from dynkern.api.common import read_clips
+from dynkern.api.choices import read_clips
 from dynkern.compute import reducers
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel

@@ -1,5 +1,7 @@
 """What every registered kernel promises, in every view."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -124,5 +126,7 @@ def test_a_kernel_survives_its_description(kernel):
     ],
 )
 def test_a_wrong_option_names_the_remedy(name, options, message):
-    with pytest.raises(UsageError, match=message):
+    with pytest.raises(UsageError) as caught:
         make_kernel(name, **options)
+    assert re.search(message, caught.value.message.for_shell)
+    assert "--" not in str(caught.value)

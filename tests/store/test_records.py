@@ -13,10 +13,12 @@ import pytest
 import dynkern
 from dynkern.basics.text import natural_key
 from dynkern.fitting import task as fit_task
-from dynkern.store import cache, ledger
+from dynkern.fitting.jobs import new_jobs
+from dynkern.store import ledger, segment, summaries
 from dynkern.store.clips import Clips
+from dynkern.store.disk import DiskStore
 from dynkern.store.records import Batch, FileRecord
-from dynkern.store.store import Store
+from dynkern.video.source import Source
 from tests.support import SIZE, models_of, wave
 
 
@@ -57,7 +59,7 @@ def test_different_files_given_under_one_name_stay_apart(waves, monkeypatch):
 
 def test_settings_are_inherited_and_a_conflict_changes_nothing(waves):
     np.save("new.npy", wave(seed=50))
-    with pytest.raises(dynkern.StoreError, match=r"fitted with --order 4.*Drop --order 5"):
+    with pytest.raises(dynkern.StoreError, match=r"fitted with order=4.*Drop order=5"):
         dynkern.fit("new.npy", order=5)
     assert len(names()) == 12
     np.save("features.npy", np.eye(9))
@@ -105,7 +107,7 @@ def test_relocate_follows_a_copy_to_another_place(waves):
 
 def test_compact_frees_room_and_a_reader_follows_it(waves):
     dynkern.remove("clips/down")
-    reader = Clips.read(Store.at(None))
+    reader = Clips.read(DiskStore.at(None))
     everything = reader.models.load(reader.models.array_names())
     before, after = dynkern.compact()
     assert after < 0.8 * before
@@ -115,9 +117,12 @@ def test_compact_frees_room_and_a_reader_follows_it(waves):
 
 def test_clips_of_a_long_file_wait_for_its_record_and_outlast_compact(waves, monkeypatch):
     monkeypatch.setattr(fit_task, "SPILL_BYTES", 0)
-    store = Store.at(None)
-    fitted = fit_task.fit_file("clips/down/0.npy", store.manifest().settings, 1000, store)
-    assert not fitted.clips
+    store = DiskStore.at(None)
+    fitted = fit_task.fit_file(
+        *new_jobs([Source.at("clips/down/0.npy")], None),
+        fit_task.Terms(store.manifest(), spill=store),
+    )
+    assert not fitted.batch.clips
     dynkern.compact()
     assert len(names()) == 12
     store.commit(Batch([FileRecord("/z.npy", "z.npy", "", 1, fitted.fit, 1)]))
@@ -125,24 +130,28 @@ def test_clips_of_a_long_file_wait_for_its_record_and_outlast_compact(waves, mon
 
 
 def test_a_record_from_a_clock_that_runs_ahead_can_be_superseded(waves):
-    store = Store.at(None)
+    store = DiskStore.at(None)
     held = ledger.Ledger.read(store)
     store.commit(Batch([replace(held.record(held.held[0]), stamp=2**62)]))
     dynkern.remove("clips")
     assert names() == []
 
 
+def short():
+    return Clips.read(DiskStore.at(None)).models.condensed("pixels/x0", abs, "sizes")
+
+
 def test_summaries_spare_opening_old_segments_and_may_be_lost(waves, monkeypatch):
-    monkeypatch.setattr(cache, "UNCACHED", 0)
+    monkeypatch.setattr(summaries, "UNCACHED", 0)
     dynkern.remove("clips/down")
-    expected, sketches = names(), Clips.read(Store.at(None)).sketches()
+    expected, sketches = names(), short()
     with monkeypatch.context() as patch:
-        patch.setattr(ledger, "_read", None)
+        patch.setattr(segment, "read_tables", None)
         assert names() == expected
     for path in Path("dynkern.store/cache").iterdir():
         path.write_bytes(path.read_bytes()[:-100])
     assert names() == expected
-    assert (Clips.read(Store.at(None)).sketches() == sketches).all()
+    assert (short() == sketches).all()
 
 
 def test_an_export_has_the_promised_arrays_and_is_a_store(waves):
@@ -169,10 +178,10 @@ def test_an_export_has_the_promised_arrays_and_is_a_store(waves):
 @pytest.mark.parametrize("command", [["list"], ["check"], ["fit", "clips"], ["compact"]])
 def test_a_newer_format_is_refused(waves, cli, command):
     manifest = Path("dynkern.store/segments/store.json")
-    manifest.write_text(json.dumps({"format": 2}))
+    manifest.write_text(json.dumps({"format": 3}))
     result = cli(*command)
     assert result.status == 1
-    assert "format 2" in result.err
+    assert "format 3" in result.err
     assert "Upgrade" in result.err
 
 

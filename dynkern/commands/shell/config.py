@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,8 +12,8 @@ from typing import Any
 import click
 
 from dynkern.basics.errors import UsageError
-from dynkern.commands.shell.options import Pair
-from dynkern.video.settings import KERNEL_NAMES
+from dynkern.basics.text import printable
+from dynkern.commands.shell.options import Listed
 
 Options = dict[str, Any]
 
@@ -29,17 +30,17 @@ class Config:
         shared = {name: value for name, value in (self.top | inherited).items() if name in taken}
         options = shared | self.tables.get(command.name or "", {})
         if options and isinstance(kernel, str):
-            from dynkern.kernels.table import option_names
+            from dynkern.kernels.table import KERNELS, option_names
 
-            unused = {o for name in KERNEL_NAMES for o in option_names(name)} - {
-                *option_names(kernel)
-            }
+            unused = {o for name in KERNELS for o in option_names(name)} - {*option_names(kernel)}
             return {name: value for name, value in options.items() if name not in unused}
         return options
 
 
 def read_config(path: Path, commands: Mapping[str, click.Command], ctx: click.Context) -> Config:
     """Every key is checked, whichever command is running."""
+    from dynkern.kernels.table import KERNELS
+
     try:
         content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -56,12 +57,12 @@ def read_config(path: Path, commands: Mapping[str, click.Command], ctx: click.Co
         name = _tidy(key)
         if name in config.tables:
             raise UsageError(f"{path} has the table [{name}] twice. Join the two.")
-        if name in KERNEL_NAMES:
+        if name in KERNELS:
             parameters = _of_kernel(name, commands["gram"])
         elif name in commands:
             parameters = commands[name].params
         else:
-            remedy = _suggest(name, [*commands, *KERNEL_NAMES], "Name a command or a kernel.")
+            remedy = _suggest(name, [*commands, *KERNELS], "Name a command or a kernel.")
             raise UsageError(f"{path} has an unknown table [{key}]. {remedy}")
         config.tables[name] = reader.options(content[key], f"in [{key}]", parameters)
     return config
@@ -109,9 +110,14 @@ class _Reader:
             if parameter.multiple:
                 values = value if isinstance(value, list) else [value]
                 return tuple(parameter.type.convert(str(v), None, self.ctx) for v in values)
+            if isinstance(value, str) and (escaped := re.search(r"[\x00-\x1f]", value)):
+                raise click.BadParameter(
+                    f"its {printable(escaped[0])} is a control character, since a backslash in "
+                    "double quotes begins an escape. Put the value in 'single quotes'."
+                )
             if isinstance(parameter.type, click.Path) and isinstance(value, str):
                 return os.path.expanduser(value)  # noqa: PTH111 (as a shell would, and no more)
-            pair = isinstance(value, list) and isinstance(parameter.type, Pair)
+            pair = isinstance(value, list) and isinstance(parameter.type, Listed)
             if isinstance(value, list | dict) and not pair:
                 raise click.BadParameter("it takes one value.")
             return parameter.type.convert(value if pair else str(value).strip(), None, self.ctx)

@@ -12,7 +12,7 @@ from dynkern.commands.shell.options import FILE, option
 from dynkern.commands.shell.output import drop_stdout
 
 SECTIONS = START, ASK, MEASURE, KEEP = "Start here", "Ask", "Measure and draw", "Keep the store"
-BLEND_BY_DEFAULT = ("gram", "cluster", "classify", "search", "explore")
+OWN_KERNEL_BY_DEFAULT = ("gram", "cluster", "classify", "search", "explore", "outliers")
 
 
 class Group(click.Group):
@@ -50,14 +50,22 @@ class Command(click.Command):
         given = ctx.obj.for_command(self, flags.get("kernel")) | flags
         if isinstance(given.get("kernel"), str):
             given = kernel_table(given["kernel"]) | given
-        elif "kernel" not in given and self.name in BLEND_BY_DEFAULT:
-            given = kernel_table("blend") | given
+        elif "kernel" not in given and file and self.name in OWN_KERNEL_BY_DEFAULT:
+            given = kernel_table(store_kernel(given)) | given
         assert self.callback
         try:
             return self.callback(**given)
         except BrokenPipeError:  # a reader such as `head` has had enough; click would exit 1
             drop_stdout()
             return 0
+
+
+def store_kernel(given: Options) -> str:
+    """The kernel that the store uses when none is named."""
+    from dynkern.store.disk import DiskStore
+
+    store = DiskStore.at(given.get("store"))
+    return store.manifest().kernel if store.exists() else "blend"
 
 
 def kernel_table(name: str) -> Options:

@@ -9,20 +9,32 @@ from typing import Any
 import click
 
 from dynkern.basics.errors import UsageError
-from dynkern.video.settings import KERNEL_NAMES, PATIENCE, SPLITS, FitSettings
+from dynkern.fitting.defaults import PATIENCE
+from dynkern.video.settings import SPLITS, FitSettings
 
 Decorator = Callable[[Any], Any]
-CURRENT = "that of the last `gram`, or blend"  # the usual kernel of a picture
+OWN = "blend, or series for feature vectors"  # the usual kernel
+CURRENT = "that of the last `gram`"  # and that of a picture
 
 
-class Pair(click.ParamType):
+class Listed(click.ParamType):
+    """Several values in one word, separated by commas. A config file may give them as a list."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+
+class Pair(Listed):
     """Two whole numbers, such as 64x48 or 3/8."""
 
     def __init__(self, name: str, separators: str, example: str) -> None:
         self.name, self.separators, self.example = name, separators, example
-
-    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return self.name
 
     def convert(self, value: Any, param: Any, ctx: Any) -> tuple[int, int]:
         text = (
@@ -46,6 +58,23 @@ def switch(*names: str, help: str) -> Decorator:
 
 def choice(*values: str) -> click.Choice[str]:
     return click.Choice(values, case_sensitive=False)
+
+
+class KernelName(click.ParamType):
+    """A choice among the kernels, whose table loads only once a name has to be checked."""
+
+    name = "NAME"
+
+    def choices(self) -> click.Choice[str]:
+        from dynkern.kernels.table import KERNELS
+
+        return choice(*KERNELS)
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> str:
+        return self.choices().convert(value, param, ctx)
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
+        return self.choices().shell_complete(ctx, param, incomplete)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -182,9 +211,9 @@ kernel_options = together(
 )
 
 
-def kernel(usual: str = "blend") -> Decorator:
+def kernel(usual: str = OWN) -> Decorator:
     help = "See `dynkern kernels` for the choices, and the options that each takes."
-    name = option("--kernel", type=choice(*KERNEL_NAMES), metavar="NAME", help=help, usual=usual)
+    name = option("--kernel", type=KernelName(), help=help, usual=usual)
     return together(name, kernel_options, resources)
 
 

@@ -16,7 +16,7 @@ from dynkern.basics.wording import Message
 from dynkern.io.tables import Table, write_csv
 
 if TYPE_CHECKING:
-    from dynkern.api.fit import FitReport
+    from dynkern.fitting.run import FitReport
 
 SOME_SKIPPED = 3
 PROSE = ("options", "use")  # columns of `kernels`, which are wrapped to fit
@@ -35,6 +35,9 @@ def say(text: str) -> None:
 
 def fit_summary(report: "FitReport") -> str:
     parts = [f"Fitted {counted(report.clips, 'clip')} from {counted(report.files, 'file')}"]
+    if report.completed:
+        added = f"added models to {counted(report.completed, 'file')}"
+        parts = [*parts, added] if report.files else [added.capitalize()]
     if report.unchanged:
         parts.append(f"{counted(report.unchanged, 'file')} already stored")
     if report.skipped:

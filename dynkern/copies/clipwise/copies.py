@@ -14,7 +14,6 @@ from dynkern.models.table import mirror
 from dynkern.models.track import shrink
 from dynkern.store.clips import Clips
 from dynkern.video.settings import FitSettings
-from dynkern.video.splitting import RUN, RUNS
 
 TRACK = ("track/frames", "track/scale", "track/mean", "pixels/times")
 STILL = 9, 12
@@ -36,8 +35,7 @@ def stored_tracks(clips: Clips, rows: Iterable[int]) -> dict[int, Track]:
 
 def is_sampled(table: np.ndarray) -> np.ndarray:
     """Which of these catalog rows were too long to be fitted on all their frames?"""
-    frames, spanned = table["frames"], (table["end"] - table["start"]) * table["rate"]
-    return (frames > RUN * (RUNS - 1)) & (frames < 0.9 * spanned)
+    return table["sampled"] > 0
 
 
 def mention_samples(clips: Clips, missed: str) -> None:

@@ -99,7 +99,11 @@ def _candidates(
     """Each of `askers` with its nearest in `among`, and with some that lie farther off."""
     blend, others, asking = make_kernel("blend"), clips.subset(among), clips.models[askers]
     own = np.searchsorted(among, askers)
-    barred, sketches, pictures = overlapping(others)[own], others.sketches(), stills(others.models)
+    barred, sketches, pictures = (
+        overlapping(others)[own],
+        others.models.load(["sketch"])["sketch"],
+        stills(others.models),
+    )
 
     def closest(models: Models, count: int, roughly: bool) -> np.ndarray:
         if roughly:

@@ -1,38 +1,43 @@
-"""Finding, creating and adding to a store."""
+"""A store on disk: a directory of segments, or one exported file."""
 
 import hashlib
 import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import zipfile
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import h5py
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import StoreError
-from dynkern.basics.files import TEMPORARY, publish
+from dynkern.basics.files import TEMPORARY, publish, whole_file
+from dynkern.basics.wording import Call, Option
 from dynkern.store import hdf5, segment
-from dynkern.store.records import CLIP, Batch, FileRecord, Manifest
+from dynkern.store.base import Store
+from dynkern.store.records import FORMAT, Manifest
 
 DEFAULT = "dynkern.store"
 MANIFEST = "store.json"
 WITNESSED = 8  # each segment names this many before it, so that `check` can tell if one is lost
 OWN_ENTRIES = ("segments", "cache", "damaged", "compact.lock", "lost+found")
+UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile)
 
 Place = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
-class Store:
+class DiskStore(Store):
     """A store's directory, or an exported file, which can only be read."""
 
     path: Path
 
     @classmethod
-    def at(cls, place: Place) -> "Store":
+    def at(cls, place: Place) -> "DiskStore":
         return cls(Path(place or os.environ.get("DYNKERN_STORE") or DEFAULT))
 
     @property
@@ -44,27 +49,50 @@ class Store:
         """Where the segments lie."""
         return self.path.parent if self.is_export else self.path / "segments"
 
+    @property
+    def cache_folder(self) -> Path | None:
+        return None if self.is_export else self.path / "cache"
+
+    def absolute(self) -> "DiskStore":
+        return DiskStore(self.path.absolute())
+
     def exists(self) -> bool:
         return self.is_export or self.folder.is_dir()
 
     def manifest(self) -> Manifest:
         if not self.exists():
             raise StoreError(
-                f"There is no store at {self.path}. Run `dynkern fit VIDEOS` first, "
-                "or point --store at one."
+                f"There is no store at {self.path}. Run ",
+                Call("fit"),
+                " on some videos first, or point ",
+                Option("store"),
+                " at one.",
             )
         if self.is_export:
             try:
-                return segment.read_manifest(self.path)
+                return self.manifest_in(self.path.name)
             except hdf5.Damaged as error:
                 raise StoreError(
-                    f"{self.path} is not a whole dynkern export. Point --store at a store, "
-                    "or export it again."
+                    f"{self.path} is not a whole dynkern export. Point ",
+                    Option("store"),
+                    " at a store, or export it again.",
                 ) from error
         try:
             return Manifest.from_json((self.folder / MANIFEST).read_bytes(), self.path)
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
             raise hdf5.Damaged.at(self.folder / MANIFEST) from error
+
+    def manifest_in(self, name: str) -> Manifest:
+        """The copy that a segment has."""
+        with self.open(name) as file:
+            return segment.read_manifest(file, self.path)
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        with whole_file(self.folder / MANIFEST) as temporary:
+            temporary.write_text(manifest.to_json())
+
+    def open(self, segment: str) -> AbstractContextManager[h5py.File]:
+        return hdf5.reading(self.folder / segment, shared=self.is_export)
 
     def segments(self) -> list[str]:
         """The segments' names, from a listing that no `compact` changed half-way through."""
@@ -80,25 +108,32 @@ class Store:
 
     def links(self, segments: list[str]) -> tuple[set[str], set[str]]:
         """All that these segments have seen, and all that they have retired."""
-        links = [segment.read_links(self.folder / name) for name in segments]
+        links = []
+        for name in segments:
+            with self.open(name) as file:
+                links.append(segment.read_links(file))
         return {n for seen, _ in links for n in seen}, {n for _, gone in links for n in gone}
 
     def check_writable(self) -> None:
         if self.is_export:
             raise StoreError(
-                f"{self.path} is a file, and an exported store cannot change. "
-                "Point --store at a store's directory."
+                f"{self.path} is a file, and an exported store cannot change. Point ",
+                Option("store"),
+                " at a store's directory.",
             )
         nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            raise StoreError(f"{nearest} cannot be written to. Choose another --store.")
+            raise StoreError(
+                f"{nearest} cannot be written to. Choose another ", Option("store"), "."
+            )
         if nearest == self.path and any(
             entry.name not in OWN_ENTRIES and not entry.name.startswith(".")
             for entry in self.path.iterdir()
         ):
             raise StoreError(
-                f"{self.path} holds other files and is not a store. "
-                "Point --store at a new or empty directory."
+                f"{self.path} holds other files and is not a store. Point ",
+                Option("store"),
+                " at a new or empty directory.",
             )
 
     def establish(self, manifest: Manifest) -> Manifest:
@@ -118,26 +153,13 @@ class Store:
                 shutil.rmtree(draft, ignore_errors=True)
         return self.manifest()
 
-    def commit(self, batch: Batch) -> None:
-        rows = np.array([clip.row for clip in batch.clips], dtype=CLIP)
-        blocks = [segment.stacked(batch.clips)] if batch.clips else []
-        self.add_segment(rows, blocks, batch.files, batch.removed)
-
-    def add_segment(
-        self,
-        rows: np.ndarray,
-        blocks: Iterable[Arrays],
-        files: Sequence[FileRecord] = (),
-        removed: Sequence[int] = (),
-        retired: Iterable[str] = (),
-    ) -> None:
-        """`retired` names segments that `check` should no longer expect to find."""
-        seen = self.segments()[-WITNESSED:]
+    def add_segment(self, contents: segment.Contents) -> None:
+        manifest, seen = self.manifest(), [*contents.seen, *self.segments()[-WITNESSED:]]
         temporary = self.folder / f"{TEMPORARY}{secrets.token_hex(6)}"
         try:
-            segment.write(
-                temporary, self.manifest(), rows, blocks, files, removed, None, seen, retired
-            )
+            segment.write(temporary, manifest, replace(contents, seen=seen))
+            if manifest.format < FORMAT:  # first, so that an earlier release keeps away
+                self.write_manifest(manifest)
             publish(temporary, self.folder / f"{time.time_ns():016x}-{checksum(temporary)}.h5")
         except OSError as error:
             if isinstance(error, FileNotFoundError):
@@ -148,6 +170,20 @@ class Store:
             ) from error
         finally:
             temporary.unlink(missing_ok=True)
+
+    def cached(self, name: str, *keys: str) -> Arrays | None:
+        with (
+            suppress(*UNREADABLE),
+            (self.path / "cache" / f"{name}.npz").open("rb") as stream,
+            np.load(stream) as file,
+        ):
+            return {key: file[key] for key in keys or file}
+        return None
+
+    def cache(self, name: str, arrays: Arrays) -> None:
+        (self.path / "cache").mkdir(exist_ok=True)
+        with whole_file(self.path / "cache" / f"{name}.npz") as temporary:
+            np.savez(temporary, **arrays)
 
 
 def checksum(path: Path) -> str:

@@ -1,0 +1,87 @@
+"""Which models a `fit` wants, and the jobs that give them to new files and to stored ones."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from dynkern.basics.errors import UsageError
+from dynkern.basics.wording import Call, Message, Option
+from dynkern.fitting.task import Job, Stored
+from dynkern.models.base import Model
+from dynkern.models.table import MODELS, named, owner
+from dynkern.store.clips import Clips
+from dynkern.video.source import Source
+
+Models = tuple[type[Model], ...]
+
+
+def chosen_models(names: str | Iterable[str] | None) -> tuple[str, ...] | None:
+    """From a list, or from text such as "blend,pixels". The word `all` stands for every model."""
+    if names is None:
+        return None
+    words = (names.replace(",", " ").split()) if isinstance(names, str) else list(names)
+    words = [str(word).lower() for word in words]
+    if not words:
+        raise UsageError(Option("models"), f" is empty. Choose from {', '.join(MODELS)}.")
+    return tuple(model.name for model in named(MODELS if "all" in words else words))
+
+
+def usual_models(clips: Clips) -> tuple[str, ...] | None:
+    """What new files get: every model or, in a store that began with a few, those that it has."""
+    if clips.manifest.models is None:
+        return None
+    arrays = clips.models.array_names() + clips.sources.models.array_names()
+    held = {model.name for name in arrays if (model := owner(name))} | {*clips.manifest.models}
+    return tuple(name for name in MODELS if name in held)
+
+
+def new_jobs(sources: Iterable[Source], models: Iterable[str] | None) -> list[Job]:
+    wanted = tuple(named(MODELS if models is None else models))
+    return [Job(source, wanted) for source in sources]
+
+
+class Lacks:
+    """Which stored files lack which of some models, or have them outdated."""
+
+    def __init__(self, clips: Clips, models: Iterable[str] | None) -> None:
+        self.clips, features = clips, bool(clips.manifest.features)
+        self.wanted = [m for m in named(MODELS if models is None else models) if m.suits(features)]
+        self.has = {model: self._has(model) for model in MODELS.values()}
+
+    def _has(self, model: type[Model]) -> np.ndarray:
+        sources = self.clips.sources
+        if model.scope == "file":
+            return sources.models.has(model.names())
+        lacking = sources.of_clips[~self.clips.models.has(model.names())]
+        return np.bincount(lacking, minlength=len(sources)) == 0
+
+    def files(self) -> list[int]:
+        complete = np.ones(len(self.clips.sources), bool)
+        for model in self.wanted:
+            complete &= self.has[model]
+        return np.flatnonzero(~complete).tolist()
+
+    def job(self, file: int, source: Source) -> Job:
+        lacking = tuple(model for model in self.wanted if not self.has[model][file])
+        held = tuple(model for model, has in self.has.items() if has[file])
+        if source.fingerprint != self.clips.sources.fingerprint(file):
+            return Job(source, lacking + held)
+        return Job(
+            source, lacking, Stored(self.clips.table[self.clips.sources.clips_of(file)], held)
+        )
+
+    def jobs_for(self, sources: Sequence[Source]) -> list[Job]:
+        """For those of these stored files that lack something."""
+        files = {self.clips.sources.path(file): file for file in self.files()}
+        return [self.job(files[source.path], source) for source in sources if source.path in files]
+
+    def reachable(self) -> tuple[list[Source], list[tuple[str, str]]]:
+        """The files that lack something, as they are on disk now; and those that are not there."""
+        found, problems, stored = [], list[tuple[str, str]](), self.clips.sources
+        for file in self.files():
+            try:
+                found.append(Source.at(stored.path(file), stored.record(file).name))
+            except OSError as error:
+                cause = f"is out of reach ({error.strerror}). Bring it back, or follow it with "
+                problems.append((stored.name(file), Message(cause, Call("relocate"), ".")))
+        return found, problems

@@ -1,0 +1,149 @@
+"""Running jobs in workers, and committing what they fit."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from dynkern.basics.errors import InputError
+from dynkern.basics.progress import log, progress
+from dynkern.basics.wording import Message, Option
+from dynkern.compute.cluster import cluster
+from dynkern.compute.pool import Run, in_threads, processes
+from dynkern.compute.resources import Resources
+from dynkern.compute.watchdog import Loss, WorkerLost
+from dynkern.fitting.task import Fitted, Job, Terms, admit, fit_file
+from dynkern.store.base import Store
+from dynkern.store.clips import Clips
+from dynkern.store.ledger import Ledger
+from dynkern.store.memory import MemoryStore
+from dynkern.store.records import Batch, FileRecord, Manifest
+
+BATCH_BYTES = 2**25
+
+
+@dataclass
+class FitReport:
+    files: int = 0  # fitted by this call
+    clips: int = 0  # from those files
+    unchanged: int = 0  # files that the store already had
+    skipped: dict[str, str] = field(default_factory=dict)  # name to reason
+    completed: int = 0  # stored files that gained the models which they lacked
+
+
+def fit_into(
+    store: Store, jobs: Sequence[Job], terms: Terms, resources: Resources, report: FitReport
+) -> None:
+    """Each job that fails is named, and added to the report's `skipped`."""
+    if not jobs:
+        return
+    with (
+        closing(_Batcher(store)) as batcher,
+        _workers(jobs, resources) as run,
+        progress("Fitting", len(jobs)) as advance,
+    ):
+        threads = 1 if resources.scheduler else max(1, resources.workers // len(jobs))
+        for number, outcome in _outcomes(run, jobs, replace(terms, threads=threads)):
+            name = jobs[number].source.name
+            try:
+                if isinstance(outcome, InputError):
+                    raise outcome
+                admit(store, terms.manifest, outcome.features)
+            except InputError as error:
+                skip(report.skipped, name, error.message)
+            else:
+                batcher.add(number, jobs[number], outcome)
+                for notice in outcome.notices if terms.notices else ():
+                    log.warning(Message(f"{name}: ", notice))
+                report.files += outcome.is_new
+                report.clips += outcome.count * outcome.is_new
+                report.completed += not outcome.is_new
+            advance(1)
+    Ledger.read(store)  # which brings its summary up to date
+
+
+def in_memory(
+    jobs: Sequence[Job],
+    like: Manifest,
+    resources: Resources,
+    skipped: dict[str, str],
+    notices: bool = True,
+) -> Clips:
+    """The jobs' clips, in their order, fitted as a store of this manifest would fit them."""
+    store = MemoryStore()
+    store.establish(like)
+    fit_into(store, jobs, Terms(like, notices=notices), resources, FitReport(skipped=skipped))
+    return Clips.read(store)
+
+
+def skip(skipped: dict[str, str], name: str, reason: str) -> None:
+    skipped[name] = reason
+    log.warning(Message(f"Skipped {name}: ", reason))
+
+
+def _workers(jobs: Sequence[Job], resources: Resources) -> AbstractContextManager[Run]:
+    if resources.scheduler:
+        return cluster(resources.scheduler)
+    only_arrays = all(job.source.array is not None for job in jobs)
+    return (in_threads if only_arrays else processes)(min(resources.workers, len(jobs)))
+
+
+def _outcomes(
+    run: Run, jobs: Sequence[Job], terms: Terms
+) -> Iterator[tuple[int, Fitted | InputError]]:
+    """Each job's number and outcome, in any order.
+
+    A job is not blamed for a loss that another may have caused: it runs again, alone, at the end.
+    """
+    suspects: list[int] = []
+    for numbers in chain([range(len(jobs))], ([suspect] for suspect in suspects)):
+        for number, future in run(fit_file, numbers, lambda n: (jobs[n], terms)):
+            try:
+                yield number, future.result()
+            except InputError as error:
+                yield number, error
+            except WorkerLost as lost:
+                if lost.loss in (Loss.KILLED, Loss.UNKNOWN) and len(numbers) > 1:
+                    suspects.append(number)
+                else:
+                    yield number, _explain(lost.loss, terms.patience)
+
+
+def _explain(loss: Loss, patience: float) -> InputError:
+    if loss is Loss.STALLED:
+        cause = f"gave no frame for {patience:g} s. Raise "
+        return InputError(cause, Option("timeout"), ", or re-encode it.")
+    if loss is Loss.CRASHED:
+        return InputError("crashed the decoder. Re-encode it.")
+    if loss is Loss.KILLED:
+        return InputError("had its worker killed, most likely for lack of memory. Give it more.")
+    return InputError("ends each worker that tries it. Re-encode it, or give them more memory.")
+
+
+class _Batcher:
+    """Commits fitted files in segments that are large, yet lose little to a kill."""
+
+    def __init__(self, store: Store) -> None:
+        self.store, self.stamp = store, Ledger.read(store).next_stamp()
+        self.batch, self.size = Batch(), 0
+        self.began = self.committed = time.monotonic()
+
+    def add(self, number: int, job: Job, fitted: Fitted) -> None:
+        if fitted.is_new:
+            # In memory, the stamps keep the files in the order in which they were given.
+            stamp = number if self.store.in_memory else max(self.stamp, time.time_ns())
+            facts = job.source.path, job.source.name, job.source.fingerprint
+            fitted.batch.files.append(FileRecord(*facts, stamp, fitted.fit, fitted.count))
+        self.batch.extend(fitted.batch)
+        self.size += fitted.batch.nbytes
+        now = time.monotonic()
+        interval = min(2 + (now - self.began) / 10, 60)
+        if self.size > BATCH_BYTES or now - self.committed > interval:
+            self.close()
+
+    def close(self) -> None:
+        """Commit what is waiting. This runs on Ctrl-C and on errors too."""
+        if self.batch.files or self.batch.entries:
+            self.store.commit(self.batch)
+        self.batch, self.size, self.committed = Batch(), 0, time.monotonic()

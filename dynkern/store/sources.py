@@ -1,0 +1,54 @@
+"""The files that some stored clips came from."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dynkern.store.ledger import Ledger
+from dynkern.store.models import StoredModels, Whereabouts
+from dynkern.store.records import FileRecord
+
+
+@dataclass(frozen=True)
+class Sources:
+    """In the order of their clips."""
+
+    ledger: Ledger
+    whereabouts: Whereabouts
+    records: np.ndarray  # each file's in the ledger
+    bounds: np.ndarray  # each file's first clip, and then the number of clips
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def name(self, file: int) -> str:
+        return self.ledger.shown_name(self.records[file])
+
+    def path(self, file: int) -> str:
+        return self.ledger.paths[self.records[file]]
+
+    def fingerprint(self, file: int) -> str:
+        return self.ledger.fingerprints[self.records[file]]
+
+    def record(self, file: int) -> FileRecord:
+        return self.ledger.record(self.records[file])
+
+    def is_array(self, file: int) -> bool:
+        """Was it an array in memory? Any other source has a resolved path."""
+        return not os.path.isabs(self.path(file))  # noqa: PTH117
+
+    def clips_of(self, file: int) -> slice:
+        return slice(int(self.bounds[file]), int(self.bounds[file + 1]))
+
+    @cached_property
+    def of_clips(self) -> np.ndarray:
+        """The file of each clip."""
+        return np.repeat(np.arange(len(self)), np.diff(self.bounds))
+
+    @cached_property
+    def models(self) -> StoredModels:
+        """Those of whole files. Their `keys` tell one fitting of a file from any other."""
+        fits = self.ledger.files["fit"][self.records]
+        return StoredModels(self.whereabouts, "file", fits, fits)
