@@ -3,6 +3,7 @@
 import numpy as np
 
 from dynkern.compute.blocks import Block, blocks
+from dynkern.compute.least import Least
 from dynkern.compute.models import Models
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
@@ -55,31 +56,17 @@ def nearest(
     right: Models | None,
     k: int,
     resources: Resources,
-    barred: np.ndarray | None = None,
+    excluded: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Indices and distances (N, k) of the nearest in `right`, or else in `left`, nearest first.
 
-    `barred` (N, 2) gives each row a range of columns that count as infinitely far.
+    `excluded` (N, 2) gives each row a range of columns that count as infinitely far.
     """
     other = left if right is None else right
-    index, distance = np.full((len(left), k), -1), np.full((len(left), k), np.inf)
-
-    def merge(rows: slice, columns: slice, D: np.ndarray) -> None:
-        offered = np.broadcast_to(np.arange(columns.start, columns.stop), D.shape)
-        if barred is not None:
-            D = np.where((barred[rows, :1] <= offered) & (offered < barred[rows, 1:]), np.inf, D)
-        joined = np.hstack([index[rows], offered]), np.hstack([distance[rows], D])
-        index[rows], distance[rows] = least(*joined, k)
-
+    found, numbers = Least(len(left), k, excluded), np.arange(max(len(left), len(other)))
     for rows, columns, block in blocks(kernel, left, right, resources, largest=1024):
         D = block.finish(kernel, left.digests[rows], other.digests[columns], distance=True)
-        merge(rows, columns, D)
+        found.offer(numbers[rows], numbers[columns], D)
         if right is None and rows != columns:
-            merge(columns, rows, D.T)
-    return index, distance
-
-
-def least(index: np.ndarray, distance: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """The k least distances of each row. Ties go to the earlier clip, whatever the blocks."""
-    order = np.lexsort((index, distance))[:, :k]
-    return np.take_along_axis(index, order, 1), np.take_along_axis(distance, order, 1)
+            found.offer(numbers[columns], numbers[rows], D.T)
+    return found.index, found.distance

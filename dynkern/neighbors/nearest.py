@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from dynkern.compute import reducers
+from dynkern.compute.least import least
 from dynkern.compute.models import Models
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
@@ -40,7 +41,7 @@ def nearest(
         return Neighbors(*reducers.nearest(kernel, queries, models, k, resources, barred))
     candidates = shortlist(*sketches, max(SHORTLIST, 5 * k), resources, barred)
     found = rerank(kernel, queries, models, candidates, resources)
-    return Neighbors(*reducers.least(candidates, found, k))
+    return Neighbors(*least(candidates, found, k))
 
 
 def graph(

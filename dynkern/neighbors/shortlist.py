@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dynkern.basics.arrays import nbytes, spans, take, to_host
+from dynkern.basics.arrays import namespace, nbytes, spans, take, to_host
 from dynkern.basics.progress import progress
-from dynkern.compute.blocks import Block
+from dynkern.compute.least import Least
 from dynkern.compute.models import Map, Models, Prepared, prepare, sample, threads
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
+from dynkern.neighbors.cells import make_cells, remoteness
 
-SCORES = 2**24  # held by one thread at a time
+QUERIES = 4096  # that one thread takes at a time, at most
+QUERY_BYTES = 32_000  # of working memory for each
+ROWS = 256  # whose candidates are compared before a GPU is waited for
 
 
 def shortlist(
@@ -19,35 +22,32 @@ def shortlist(
     vectors: np.ndarray,
     count: int,
     resources: Resources,
-    barred: np.ndarray | None = None,
+    excluded: np.ndarray | None = None,
 ) -> np.ndarray:
-    """For each query, the `count` nearest of `vectors`, in no order; -1 where there are too few.
+    """For each query, the `count` nearest of `vectors`; -1 where there are too few.
 
-    `barred` (Q, 2) gives each query a range of vectors that it must not have.
+    `excluded` (Q, 2) gives each query a range of vectors that it must not have. Many queries of
+    many vectors scan the nearest cells only, and may miss some.
     """
     # Centring keeps the digits of small distances when all vectors lie far from the origin.
-    centre = vectors[:: max(1, len(vectors) // 1000)].mean(axis=0, dtype=np.float32)
-    Y = vectors.astype(np.float32)
-    Y -= centre
-    half_norms = np.einsum("id,id->i", Y, Y) / 2
-    count = min(count, len(Y))
-    found = np.empty((len(queries), count), np.intp)
+    origin = vectors[:: max(1, len(vectors) // 1000)].mean(axis=0, dtype=np.float32)
+    found = Least(len(queries), min(count, len(vectors)), excluded)
 
     def fill(rows: slice) -> int:
-        scores = (centre - queries[rows]).astype(np.float32) @ Y.T
-        for row, line in enumerate(scores, rows.start):
-            line += half_norms
-            if barred is not None:
-                line[slice(*barred[row])] = np.inf
-            best = np.argpartition(line, count - 1)[:count]
-            found[row] = np.where(np.isfinite(line[best]), best, -1)
-        return len(scores)
+        X = (queries[rows] - origin).astype(np.float32)
+        for members, scanning in zip(cells.members, cells.scanned(X).T, strict=True):
+            if len(chosen := np.flatnonzero(scanning)):
+                Y = (vectors[members] - origin).astype(np.float32, copy=False)
+                found.offer(rows.start + chosen, members, remoteness(X[chosen], Y))
+        return len(X)
 
-    with threads(resources.workers) as each, progress("Shortlisting", len(queries)) as advance:
-        room = min(SCORES, resources.budget // (16 * resources.workers))
-        for amount in each(fill, spans(len(queries), max(1, room // len(Y)))):
-            advance(amount)
-    return found
+    with progress("Shortlisting", len(queries)) as advance:
+        cells = make_cells(vectors, origin, len(queries))
+        size = min(QUERIES, resources.budget // (2 * QUERY_BYTES * resources.workers))
+        with threads(resources.workers) as each:
+            for amount in each(fill, spans(len(queries), size)):
+                advance(amount)
+    return found.index
 
 
 def rerank(
@@ -109,13 +109,17 @@ def _fill(
     each: Map,
 ) -> Iterator[int]:
     def fill(rows: slice) -> int:
-        for row in range(rows.start, rows.stop):
-            here, one = places[row] >= 0, slice(row, row + 1)
-            if len(chosen := places[row, here]):
-                raw = to_host(kernel.compare(take(left.arrays, one), take(right.arrays, chosen)))
-                block = Block(raw, left.own[one], right.own[chosen])
-                digests = left_digests[one], right_digests[chosen]
-                distances[row, here] = block.finish(kernel, *digests, distance=True)[0]
-        return int((places[rows] >= 0).sum())
+        listed = places[rows] >= 0
+        raws = [
+            kernel.compare(take(left.arrays, slice(row, row + 1)), take(right.arrays, chosen))[0]
+            for row in range(rows.start, rows.stop)
+            if len(chosen := places[row, places[row] >= 0])
+        ]
+        if raws:
+            raw = to_host(namespace(raws[0]).concatenate(raws))
+            i, j = rows.start + np.nonzero(listed)[0], places[rows][listed]
+            apart = kernel.distances(raw, left.own[i], right.own[j])
+            distances[rows][listed] = np.where(left_digests[i] == right_digests[j], 0, apart)
+        return int(listed.sum())
 
-    return each(fill, spans(len(left), 32))
+    return each(fill, spans(len(left), ROWS))

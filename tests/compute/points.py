@@ -11,6 +11,7 @@ from dynkern.kernels.base import Kernel
 @dataclass(frozen=True, kw_only=True)
 class Dot(Kernel):
     name = "dot"
+    models = ()
     needs = ("x",)
 
     def prepare(self, models):

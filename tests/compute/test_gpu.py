@@ -37,6 +37,14 @@ def test_the_device_gives_the_cpus_values(models):
         np.testing.assert_allclose(listed, expected[:, 1:3], rtol=1e-3, err_msg=kernel.name)
 
 
+def test_a_shortlist_waits_for_the_device_once_for_many_rows(models, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", fake_cupy.module())
+    waits, get = [], fake_cupy.Device.get
+    monkeypatch.setattr(fake_cupy.Device, "get", lambda array: waits.append(1) or get(array))
+    rerank(make_kernel("blend"), models, None, np.tile([1, 2], (4, 1)), Resources(device="cuda"))
+    assert len(waits) == 1
+
+
 @pytest.mark.parametrize(
     ("cupy", "remedy"), [(None, "`gpu` extra"), (fake_cupy.module(usable=False), "nvidia-smi")]
 )

@@ -7,7 +7,9 @@ from scipy.spatial.distance import cdist
 from dynkern.basics.errors import UsageError
 from dynkern.compute import reducers
 from dynkern.compute.blocks import blocks
+from dynkern.compute.least import Least, least
 from dynkern.compute.resources import Resources, parse_size
+from dynkern.neighbors import cells
 from dynkern.neighbors.shortlist import rerank, shortlist
 from tests.compute.points import Dot, points
 
@@ -40,10 +42,10 @@ def test_extending_a_matrix_computes_only_the_new_rows():
     np.testing.assert_allclose(reducers.extended(Dot(), MODELS, known, marked, SMALL).raw, expected)
 
 
-def test_nearest_passes_over_what_is_barred():
-    barred = np.arange(150)[:, None] + [-2, 3]
+def test_nearest_passes_over_what_is_excluded():
+    excluded = np.arange(150)[:, None] + [-2, 3]
     D = np.where(abs(np.subtract.outer(np.arange(150), np.arange(150))) <= 2, np.inf, cdist(X, X))
-    index, distance = reducers.nearest(Dot(), MODELS, None, 5, SMALL, barred)
+    index, distance = reducers.nearest(Dot(), MODELS, None, 5, SMALL, excluded)
     assert (index == D.argsort(axis=1)[:, :5]).all()
     np.testing.assert_allclose(distance, np.sort(D)[:, :5])
 
@@ -53,8 +55,34 @@ def test_a_shortlist_holds_the_nearest_vectors_even_far_from_the_origin():
     assert (np.sort(found) == np.sort(cdist(Y[:, :8], X[:, :8]).argsort()[:, :7])).all()
 
 
+def test_cells_find_the_neighbours_while_scanning_a_small_share(monkeypatch):
+    for name, value in {"SCANNED": 400, "LARGEST": 64, "MANY_QUERIES": 1}.items():
+        monkeypatch.setattr(cells, name, value)
+    random = np.random.default_rng(0)
+    vectors = (random.normal(size=(3000, 4)) @ random.normal(size=(4, 30))).astype(np.float16)
+    vectors[2000:] = vectors[2000]  # a crowd of copies must not be scanned whole
+    made = cells.make_cells(vectors, np.float32(0), 3000)
+    assert sorted(np.concatenate(made.members)) == list(range(3000))
+    assert (made.scanned(np.float32(vectors)) @ list(map(len, made.members))).max() < 400 + 64
+
+    found, D = (
+        shortlist(vectors, vectors, 5, Resources(jobs=2, memory="8M")),
+        cdist(vectors, vectors),
+    )
+    assert (np.take_along_axis(D, found, 1) <= np.sort(D)[:, 4:5] + 1e-4).mean() > 0.995
+
+
+def test_the_least_are_those_of_a_plain_sort_in_whatever_order_they_come():
+    random = np.random.default_rng(0)
+    D, found = random.integers(0, 5, (9, 40)).astype(float), Least(9, 6)
+    for columns in random.permutation(40).reshape(4, 10):
+        found.offer(np.arange(9), columns, D[:, columns])
+    expected = least(np.indices(D.shape)[1], D, 6)
+    np.testing.assert_array_equal([found.index, found.distance], expected)
+
+
 def test_a_shortlist_marks_what_it_cannot_fill():
-    found = shortlist(X[:1], X[:4], 9, SMALL, barred=np.array([[0, 2]]))
+    found = shortlist(X[:1], X[:4], 9, SMALL, excluded=np.array([[0, 2]]))
     assert sorted(found[0]) == [-1, -1, 2, 3]
 
 

@@ -1,0 +1,55 @@
+"""Cells of like vectors, so that a query scans a fixed number of them however many there are."""
+
+import math
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from dynkern.basics.arrays import spans
+
+SCANNED = 8000  # vectors for each query, at least
+LARGEST = 1024  # vectors in a cell; a larger one is cut up
+MANY_QUERIES = 2000  # fewer do not repay the making of cells
+TRAINING, ROUNDS = 30, 5  # vectors a cell, and rounds, of k-means
+
+
+@dataclass(frozen=True)
+class Cells:
+    members: list[np.ndarray]  # of each cell, as positions among the vectors
+    centres: np.ndarray | None  # None if every query scans every cell
+
+    def scanned(self, queries: np.ndarray) -> np.ndarray:
+        """Whether each query scans each cell (Q, cells): the nearest that hold SCANNED vectors."""
+        wanted = np.ones((len(queries), len(self.members)), bool)
+        if self.centres is not None:
+            order = remoteness(queries, self.centres).argsort(axis=1, kind="stable")
+            sizes = np.array([len(cell) for cell in self.members])[order]
+            np.put_along_axis(wanted, order, sizes.cumsum(axis=1) - sizes < SCANNED, axis=1)
+        return wanted
+
+
+def make_cells(vectors: np.ndarray, origin: np.ndarray, queries: int) -> Cells:
+    """Cells to suit this many queries. Their centres are measured from `origin`."""
+    everything = np.arange(len(vectors))
+    if queries < MANY_QUERIES or len(vectors) <= 2 * SCANNED:
+        return Cells([everything[part] for part in spans(len(vectors), LARGEST)], None)
+    from scipy.cluster.vq import kmeans2
+
+    count = math.isqrt(len(vectors))
+    sample = (
+        vectors[np.random.default_rng(0).permutation(len(vectors))[: TRAINING * count]] - origin
+    )
+    with warnings.catch_warnings(action="ignore"):  # of empty cells, as among copies
+        centres, _ = kmeans2(sample, sample[:count], ROUNDS, minit="matrix")
+    parts = (vectors[part] - origin for part in spans(len(vectors), LARGEST))
+    homes = np.concatenate([remoteness(part, centres).argmin(axis=1) for part in parts])
+    crowds = np.split(homes.argsort(kind="stable"), np.bincount(homes).cumsum()[:-1])
+    members = [crowd[part] for crowd in crowds for part in spans(len(crowd), LARGEST)]
+    return Cells(members, centres[[homes[cell[0]] for cell in members]])
+
+
+def remoteness(queries: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Half the squared distances (Q, N), each less a constant of its query."""
+    scores = queries @ vectors.T
+    return np.subtract(np.einsum("id,id->i", vectors, vectors) / 2, scores, out=scores)
