@@ -13,7 +13,7 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 import dynkern
-from dynkern.api.choices import read_clips
+from dynkern.api import choices
 from dynkern.api.labels import label_clips
 from dynkern.kernels.table import KERNELS, option_names
 from dynkern.learn.evaluation import evaluate
@@ -39,7 +39,7 @@ def lbp_top(frames: np.ndarray) -> np.ndarray:
 
 def baseline(store: Path, labels: Path) -> tuple[float, float]:
     """LBP-TOP with the Hellinger distance, on the very frames that were fitted."""
-    clips, settings = read_clips(store), DiskStore.at(store).manifest().settings
+    clips, settings = choices.read_clips(store), DiskStore.at(store).manifest().settings
     vectors = [lbp_top(next(read_clips(path, settings)).frames) for path in clips.paths]
     marks = label_clips(clips, labels)
     scores = evaluate(squareform(pdist(vectors)), marks.labels, marks.groups)

@@ -40,7 +40,11 @@ def choose_kernel(name: str | None, options: Mapping[str, Any], manifest: Manife
         own["weight"] = read_weights(own["weight"], manifest)
     if own.get("view") == "patches" and manifest.features:
         raise UsageError("Clips of feature vectors have no patches. Drop ", Option("view"), ".")
-    return make_kernel(name, **own)
+    if (blind := own.pop("mirror_blind", False)) and manifest.features:
+        raise UsageError(
+            "Feature vectors have no left and right. Drop ", Option("mirror_blind"), "."
+        )
+    return make_kernel(name, manifest.settings.size if blind else None, **own)
 
 
 def filled(clips: Clips) -> Clips:

@@ -70,7 +70,8 @@ def explore(
     settings: Any = {k: v for k, v in options.items() if k in FitOptions.__annotations__}
     rest: Any = {k: v for k, v in options.items() if k not in settings}
     make_kernel(
-        kernel or "blend", **{k: v for k, v in kernel_options_in(rest).items() if k != "weight"}
+        kernel or "blend",
+        **{k: v for k, v in kernel_options_in(rest).items() if k not in ("weight", "mirror_blind")},
     )
     names, report = as_names(paths), FitReport()
     if names or settings:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.wording import Option
+from dynkern.compute.machine import at_most
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -25,6 +26,7 @@ class ResourceOptions(TypedDict, total=False):
 class KernelOptions(ResourceOptions, total=False):
     """`list_kernels` tells which kernel takes which, and their defaults."""
 
+    mirror_blind: Annotated[bool | None, "Count a clip and its mirror image as the same."]
     lambda_: Annotated[float | None, "Frame t counts exp(-lambda_ · t)."]
     noise: Annotated[str | None, '"shared" if one noise drives both clips, or "independent".']
     start: Annotated[str | None, 'From the "first" frame, or "stationary": from any.']
@@ -70,7 +72,8 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
         if (unknown := keywords.keys() - known) and "lambda_" not in shared:
             raise UsageError(f"{function.__name__} has no use for ", Option(min(unknown)), ".")
         given = {key: v for key, v in keywords.items() if v is not None or key not in shared}
-        return function(*arguments, **given)
+        with at_most(given.get("jobs")):
+            return function(*arguments, **given)
 
     spelt = [
         inspect.Parameter(name, rest.KEYWORD_ONLY, default=None, annotation=get_args(hint)[0])

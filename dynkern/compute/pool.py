@@ -20,18 +20,13 @@ from loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
 from dynkern.compute import watchdog
+from dynkern.compute.machine import THREAD_LIMITS
 from dynkern.compute.watchdog import Loss, WorkerLost
 
 # Calls `task(*arguments(item))` for each item, and yields the items with their ended futures.
 Run = Callable[[Callable[..., Any], Iterable[Any], Callable[[Any], Any]], Iterator[tuple[Any, Any]]]
 
 AHEAD = 2  # tasks given to a worker at a time: it never waits, and few results pile up
-THREAD_LIMITS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 LOSSES = {watchdog.STALLED: Loss.STALLED, -9: Loss.KILLED}  # by exit status
 
 

@@ -1,6 +1,6 @@
 """The kernels by name, and their options."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -13,10 +13,23 @@ from dynkern.kernels.bhattacharyya import Bhattacharyya
 from dynkern.kernels.blend import Blend
 from dynkern.kernels.compound import Compound, Determinant, Fredholm
 from dynkern.kernels.martin import Cepstral, Martin
+from dynkern.kernels.mirror_blind import MirrorBlind
 from dynkern.kernels.nonlinear import Nonlinear
+from dynkern.kernels.tangent import Tangent
 from dynkern.kernels.trace import Trace
 
-_ALL = (Blend, Bhattacharyya, Trace, Martin, Cepstral, Determinant, Compound, Fredholm, Nonlinear)
+_ALL = (
+    Blend,
+    Tangent,
+    Bhattacharyya,
+    Trace,
+    Martin,
+    Cepstral,
+    Determinant,
+    Compound,
+    Fredholm,
+    Nonlinear,
+)
 KERNELS: dict[str, type[Kernel]] = {kernel.name: kernel for kernel in _ALL}
 
 
@@ -31,8 +44,15 @@ def option_names(name: str) -> list[str]:
     return [field.name for field in fields(KERNELS[name])]
 
 
-def make_kernel(name: str, **options: Any) -> Kernel:
-    """The named kernel, with its view's defaults for the options left out."""
+def make_kernel(name: str, mirrored_at: Sequence[int] | None = None, **options: Any) -> Kernel:
+    """The named kernel, with its view's defaults for the options left out.
+
+    With `mirrored_at`, the size of the frames, it is blind to left and right.
+    """
+    if mirrored_at:
+        return MirrorBlind(
+            inner=make_kernel(name, **options), size=(mirrored_at[0], mirrored_at[1])
+        )
     known = option_names(name)
     for option, value in options.items():
         if option not in known:
@@ -53,11 +73,15 @@ def make_kernel(name: str, **options: Any) -> Kernel:
 
 def describe(kernel: Kernel) -> dict[str, Any]:
     """Arguments for `make_kernel` that give this kernel back, fit for JSON."""
+    if isinstance(kernel, MirrorBlind):
+        return describe(kernel.inner) | {"mirrored_at": list(kernel.size)}
     return {"name": kernel.name, **asdict(kernel)}
 
 
 def title(kernel: Kernel) -> str:
     """The kernel's name, with the flags that set it apart from its defaults."""
+    if isinstance(kernel, MirrorBlind):
+        return f"{title(kernel.inner)} {Option('mirror_blind').for_shell}"
     options = asdict(kernel)
     view = {"view": "patches"} if options.get("view") == "patches" else {}
     defaults = asdict(make_kernel(kernel.name, **view)) | {"view": "pixels"}

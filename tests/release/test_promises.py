@@ -52,6 +52,8 @@ def test_every_public_name_takes_the_calls_that_it_took(pin):
                 assert (new_place, new_kind) == (place, kind), (name, parameter)
             # No kernel means the store's own, which for a released store is the blend.
             same = new_default == default or (parameter, new_default) == ("kernel", "None")
+            # No order means 10, less the delays that a series shows no need of.
+            same |= (name, parameter) == ("dynkern.theory.systems.System.fit", "order")
             assert default is None or same, (name, parameter)
         required = [p for p, (_, kind, default) in now.items() if not default and "VAR" not in kind]
         assert required == [], name

@@ -10,6 +10,7 @@ from dynkern import __version__
 from dynkern.commands.shell.config import Config, Options, read_config
 from dynkern.commands.shell.options import FILE, option
 from dynkern.commands.shell.output import drop_stdout
+from dynkern.compute.machine import at_most
 
 SECTIONS = START, ASK, MEASURE, KEEP = "Start here", "Ask", "Measure and draw", "Keep the store"
 OWN_KERNEL_BY_DEFAULT = ("gram", "cluster", "classify", "search", "explore", "outliers")
@@ -54,7 +55,8 @@ class Command(click.Command):
             given = kernel_table(store_kernel(given)) | given
         assert self.callback
         try:
-            return self.callback(**given)
+            with at_most(given.get("jobs")):
+                return self.callback(**given)
         except BrokenPipeError:  # a reader such as `head` has had enough; click would exit 1
             drop_stdout()
             return 0

@@ -170,6 +170,7 @@ fitting = together(
 )
 
 kernel_options = together(
+    switch("--mirror-blind", help="Count a clip and its mirror image as the same."),
     option(
         "--lambda",
         "lambda_",
