@@ -68,9 +68,7 @@ def evaluate(
     """Score the distances D between labelled clips. No clip is judged by one of its own group."""
     codes = classification.encode(labels)[1]
     landmarks.require_variety(D, "an evaluation")
-    return follow(
-        Protocol.by_groups(codes, [None] * len(D) if groups is None else groups), D, labels
-    )
+    return follow(Protocol.by_groups(codes, groups or [None] * len(D)), D, labels)
 
 
 def follow(protocol: Protocol, D: np.ndarray, labels: Sequence[str]) -> Scores:

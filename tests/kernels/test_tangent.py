@@ -10,6 +10,8 @@ from dynkern.linalg.gaussians import border, pack, unpack
 from dynkern.models.tangent import REFERENCE_VERSION, reference, tangents
 from tests.support import KINDS, compute, models_of, wave
 
+pytestmark = pytest.mark.filterwarnings("ignore:logm result")  # of errors near 1e-13
+
 
 def by_definition(mean, covariance, R):
     M = np.block([[covariance + np.outer(mean, mean), mean[:, None]], [mean[None], 1]])
