@@ -1,49 +1,41 @@
 """Confusion matrices: which classes are taken for which."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from dynkern.render.figures import FAINT, INK, MUTED, add_panel, new_figure, save
-from dynkern.render.legend import natural_order
-from dynkern.render.lettering import distinct_short, shorten, write
+from dynkern.basics.text import natural_key
+from dynkern.render.figures import FAINT, INK
+from dynkern.render.lettering import SLANT, distinct_short, restyle, write, write_ticks, write_title
+from dynkern.render.picture import Picture, inches
 
-_MOST_NAMES = 70
-_MOST_NUMBERS = 32
+_NAMES_AN_INCH = 11
+_NUMBERS_AN_INCH = 6
 
 
 def draw_confusion(
-    path: Path, truth: Sequence[str], predictions: Mapping[str, Sequence[str]]
-) -> None:
+    picture: Picture, truth: Sequence[str], predictions: Mapping[str, Sequence[str]]
+) -> Axes:
     """One matrix for each titled list of predictions, shaded by the share of each true class."""
-    classes = natural_order([*truth, *(label for one in predictions.values() for label in one)])
-    names = distinct_short(classes, 24)
-    side = float(np.clip(0.3 * len(classes), 3.2, 7.5))
-    room = 0.075 * max(map(len, names))  # inches that a name may take
-    across = len(predictions) if len(predictions) <= 3 else 2 if len(predictions) <= 8 else 4
-    down = -(-len(predictions) // across)
-    width, height = side + room + 0.8, side + 0.8 * room + 1.3
-    figure = new_figure(Path(path), across * width, down * height)
+    classes = sorted(set(truth).union(*predictions.values()), key=natural_key)
     position = {label: code for code, label in enumerate(classes)}
-    for number, (title, predicted) in enumerate(predictions.items()):
+    usual = float(np.clip(0.3 * len(classes), 3.2, 7.5)) + 0.06 * min(max(map(len, classes)), 24)
+    panels = picture.panels((usual + 0.8, usual + 0.8), len(predictions))
+    for axes, (title, predicted) in zip(panels, predictions.items(), strict=True):
         counts = np.zeros((len(classes), len(classes)), dtype=int)
-        for (true, guess), count in Counter(zip(truth, predicted, strict=True)).items():
-            counts[position[true], position[guess]] = count
-        row, column = divmod(number, across)
-        axes = add_panel(figure, column * width, (down - 1 - row) * height, side, side)
-        _draw_matrix(axes, counts, names, side)
-        above = {"transform": axes.transAxes}
-        note = f"{counts.trace():,} of {counts.sum():,} right. Rows: true. Columns: predicted."
-        write(axes, 0, 1 + 0.36 / side, shorten(title, int(side * 12)), size=12, **above)
-        write(axes, 0, 1 + 0.13 / side, note, size=8, color=MUTED, **above)
-    save(figure, Path(path))
+        np.add.at(counts, tuple([position[x] for x in side] for side in (truth, predicted)), 1)
+        _draw_matrix(axes, counts, classes)
+        if picture.explains:
+            title += f": {counts.trace():,} of {counts.sum():,} right"
+        write_title(axes, title if picture.title is None or len(panels) > 1 else picture.title)
+    if picture.title and len(panels) > 1:
+        restyle(panels[0].figure.suptitle("", color=INK), picture.title)
+    return picture.finish(panels[0])
 
 
-def _draw_matrix(axes: Axes, counts: np.ndarray, names: list[str], side: float) -> None:
-    total = len(names)
+def _draw_matrix(axes: Axes, counts: np.ndarray, classes: list[str]) -> None:
+    total, side = len(classes), 0.9 * float(min(inches(axes)))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.imshow(
         np.ma.masked_equal(shares, 0),
@@ -51,16 +43,20 @@ def _draw_matrix(axes: Axes, counts: np.ndarray, names: list[str], side: float) 
         vmin=-0.12,  # so that a single mistake shows
         vmax=1,
         origin="upper",
+        aspect="equal",
         interpolation="nearest" if total < 1000 else "antialiased",
     )
     axes.spines[:].set(visible=True, color=FAINT, linewidth=0.8)
-    size = float(np.clip(0.8 * 72 * side / total, 6, 9))
-    gap = 0.06 * total / side
-    slant = {"rotation": 50, "rotation_mode": "anchor", "ha": "right", "va": "center"}
-    for at in range(0, total, -(-total // _MOST_NAMES)):
-        write(axes, -0.5 - gap, at, names[at], size=size, ha="right", va="center")
-        write(axes, at, total - 0.5 + 1.5 * gap, names[at], size=size, **slant)
-    if total <= _MOST_NUMBERS:
+    axes.grid(False)
+    names = distinct_short(classes, int(np.clip(7 * side, 10, 24)))
+    marks = list(enumerate(names))[:: int(np.ceil(total / (_NAMES_AN_INCH * side)))]
+    largest = 9 if side > 2.5 else 7
+    size = float(np.clip(0.8 * 72 * side / total, 5.5, largest))
+    write_ticks(axes.yaxis, marks, size)
+    write_ticks(axes.xaxis, marks, size, **SLANT)
+    axes.set_xlabel("Predicted label", size=largest + 1, color=INK)
+    axes.set_ylabel("True label", size=largest + 1, color=INK)
+    if total <= _NUMBERS_AN_INCH * side:
         size = min(10, 72 * side / total / max(2.4, 0.75 * len(str(counts.max()))))
         for row, column in np.argwhere(counts):
             ink = "white" if shares[row, column] > 0.55 else INK

@@ -1,7 +1,7 @@
 """What all figures share: formats, inks and saving. Importing this loads no matplotlib."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import whole_file
@@ -17,6 +17,13 @@ DPI = 150
 
 # Without dates, the same data gives the same file.
 _METADATA = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_SAVING: Any = {
+    "svg.hashsalt": "dynkern",
+    "savefig.bbox": "standard",
+    # Text stays text, which can be searched and edited, and in fonts that publishers accept.
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+}
 
 
 def new_figure(path: Path, width: float, height: float) -> "Figure":
@@ -46,17 +53,21 @@ def add_panel(figure: "Figure", left: float, bottom: float, width: float, height
     return axes
 
 
-def save(figure: "Figure", path: Path) -> None:
+def save(figure: "Figure", path: Path, dpi: float = DPI, crop: bool = True) -> None:
+    """With `crop`, the file holds what is drawn and a margin; without, the figure's own size."""
     import matplotlib
 
     kind = path.suffix.lower()[1:]
+    if crop and (layout := figure.get_layout_engine()):
+        layout.execute(figure)
+        figure.set_layout_engine("none")
     # Measured here, because savefig would draw everything twice to find it.
-    bounds = figure.get_tightbbox().padded(0.25)
-    with whole_file(path) as temporary, matplotlib.rc_context({"svg.hashsalt": "dynkern"}):
+    bounds = figure.get_tightbbox().padded(0.25) if crop else None
+    with whole_file(path) as temporary, matplotlib.rc_context(_SAVING):
         figure.savefig(
             temporary,
             format=kind,
-            dpi=DPI,
+            dpi=dpi,
             facecolor="white",
             bbox_inches=bounds,
             metadata=_METADATA[kind],

@@ -2,64 +2,79 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.image import AxesImage
 
-from dynkern.render.figures import INK, MUTED, add_panel, new_figure, save
+from dynkern.basics.text import counted
+from dynkern.render.figures import INK, MUTED
 from dynkern.render.legend import draw_legend, styles_of
-from dynkern.render.lettering import distinct_short, restyle, short_names, write, write_heading
+from dynkern.render.lettering import (
+    SLANT,
+    distinct_short,
+    short_names,
+    write,
+    write_ticks,
+    write_title,
+)
+from dynkern.render.picture import Picture, inches
 
 _MOST_CELLS = 1200  # along a side: about one for each pixel
-_MOST_NAMES = 70
-_MOST_NUMBERS = 12
-_STRIP = 0.13  # inches
+_NAMES_AN_INCH = 10
+_NUMBERS_AN_INCH = 2.4
+_STRIP, _GAP = 0.025, 0.008  # of a side
+
+Marks = list[tuple[float, str]]
 
 
 def draw_heatmap(
-    path: Path,
+    picture: Picture,
     D: np.ndarray,
     names: Sequence[str],
     *,
     labels: Sequence[str | None] | None = None,
     title: str = "",
-    scale_label: str = "distance",
-) -> None:
+) -> Axes:
     """Draw D (N, N), whose rows are already in the order to be shown."""
     total = len(D)
-    side = float(np.clip(3.5 + total / 7, 4.5, 8))
-    figure = new_figure(Path(path), side, side)
-    axes = add_panel(figure, 0, 0, side, side)
-    cells = _averaged(D)
+    usual = float(np.clip(5.5 + total / 7, 6.5, 10))
+    (axes,) = picture.panels((usual + 2, usual))
+    side = 0.9 * float(min(inches(axes)))  # about, once the names have their room
+    _draw_scale(axes, _draw_cells(axes, _averaged(D), total, side), side)
+
+    most = int(_NAMES_AN_INCH * side)
+    runs = _runs(labels, most) if labels is not None and total > most else []
+    marks = runs or _clip_marks(names, most, letters=int(np.clip(6 * side, 12, 36)))
+    size = float(np.clip(0.8 * 72 * side / len(marks), 5.5, 9 if side > 3 else 7))
+    write_ticks(axes.yaxis, marks, size)
+    # Slanted names need more room.
+    write_ticks(axes.xaxis, marks if total <= most / 2 else [], size, **SLANT)
+    if labels is not None:
+        _draw_strips(axes, labels, side, with_legend=len(runs) < len(set(labels)))
+    write_title(axes, title if picture.title is None else picture.title)
+    if picture.explains:
+        axes.set_xlabel(f"{counted(total, 'clip')}, dark where close", size=9, color=MUTED)
+    axes.spines[:].set_visible(False)
+    axes.grid(False)
+    return picture.finish(axes)
+
+
+def _draw_cells(axes: Axes, cells: np.ndarray, total: int, side: float) -> AxesImage:
     low, high = _color_range(cells)
-    image = axes.imshow(
-        cells,
-        cmap="magma",
-        vmin=low,
-        vmax=high,
-        extent=(0, total, total, 0),
-        origin="upper",
-        aspect="auto",
-        interpolation="nearest",
-    )
-    if total <= _MOST_NUMBERS:
+    if total <= _NUMBERS_AN_INCH * side:
+        place = {"ha": "center", "va": "center", "size": min(9, 17 * side / total)}
         for (row, column), value in np.ndenumerate(cells):
             ink = INK if value > low + 0.65 * (high - low) else "white"
-            place = {"ha": "center", "va": "center", "size": 9 if total < 8 else 7}
             write(axes, column + 0.5, row + 0.5, f"{value:.3g}", color=ink, **place)
+    return _paint(axes, cells, (0, total, total, 0), cmap="magma", vmin=low, vmax=high)
 
-    margin = 0.0
-    if labels is not None:
-        margin = _STRIP + 0.04
-        _draw_strips(axes, side, labels)
-    _name_rows(axes, side, margin, names, labels)
-    _draw_scale(add_panel(figure, side + 0.2, 0, 0.15, side), image, scale_label)
-    note = f"{total:,} clip{'s' * (total != 1)}, dark where close"
-    write_heading(axes, title, note, rise=margin)
-    save(figure, Path(path))
+
+def _paint(axes: Axes, cells: np.ndarray, extent: Any, **colors: Any) -> AxesImage:
+    look: Any = {"origin": "upper", "aspect": "equal", "interpolation": "nearest"}
+    return axes.imshow(cells, extent=extent, **look, **colors)
 
 
 def _averaged(D: np.ndarray) -> np.ndarray:
@@ -85,59 +100,42 @@ def _color_range(cells: np.ndarray) -> tuple[float, float]:
     return max(low - 0.1 * (high - low), cells[np.isfinite(cells)].min()), high
 
 
-def _draw_scale(axes: Axes, image: AxesImage, label: str) -> None:
+def _draw_scale(axes: Axes, image: AxesImage, side: float) -> None:
     cells, (low, high) = np.asarray(image.get_array()), image.get_clim()
     under, over = bool((cells < low).any()), bool((cells > high).any())
     extend = ("neither", "min", "max", "both")[under + 2 * over]
-    bar = axes.figure.colorbar(image, cax=axes, extend=extend, extendfrac=0.02)
+    inset = axes.inset_axes((1.025, 0, 0.03, 1))
+    bar = axes.figure.colorbar(image, cax=inset, extend=extend, extendfrac=0.02)
     bar.outline.set_visible(False)
-    axes.tick_params(length=2, colors=MUTED)
-    restyle(axes.yaxis.label, label).set(size=9, color=MUTED)
+    inset.tick_params(length=2, colors=MUTED, labelsize=8 if side > 3 else 6)
+    bar.set_label("distance", size=9 if side > 3 else 7, color=MUTED)
 
 
-def _draw_strips(axes: Axes, side: float, labels: Sequence[str | None]) -> None:
+def _draw_strips(axes: Axes, labels: Sequence[str | None], side: float, with_legend: bool) -> None:
     styles, codes = styles_of(labels)
-    colors = to_rgba_array([style.color for style in styles])[codes]
-    figure = axes.get_figure(root=True)
-    assert figure is not None
-    left = add_panel(figure, -_STRIP - 0.04, 0, _STRIP, side)
-    top = add_panel(figure, 0, side + 0.04, side, _STRIP)
-    for strip, pixels in ((left, colors[:, None]), (top, colors[None])):
-        strip.imshow(pixels, aspect="auto", origin="upper", interpolation="nearest")
-    draw_legend(axes, styles, gap=1.05, marker="s")
+    colors, total = to_rgba_array([style.color for style in styles])[codes], len(labels)
+    outer, inner = -(_STRIP + _GAP) * total, -_GAP * total
+    _paint(axes, colors[:, None], (outer, inner, total, 0))
+    _paint(axes, colors[None], (0, total, inner, outer))
+    axes.set(xlim=(outer, total), ylim=(total, outer))
+    if with_legend:
+        draw_legend(axes, styles, gap=0.055 * side + (0.75 if side > 3 else 0.55), marker="s")
 
 
-def _name_rows(
-    axes: Axes,
-    side: float,
-    margin: float,
-    names: Sequence[str],
-    labels: Sequence[str | None] | None,
-) -> None:
-    """Name every clip if there is room; or else the runs of one label, or a sample of clips."""
-    total = len(names)
-    marks = [] if total <= _MOST_NAMES or labels is None else _runs(labels)
-    if not marks:
-        count = total if total <= _MOST_NAMES else 30
-        rows = np.linspace(0, total - 1, count).round().astype(int)
-        texts = short_names([names[row] for row in rows], 36)
-        marks = list(zip(rows + 0.5, texts, strict=True))
-    size = float(np.clip(0.8 * 72 * side / len(marks), 6, 9 if total <= _MOST_NAMES else 8))
-    gap = total / side * 0.06
-    for at, text in marks:
-        write(axes, -gap - total / side * margin, at, text, size=size, ha="right", va="center")
-        if total <= _MOST_NAMES / 2:  # slanted names need more room
-            slant = {"rotation": 50, "rotation_mode": "anchor", "ha": "right", "va": "center"}
-            write(axes, at, total + 1.5 * gap, text, size=size, **slant)
+def _clip_marks(names: Sequence[str], most: int, letters: int) -> Marks:
+    """Every clip if there is room, or else a sample."""
+    count = len(names) if len(names) <= most else most // 2
+    rows = np.linspace(0, len(names) - 1, count).round().astype(int)
+    return list(zip(rows + 0.5, short_names([names[row] for row in rows], letters), strict=True))
 
 
-def _runs(labels: Sequence[str | None]) -> list[tuple[float, str]]:
+def _runs(labels: Sequence[str | None], most: int) -> Marks:
     """The middle and label of each label's longest run; none if the labels are shuffled."""
     total = len(labels)
     edges = [0, *(row for row in range(1, total) if labels[row] != labels[row - 1]), total]
-    runs = [(a, b) for a, b in pairwise(edges) if b - a >= total / _MOST_NAMES]
+    runs = [(a, b) for a, b in pairwise(edges) if b - a >= total / most]
     if len(runs) < 2 or sum(b - a for a, b in runs) < total / 2:
         return []
     runs = list({labels[a]: (a, b) for a, b in sorted(runs, key=lambda r: r[1] - r[0])}.values())
-    texts = distinct_short([labels[start] or "" for start, _ in runs], 32)
+    texts = distinct_short([labels[start] or "no label" for start, _ in runs], 32)
     return [((a + b) / 2, text) for (a, b), text in zip(runs, texts, strict=True)]

@@ -1,6 +1,6 @@
 """Colours and marks for labels, and the legend that explains them."""
 
-import re
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.lines import Line2D
+from matplotlib.transforms import ScaledTranslation
 
+from dynkern.basics.text import natural_key
 from dynkern.render.figures import INK
 from dynkern.render.lettering import distinct_short, restyle
+from dynkern.render.picture import inches
 
 # From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
 _COLORS = (
@@ -30,19 +33,10 @@ class Style:
     marker: str = "o"
 
 
-def natural_order(labels: Sequence[str]) -> list[str]:
-    """The distinct labels, with "2" before "10"."""
-
-    def key(label: str) -> tuple[str, str]:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()), label
-
-    return sorted(set(labels), key=key)
-
-
 def styles_of(labels: Sequence[str | None]) -> tuple[list[Style], np.ndarray]:
     """A style for each of the commonest labels and for the rest, and each clip's among them."""
     counts = Counter(label for label in labels if label is not None)
-    shown = natural_order([label for label, _ in counts.most_common(_MOST)])
+    shown = sorted((label for label, _ in counts.most_common(_MOST)), key=natural_key)
     styles = [_style(name, code) for code, name in enumerate(distinct_short(shown, 32))]
     codes: dict[str | None, int] = {label: code for code, label in enumerate(shown)}
     if rare := counts.keys() - set(shown):
@@ -68,15 +62,24 @@ def draw_legend(axes: Axes, styles: list[Style], gap: float, marker: str | None 
         Line2D([], [], color=style.color, marker=marker or style.marker, ls="", ms=7, mew=0)
         for style in styles
     ]
+    height = inches(axes)[1]
+    size = float(np.clip(72 * height / len(styles) / 1.5, 6, 9 if height > 3 else 7))
     legend = axes.legend(
         handles,
         ["label"] * len(styles),  # the real text goes in below, where nothing interprets it
         loc="upper left",
-        bbox_to_anchor=(1 + gap * axes.figure.dpi / axes.bbox.width, 1),
+        bbox_to_anchor=(1, 1),
+        bbox_transform=axes.transAxes + ScaledTranslation(gap, 0, axes.figure.dpi_scale_trans),
+        ncols=math.ceil(len(styles) * 1.35 * size / (72 * height)),
         borderaxespad=0,
+        borderpad=0,
         frameon=False,
-        fontsize=9 if len(styles) <= 30 else 8,
-        handletextpad=0.2,
+        fontsize=size,
+        markerscale=size / 9,
+        handlelength=1.2,
+        handletextpad=0.3,
+        labelspacing=0.35,
+        columnspacing=0.8,
         labelcolor=INK,
     )
     for text, style in zip(legend.get_texts(), styles, strict=True):

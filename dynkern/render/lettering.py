@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -9,12 +10,14 @@ from typing import Any
 
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.text import Text
 
 from dynkern.basics.text import printable
 from dynkern.render.figures import INK, MUTED
 
 _FONT = "DejaVu Sans"  # ships with matplotlib
+SLANT = {"rotation": 50, "rotation_mode": "anchor", "ha": "right", "va": "center"}
 
 
 def write(axes: Axes, x: float, y: float, text: str, **style: Any) -> Text:
@@ -23,16 +26,37 @@ def write(axes: Axes, x: float, y: float, text: str, **style: Any) -> Text:
 
 
 def restyle(artist: Text, text: str) -> Text:
-    """Give `artist` the literal `text`. A character that no font has becomes an escape."""
-    text = printable(text)
-    family = {character: _family(character) for character in text}
-    artist.set(
-        text="".join(c if family[c] else c.encode("unicode_escape").decode() for c in text),
-        fontfamily=list(dict.fromkeys([_FONT, *filter(None, family.values())])),
-        parse_math=False,
-        usetex=False,
-    )
+    """Give `artist` the literal `text`."""
+    (shown,), style = _literal([text])
+    artist.set(text=shown, **style)
     return artist
+
+
+def write_ticks(axis: Axis, marks: Sequence[tuple[float, str]], size: float, **style: Any) -> None:
+    """Name places along an axis."""
+    texts, font = _literal([text for _, text in marks])
+    axis.set_tick_params(length=0, pad=3)
+    axis.set_ticks([at for at, _ in marks], texts, size=size, color=INK, **font, **style)
+
+
+def write_title(axes: Axes, title: str) -> None:
+    width = axes.bbox.width / axes.figure.dpi
+    lines = textwrap.wrap(printable(title), int(max(20, 13 * width)), max_lines=3, placeholder="…")
+    texts, font = _literal(lines)
+    axes.set_title("\n".join(texts), size=min(13, 6.5 + width), color=INK, **font)
+
+
+def _literal(texts: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
+    """The texts, and a style that shows them. A character that no font has becomes an escape."""
+    texts = [printable(text) for text in texts]
+    family = {character: _family(character) for text in texts for character in text}
+    shown = [
+        "".join(c if family[c] else c.encode("unicode_escape").decode() for c in text)
+        for text in texts
+    ]
+    # The generic family is for the reader of an SVG who lacks the others.
+    fonts = list(dict.fromkeys([_FONT, *filter(None, family.values()), "sans-serif"]))
+    return shown, {"fontfamily": fonts, "parse_math": False, "usetex": False}
 
 
 def write_heading(axes: Axes, title: str, note: str, rise: float = 0) -> None:
