@@ -1,16 +1,12 @@
 """Naming the unlabelled clips from the labelled ones."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from dynkern.api.choices import (
-    choose_kernel,
-    resources_in,
-)
+from dynkern.api.choices import choose_kernel, resources_in
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.api.labels import label_clips
+from dynkern.api.labels import label_clips, labelled
 from dynkern.api.matrices import check_dense, distances
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_choice, check_range
@@ -23,6 +19,7 @@ from dynkern.io.tables import Table
 from dynkern.kernels.base import Kernel
 from dynkern.learn import classification, landmarks
 from dynkern.neighbors.nearest import is_large, nearest
+from dynkern.neighbors.sketches import sketches
 from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
@@ -53,17 +50,13 @@ def classify(
     """
     check_choice(Option("method"), method, ("knn", "svm"))
     if k is not None and method == "svm":
-        raise UsageError(
-            "The SVM has no use for ",
-            Option("k"),
-            ". Drop it, or choose ",
-            Option("method", "knn"),
-            ".",
-        )
+        remedy = Message("Drop it, or choose ", Option("method", "knn"), ".")
+        raise UsageError("The SVM has no use for ", Option("k"), ". ", remedy)
     check_range(Option("k"), k := VOTERS if k is None else k, 1, 1000)
     resources, clips = resources_in(options), self._clips
     chosen = choose_kernel(kernel, options, clips.manifest)
-    known, names = labelled(label_clips(clips, labels).labels)
+    marks = label_clips(clips, labels)
+    known, names = labelled(marks.labels)
     unknown = np.setdiff1d(np.arange(len(clips)), known)
     classification.encode(names)  # explains when there are too few classes
     columns = ["clip", "label", "confidence"]
@@ -86,16 +79,12 @@ def classify(
     else:
         sides = None
         if is_large(len(clips), chosen, exact):
-            sketches = clips.models.load(["sketch"])["sketch"]
-            sides = sketches[unknown], sketches[known]
+            rough = sketches(clips)
+            sides = rough[unknown], rough[known]
         near = nearest(chosen, test, train, min(k, len(known)), resources, sides)
         found = classification.vote(near, names)
-    return Table(columns, zip(map(clips.name, unknown), found[0], found[1].round(4), strict=True))
-
-
-def labelled(labels: Sequence[str | None]) -> tuple[np.ndarray, list[str]]:
-    known = {clip: label for clip, label in enumerate(labels) if label is not None}
-    return np.fromiter(known, np.intp), list(known.values())
+    guesses, confidence = map(marks.as_given, found[0]), found[1].round(4)
+    return Table(columns, zip(map(clips.name, unknown), guesses, confidence, strict=True))
 
 
 def among(clips: Clips, rows: np.ndarray, kernel: Kernel, resources: Resources) -> np.ndarray:

@@ -1,12 +1,11 @@
 """A map on which like clips lie together."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from dynkern.api.choices import (
-    resources_in,
-)
+from dynkern.api.choices import resources_in
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.api.labels import label_clips
 from dynkern.api.matrices import distances, named_or_current
@@ -14,13 +13,18 @@ from dynkern.basics.files import PathLike
 from dynkern.io.labels import LabelSource
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table, save_csv
-from dynkern.kernels.table import title
+from dynkern.kernels import table as kernels
 from dynkern.learn import embedding
 from dynkern.learn.methods import METHODS
 from dynkern.neighbors.nearest import GRAPH_NEIGHBORS, graph, is_large
+from dynkern.neighbors.sketches import sketches
 from dynkern.render.figures import PICTURE_SUFFIXES
+from dynkern.render.picture import Picture
+from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from dynkern.api.collection import Collection
 
 
@@ -35,9 +39,14 @@ def embed(
     labels: LabelSource | None = None,
     exact: bool = False,
     kernel: str | None = None,
+    thumbnails: bool = True,
+    ax: "Axes | None" = None,
+    title: str | None = None,
+    figsize: tuple[float, float] | None = None,
+    dpi: float | None = None,
     **options: Unpack[KernelOptions],
 ) -> Table:
-    """Map the current distances.
+    """Map the current distances, and return each clip's coordinates.
 
     Args:
         output: A picture, or a .csv of coordinates.
@@ -47,32 +56,52 @@ def embed(
         labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
         exact: Compare all pairs even in a large store, with no shortlist.
         kernel: Map this kernel's distances instead.
+        thumbnails: Show thumbnails and names where there is room, or only dots.
+        ax: Axes to draw in.
+        title: Of the picture.
+        figsize: Its width and height, in inches.
+        dpi: Its dots an inch.
     """
     embedding.check_request(method, dim, neighbors)
     clips, resources = self._clips, resources_in(options)
     chosen = named_or_current(clips, kernel, options)
-    path = output_path(output, (*PICTURE_SUFFIXES, ".csv"), clips, labels) if output else None
-    marks = label_clips(clips, labels).labels if labels is not None else None
+    inputs = clips, labels, options.get("weight")
+    path = output_path(output, (*PICTURE_SUFFIXES, ".csv"), *inputs) if output else None
+    is_csv = path is not None and path.suffix.lower() == ".csv"
+    picture = Picture(None if is_csv else path, ax, title, figsize, dpi)
+    marks = label_clips(clips, labels) if labels is not None else None
     if is_large(len(clips), chosen, exact):
-        sketches = clips.models.load(["sketch"])["sketch"]
-        near = graph(clips, chosen, GRAPH_NEIGHBORS, resources, sketches)
-        points = embedding.embed_large(near, sketches.astype(np.float32), method, dim, neighbors)
+        near = graph(clips, chosen, GRAPH_NEIGHBORS, resources, rough := sketches(clips))
+        points = embedding.embed_large(near, rough.astype(np.float32), method, dim, neighbors)
     else:
         D = distances(clips, chosen, resources, keep=kernel is None)
         points = embedding.embed(D, method, dim, neighbors)
 
     axes = ["x", "y", "z", *(f"x{axis}" for axis in range(4, dim + 1))][:dim]
-    extra = {"label": marks} if marks else {}
+    extra = {"label": map(marks.as_given, marks.labels)} if marks else {}
     rows = zip(clips.names, *points.T, *extra.values(), strict=True)
     table = Table(["clip", *axes, *extra], rows)
-    if path and path.suffix.lower() == ".csv":
+    if path and is_csv:
         save_csv(path, table.columns, (row.values() for row in table))
-    elif path:
+    if picture.is_wanted:
         from dynkern.render.scatter import draw_map
 
-        def thumbnail(clip: int) -> bytes:
-            return clips.load_one(clip, ["thumbnail"])["thumbnail"].tobytes()
-
-        caption = f"{METHODS[method]} map by {title(chosen)}"
-        draw_map(path, points, clips.names, thumbnail=thumbnail, labels=marks, title=caption)
+        draw_map(
+            picture,
+            points,
+            clips.names,
+            thumbnail=_thumbnails(clips) if thumbnails else None,
+            labels=marks.labels if marks else None,
+            title=f"{METHODS[method]} map by {kernels.title(chosen)}",
+        )
     return table
+
+
+def _thumbnails(clips: Clips) -> Callable[[int], bytes]:
+    """A small store has none, and its map is worth drawing without them."""
+    stored = clips.models.has(["thumbnail"])
+
+    def thumbnail(clip: int) -> bytes:
+        return clips.load_one(clip, ["thumbnail"])["thumbnail"].tobytes() if stored[clip] else b""
+
+    return thumbnail

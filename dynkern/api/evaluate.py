@@ -1,30 +1,44 @@
-"""Scoring kernels against labels."""
+"""Scoring kernels against labels, and labels against each other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from dynkern.api.choices import (
-    choose_kernel,
-    resources_in,
-)
-from dynkern.api.classify import among, labelled
+from dynkern.api.choices import choose_kernel, resources_in
+from dynkern.api.classify import among
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.api.labels import label_clips
+from dynkern.api.leaks import warn_of_leaks
 from dynkern.api.matrices import check_dense
+from dynkern.api.trial import Trial, plan_trial
+from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
-from dynkern.basics.progress import log
-from dynkern.basics.text import counted
-from dynkern.io.labels import LabelSource
+from dynkern.basics.text import natural_key
+from dynkern.basics.wording import Option
+from dynkern.io.label_values import Values
+from dynkern.io.labels import Labels, LabelSource
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
-from dynkern.kernels.table import title
-from dynkern.learn import classification, evaluation
+from dynkern.kernels import table as kernels
+from dynkern.kernels.base import Kernel
+from dynkern.learn.audit import audit
+from dynkern.learn.evaluation import Scores, follow
 from dynkern.render.figures import PICTURE_SUFFIXES
+from dynkern.render.picture import Picture
+from dynkern.store.records import Manifest
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from dynkern.api.collection import Collection
+
+Kernels = str | Sequence[str | Mapping[str, Any]] | None
+Rows = Iterator[tuple[Any, ...]]
+
+PER_KERNEL = "kernel nn_accuracy svm_accuracy map clips nn_spread svm_spread folds held_out"
+PER_CLASS = "kernel label clips nn_recall nn_precision svm_recall svm_precision map"
+PER_CLIP = "clip label predicted suspicion kernel split"
 
 
 @public
@@ -32,8 +46,17 @@ def evaluate(
     self: "Collection",
     labels: LabelSource,
     *,
-    kernel: str | Sequence[str | Mapping[str, Any]] | None = None,
+    kernel: Kernels = None,
+    groups: Values | None = None,
+    splits: Values | None = None,
+    held_out: str | None = None,
+    per_class: bool = False,
+    per_clip: bool = False,
     output: PathLike | None = None,
+    ax: "Axes | Sequence[Axes] | None" = None,
+    title: str | None = None,
+    figsize: tuple[float, float] | None = None,
+    dpi: float | None = None,
     **options: Unpack[KernelOptions],
 ) -> Table:
     """Accuracy by nearest neighbour and by SVM, and mean average precision, all from 0 to 1.
@@ -41,36 +64,86 @@ def evaluate(
     Args:
         labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
         kernel: A name, or a list of names and of dicts such as {"name": "trace", "lambda_": 0.1}.
-        output: A picture of the confusion matrices.
+        groups: A mapping or a sequence. Clips of one group never judge each other.
+        splits: A mapping or a sequence of "train", "val" and "test".
+        held_out: "test" or "val", to be judged by "train"; or "groups", each in turn. By default
+            the first of these that the labels have.
+        per_class: Give a row for each class.
+        per_clip: Give each clip's held-out prediction, the most suspect label first.
+        output: A .png, .svg or .pdf file for the confusion matrices.
+        ax: Axes to draw them in, one for each kernel.
+        title: Of the picture.
+        figsize: Its width and height, in inches.
+        dpi: Its dots an inch.
     """
-    path = output_path(output, PICTURE_SUFFIXES) if output else None
+    if per_class and per_clip:
+        raise UsageError("Choose ", Option("per_class"), " or ", Option("per_clip"), ", not both.")
     resources, clips = resources_in(options), self._clips
-    kernels = []
-    for entry in [kernel] if kernel is None or isinstance(kernel, str) else kernel:
-        own: dict[str, Any] = {
-            **options,
-            **(entry if isinstance(entry, Mapping) else {"name": entry}),
-        }
-        kernels.append(choose_kernel(own.pop("name"), own, clips.manifest))
-    marks = label_clips(clips, labels)
-    known, names = labelled(marks.labels)
-    classification.encode(names)
-    check_dense(len(known), len(known), "Label a sample of the clips.")
-    if len(known) < len(clips):
-        log.warning(f"Left out {counted(len(clips) - len(known), 'clip')} with no label.")
+    inputs = clips, labels, options.get("weight")
+    path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
+    picture = Picture(path, ax, title, figsize, dpi)
+    chosen = _kernels(kernel, options, clips.manifest)
+    marks = label_clips(clips, labels, groups, splits)
+    trial = plan_trial(marks, clips.names, held_out)
+    check_dense(len(trial.rows), len(trial.rows), "Label a sample of the clips.")
 
-    groups = [marks.groups[clip] for clip in known]
-    scores = {
-        title(chosen): evaluation.evaluate(among(clips, known, chosen, resources), names, groups)
-        for chosen in kernels
-    }
-    if path:
+    rows: list[tuple[Any, ...]] = []
+    scores: dict[str, Scores] = {}
+    for name, one in chosen.items():
+        D = among(clips, trial.rows, one, resources)
+        if picture.is_wanted or not per_clip:
+            scores[name] = follow(trial.protocol, D, trial.labels)
+        if per_clip:
+            rows += _per_clip(name, D, trial, marks, clips.names)
+        elif per_class:
+            rows += _per_class(name, scores[name], marks)
+        else:
+            rows.append(_per_kernel(name, scores[name], trial))
+    warn_of_leaks(clips, trial, resources)
+    if picture.is_wanted:
         from dynkern.render.confusion import draw_confusion
 
         guesses = {f"{name}, nearest neighbour": s.nearest_labels for name, s in scores.items()}
-        draw_confusion(path, names, guesses)
-    rows = [
-        (name, *np.round([s.nearest, s.svm, s.mean_average_precision], 4), len(known))
-        for name, s in scores.items()
-    ]
-    return Table(["kernel", "nn_accuracy", "svm_accuracy", "map", "clips"], rows)
+        draw_confusion(picture, [trial.labels[at] for at in trial.protocol.tested], guesses)
+    return Table((PER_CLIP if per_clip else PER_CLASS if per_class else PER_KERNEL).split(), rows)
+
+
+def _kernels(kernel: Kernels, options: Mapping[str, Any], manifest: Manifest) -> dict[str, Kernel]:
+    chosen = []
+    for entry in [kernel] if kernel is None or isinstance(kernel, str) else kernel:
+        own = {**options, **(entry if isinstance(entry, Mapping) else {"name": entry})}
+        chosen.append(choose_kernel(own.pop("name"), own, manifest))
+    return {kernels.title(one): one for one in chosen}
+
+
+def _per_kernel(name: str, scores: Scores, trial: Trial) -> tuple[Any, ...]:
+    return (
+        name,
+        *_rounded(scores.nearest, scores.svm, scores.mean_average_precision),
+        len(scores.truth),
+        *_rounded(scores.spread(scores.by_nearest), scores.spread(scores.by_svm)),
+        len(trial.protocol.folds),
+        trial.held_out,
+    )
+
+
+def _per_class(name: str, scores: Scores, marks: Labels) -> Rows:
+    for code, label in sorted(enumerate(scores.classes), key=lambda entry: natural_key(entry[1])):
+        figures = _rounded(
+            *(scores.recall(scores.by_nearest, code), scores.precision(scores.by_nearest, code)),
+            *(scores.recall(scores.by_svm, code), scores.precision(scores.by_svm, code)),
+            scores.class_average_precision(code),
+        )
+        yield name, marks.as_given(label), np.sum(scores.truth == code), *figures
+
+
+def _per_clip(name: str, D: np.ndarray, trial: Trial, marks: Labels, names: list[str]) -> Rows:
+    found = audit(D, trial.labels, trial.groups, trial.protocol.judges)
+    for at in np.argsort(-found.suspicion, kind="stable"):
+        label, predicted = marks.as_given(trial.labels[at]), marks.as_given(found.predicted[at])
+        split = trial.splits[at] if trial.splits else None
+        yield names[trial.rows[at]], label, predicted, found.suspicion[at].round(4), name, split
+
+
+def _rounded(*values: float | None) -> list[float | None]:
+    return [None if value is None else float(np.round(value, 4)) for value in values]

@@ -6,6 +6,7 @@ from dynkern.commands.shell import options
 from dynkern.commands.shell.group import MEASURE, command
 from dynkern.commands.shell.options import choice, option
 from dynkern.commands.shell.output import say, show
+from dynkern.commands.shell.picture import picture
 from dynkern.learn.methods import METHODS
 
 
@@ -17,6 +18,8 @@ from dynkern.learn.methods import METHODS
 @option("--dim", type=int, metavar="N", help="Dimensions of the map.", usual=2)
 @options.labels
 @options.output("A .png, .svg or .pdf picture, or a .csv of coordinates.", "embedding.png")
+@picture
+@option("--thumbnails/--no-thumbnails", help="Show thumbnails and names, or only dots.")
 @option(
     "--format", "form", type=choice("table", "csv", "json"), help="Print the coordinates instead."
 )

@@ -6,12 +6,23 @@ import dynkern
 from dynkern.basics.progress import log
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import ASK, command, kernel_table, store_kernel
+from dynkern.commands.shell.options import choice, option, switch
 from dynkern.commands.shell.output import show
+from dynkern.commands.shell.picture import picture
 
 
 @command(ASK)
 @options.labels
+@option(
+    "--held-out",
+    type=choice("test", "val", "groups"),
+    help="The split to score, or each group in turn.",
+    usual="the first that the labels have",
+)
+@switch("--per-class", help="Give recall and precision for each class.")
+@switch("--per-clip", help="Give each clip's held-out prediction, the most suspect label first.")
 @options.output("Draw the confusion matrices to a .png, .svg or .pdf file.")
+@picture
 @options.form
 @click.option(
     "--kernel",
@@ -30,7 +41,8 @@ def evaluate(
     """Score kernels against labels.
 
     Gives accuracy by nearest neighbour and by SVM, and mean average precision. A clip is never
-    judged by a clip of its own group. A kernel's option goes to each kernel that takes it.
+    judged by a clip of its own group; with a `split` column, only `train` clips judge. A kernel's
+    option goes to each kernel that takes it.
     """
     from dynkern.kernels.table import option_names
 

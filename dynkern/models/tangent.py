@@ -32,11 +32,15 @@ def tangents(gaussians: np.ndarray) -> np.ndarray:
     vectors = np.empty(gaussians.shape)
     for batch in spans(len(gaussians), _BATCH):
         F = factors(gaussians[batch])
-        if gaussians.dtype == np.float32:  # those of feature vectors are float64
+        if is_of_frames(gaussians):
             F = _whitener() @ F
         rows, columns = np.triu_indices(F.shape[-1])
         vectors[batch] = logarithms(F)[:, rows, columns] * np.where(rows == columns, 1, 2**0.5)
     return vectors
+
+
+def is_of_frames(gaussians: np.ndarray) -> bool:
+    return gaussians.dtype == np.float32  # those of feature vectors are stored as float64
 
 
 def factors(gaussians: np.ndarray) -> np.ndarray:

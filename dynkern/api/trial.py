@@ -1,0 +1,73 @@
+"""The clips that an evaluation uses, and the part that each plays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dynkern.api.labels import labelled
+from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import check_choice
+from dynkern.basics.progress import log
+from dynkern.basics.text import counted, printable
+from dynkern.basics.wording import Message, Option
+from dynkern.io.labels import Labels
+from dynkern.learn.classification import encode
+from dynkern.learn.protocol import Protocol
+
+HELD_OUT = ("test", "val", "groups")
+_SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "validate", "dev"), "val"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+_OR_BY_GROUPS = Message(", or pass over the splits with ", Option("held_out", "groups"), ".")
+
+
+@dataclass(frozen=True)
+class Trial:
+    rows: np.ndarray  # of the clips; the lists have an entry for each
+    labels: list[str]
+    groups: list[str | None]
+    splits: list[str] | None  # unless groups are held out in turn
+    held_out: str
+    protocol: Protocol
+
+
+def plan_trial(marks: Labels, names: list[str], held_out: str | None) -> Trial:
+    """By default the splits are followed, if there are some."""
+    if held_out is not None:
+        check_choice(Option("held_out"), held_out, HELD_OUT)
+    rows, labels = labelled(marks.labels)
+    codes = encode(labels)[1]
+    if len(rows) < len(names):
+        log.warning(f"Left out {counted(len(names) - len(rows), 'clip')} with no label.")
+    parts = {} if held_out == "groups" else _splits(marks, names, rows)
+    if not parts and held_out in (None, "groups"):
+        groups = [marks.groups[clip] for clip in rows]
+        return Trial(rows, labels, groups, None, "groups", Protocol.by_groups(codes, groups))
+
+    splits = list(parts.values())
+    held_out = held_out or ("val" if "val" in splits and "test" not in splits else "test")
+    for needed in ("train", held_out):
+        if needed not in splits:
+            cause = f"No labelled clip is in the split '{needed}'. Put some there"
+            raise UsageError(cause, _OR_BY_GROUPS)
+    if len(parts) < len(rows):
+        log.warning(f"Left out {counted(len(rows) - len(parts), 'clip')} with no split.")
+    labels = [label for clip, label in zip(rows, labels, strict=True) if clip in parts]
+    protocol = Protocol.by_split(np.array(splits) == "train", np.array(splits) == held_out)
+    groups = [marks.groups[clip] for clip in parts]
+    return Trial(np.array(list(parts)), labels, groups, splits, held_out, protocol)
+
+
+def _splits(marks: Labels, names: list[str], rows: np.ndarray) -> dict[int, str]:
+    """The split of each of these clips that has one."""
+    given = {clip: split for clip in rows.tolist() if (split := marks.splits[clip])}
+    known = {clip: _SPLITS[s.casefold()] for clip, s in given.items() if s.casefold() in _SPLITS}
+    if odd := sorted(given.keys() - known.keys()):
+        cause = f"The split of {names[odd[0]]} is '{given[odd[0]]}', not train, val or test."
+        if known:
+            raise UsageError(printable(cause), " Correct it", _OR_BY_GROUPS)
+        # A column of that name may well hold something else, such as the numbers of folds.
+        log.warning(f"{cause} Groups are held out in turn instead.")
+    return known
