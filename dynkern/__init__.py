@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         outliers,
         search,
         synth,
+        vectors,
     )
     from dynkern.api.listing import list_kernels
     from dynkern.api.transformer import ClipKernel
@@ -60,6 +61,7 @@ __all__ = [
     "remove",
     "search",
     "synth",
+    "vectors",
 ]
 
 # The module in `api` of each name that is not in `api.functions`.

@@ -1,10 +1,14 @@
 import re
 import runpy
 
+import numpy as np
 import pytest
 
 import dynkern
 from dynkern.basics import limits
+from dynkern.commands.shell.main import dynkern as group
+from dynkern.kernels.table import KERNELS
+from dynkern.models.table import MODELS
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
 from dynkern.store.records import CLIP
@@ -15,6 +19,10 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def text(name):
     return (ROOT / name).read_text(encoding="utf-8")
+
+
+def python_in(name):
+    return re.findall(r"```python\n(.*?)```", text(name), re.DOTALL)
 
 
 def test_the_command_reference_is_current():
@@ -56,3 +64,17 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
         exec(code, scope)
     assert scope["search"].best_score_ > 0.9
     assert [name for name in dynkern.__all__ if f"`{name}" not in text("docs/python.md")] == []
+
+
+def test_the_worked_example_adds_a_model_a_kernel_and_a_command(waves, cli, monkeypatch):
+    monkeypatch.setattr(group, "commands", dict(group.commands))
+    scopes = [{"__name__": "example"} for _ in range(4)]
+    for code, scope in zip(python_in("docs/architecture.md"), scopes, strict=True):
+        exec(code, scope)
+    monkeypatch.setitem(MODELS, "glow", scopes[0]["Glow"])
+    monkeypatch.setitem(KERNELS, "glow", scopes[1]["GlowKernel"])
+    monkeypatch.setattr(dynkern.Collection, "brightness", scopes[2]["brightness"], raising=False)
+    assert cli("fit", "--jobs", 1).status == 0
+    levels = np.array([float(row["level"]) for row in cli("brightness").rows])
+    found = dynkern.gram(kernel="glow", distance=True).matrix
+    np.testing.assert_allclose(found, abs(levels[:, None] - levels), atol=1e-6)

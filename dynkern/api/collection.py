@@ -20,6 +20,7 @@ from dynkern.api import (
     outliers,
     search,
     synth,
+    vectors,
 )
 from dynkern.api.choices import filled
 from dynkern.api.keywords import FitOptions, public
@@ -91,6 +92,7 @@ class Collection:
     list_clips = listing.list_clips
     model = model.model
     gram = gram.gram
+    vectors = vectors.vectors
     search = search.search
     duplicates = duplicates.duplicates
     outliers = outliers.outliers

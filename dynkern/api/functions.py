@@ -41,6 +41,7 @@ def on_store(method: Callable[Concatenate[Collection, P], R], **defaults: Any) -
 
 list_clips = on_store(Collection.list_clips)
 gram = on_store(Collection.gram)
+vectors = on_store(Collection.vectors)
 search = on_store(Collection.search)
 duplicates = on_store(Collection.duplicates)
 outliers = on_store(Collection.outliers)

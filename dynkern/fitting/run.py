@@ -1,18 +1,17 @@
 """Running jobs in workers, and committing what they fit."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field, replace
-from itertools import chain
 
 from dynkern.basics.errors import InputError
 from dynkern.basics.progress import log, progress
-from dynkern.basics.wording import Message, Option
+from dynkern.basics.wording import Message
 from dynkern.compute.cluster import cluster
 from dynkern.compute.pool import Run, in_threads, processes
 from dynkern.compute.resources import Resources
-from dynkern.compute.watchdog import Loss, WorkerLost
+from dynkern.fitting.outcomes import outcomes
 from dynkern.fitting.task import Fitted, Job, Terms, admit, fit_file
 from dynkern.store.base import Store
 from dynkern.store.clips import Clips
@@ -44,7 +43,9 @@ def fit_into(
         progress("Fitting", len(jobs)) as advance,
     ):
         threads = 1 if resources.scheduler else max(1, resources.workers // len(jobs))
-        for number, outcome in _outcomes(run, jobs, replace(terms, threads=threads)):
+        terms, numbers = replace(terms, threads=threads), range(len(jobs))
+        ended = outcomes(run, fit_file, numbers, lambda n: (jobs[n], terms), terms.patience)
+        for number, outcome in ended:
             name = jobs[number].source.name
             try:
                 if isinstance(outcome, InputError):
@@ -87,38 +88,6 @@ def _workers(jobs: Sequence[Job], resources: Resources) -> AbstractContextManage
         return cluster(resources.scheduler)
     only_arrays = all(job.source.array is not None for job in jobs)
     return (in_threads if only_arrays else processes)(min(resources.workers, len(jobs)))
-
-
-def _outcomes(
-    run: Run, jobs: Sequence[Job], terms: Terms
-) -> Iterator[tuple[int, Fitted | InputError]]:
-    """Each job's number and outcome, in any order.
-
-    A job is not blamed for a loss that another may have caused: it runs again, alone, at the end.
-    """
-    suspects: list[int] = []
-    for numbers in chain([range(len(jobs))], ([suspect] for suspect in suspects)):
-        for number, future in run(fit_file, numbers, lambda n: (jobs[n], terms)):
-            try:
-                yield number, future.result()
-            except InputError as error:
-                yield number, error
-            except WorkerLost as lost:
-                if lost.loss in (Loss.KILLED, Loss.UNKNOWN) and len(numbers) > 1:
-                    suspects.append(number)
-                else:
-                    yield number, _explain(lost.loss, terms.patience)
-
-
-def _explain(loss: Loss, patience: float) -> InputError:
-    if loss is Loss.STALLED:
-        cause = f"gave no frame for {patience:g} s. Raise "
-        return InputError(cause, Option("timeout"), ", or re-encode it.")
-    if loss is Loss.CRASHED:
-        return InputError("crashed the decoder. Re-encode it.")
-    if loss is Loss.KILLED:
-        return InputError("had its worker killed, most likely for lack of memory. Give it more.")
-    return InputError("ends each worker that tries it. Re-encode it, or give them more memory.")
 
 
 class _Batcher:

@@ -9,8 +9,9 @@ import numpy as np
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import DynkernError, InputError, StoreError
 from dynkern.basics.wording import Option
-from dynkern.compute.watchdog import Beat, WorkerLost, watched
+from dynkern.compute.watchdog import Beat
 from dynkern.fitting.defaults import PATIENCE
+from dynkern.fitting.outcomes import guarded
 from dynkern.kernels.table import default_kernel
 from dynkern.models.base import ClipModel, FileModel, Model
 from dynkern.store.base import Store
@@ -59,25 +60,17 @@ class Fitted:
     notices: list[str] = field(default_factory=list)
 
 
-class _OtherClips(Exception):
+class _OtherClips(DynkernError):
     """A file no longer splits as it did, as may happen with another version of a decoder."""
 
 
 def fit_file(job: Job, terms: Terms) -> Fitted:
     """Spilt clips of a new file count for nothing until its own record is committed."""
     try:
-        return watched(_Fitting(job, terms).run, terms.patience)
+        return guarded(_Fitting(job, terms).run, terms.patience)
     except _OtherClips:
         assert job.stored
         return fit_file(Job(job.source, job.models + job.stored.models), terms)
-    except (DynkernError, WorkerLost):
-        raise
-    except MemoryError:
-        raise InputError("needs more memory than is left. Lower ", Option("jobs"), ".") from None
-    except Exception as error:  # whatever one file provokes, the job goes on
-        raise InputError(
-            f"could not be fitted ({type(error).__name__}: {error}). Try it re-encoded."
-        ) from None
 
 
 def admit(store: Store, manifest: Manifest, features: int | None) -> None:

@@ -19,6 +19,8 @@ from dynkern.store.lacking import explain_lack
 from dynkern.store.ledger import Ledger
 from dynkern.store.shelves import Block, Versioned
 
+CONDENSED_AN_OPENING = 16  # entries that take about as long to condense as a segment to open
+
 
 class Whereabouts:
     """The latest ledger of a store, shared by every slice of some models.
@@ -109,8 +111,9 @@ class StoredModels:
             return {"entries": condense(entries)}
 
         summary = f"{title}-{array.version}"
+        costs = {part: 1 + size / CONDENSED_AN_OPENING for part, size in sizes.items()}
         try:
-            entries = summaries.gather(store, summary, list(sizes), read)[0]["entries"]
+            entries = summaries.gather(store, summary, list(sizes), read, costs)[0]["entries"]
         except FileNotFoundError:
             return condense(self.load([name])[name])
         starts = np.cumsum([0, *sizes.values()])

@@ -42,6 +42,7 @@ def test_flags_beat_the_file_and_another_kernel_leaves_the_table(waves, cli):
         ("[fit]\norder = [1, 2]", "one value"),
         ("[fit]\ncenter = true\nno-center = true", "twice"),
         ("[trace]\nlambda = 0,2", "line 2"),
+        ('store = "data\\new.store"', "its \\n is a control character"),
         (CLEAN.encode("utf-16"), "Save it as UTF-8"),
     ],
 )

@@ -10,6 +10,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -105,6 +106,61 @@ def test_a_closed_pipe_is_quiet(waves):
     result = finish(spawn("list", stdout=write))
     os.close(write)
     assert (result.status, result.err) == (0, "")
+
+
+def test_a_closed_stderr_does_not_stop_the_work(waves):
+    np.save("clips/new.npy", wave(seed=5))
+    read, write = os.pipe()
+    os.close(read)
+    process = spawn("fit", "absent.mp4", "clips", stdout=write, stderr=write)
+    os.close(write)
+    assert finish(process).status == 3
+    assert len(dynkern.list_clips()) == 13
+
+
+@pytest.mark.parametrize("closed", [(1,), (0, 1, 2)])
+def test_streams_that_were_never_open_are_no_fault(waves, closed):
+    result = finish(spawn("list", preexec_fn=lambda: [os.close(number) for number in closed]))
+    assert (result.status, result.err) == (0, "")
+
+
+def test_a_pipe_gets_utf_8_whatever_the_code_page(waves):
+    Path("clips/down/0.npy").rename("海.npy")
+    dynkern.relocate("clips/down/0.npy", "海.npy")
+    out = subprocess.check_output(
+        [*COMMAND, "list"], env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert "海.npy".encode() in out
+
+
+@pytest.mark.parametrize("form", ["csv", "table"])
+def test_remove_takes_names_as_list_printed_them(waves, cli, form):
+    for number, name in enumerate(ODD[:4]):
+        Path(f"clips/down/{number}.npy").rename(name)
+        dynkern.relocate(f"clips/down/{number}.npy", name)
+    Path("clips/quick/0.npy").rename(ODD[4])
+    dynkern.relocate("clips/quick/0.npy", ODD[4])
+    listed = cli("list", "--format", form)
+    names = (
+        [row["clip"] for row in listed.rows]
+        if form == "csv"
+        else [line.split()[0] for line in listed.out.splitlines()[1:]]
+    )
+    assert (
+        cli("remove", *(name for name in names if "clips/" not in name)).out == "Removed 5 clips.\n"
+    )
+
+
+def test_no_output_replaces_a_frame_of_a_sequence(tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    Path("seq").mkdir()
+    for number, frame in enumerate(wave(frames=10)):
+        cv2.imwrite(f"seq/f{number:03}.png", (255 * frame).astype(np.uint8))
+    cli("fit", "seq", "--models", "blend")
+    Path("link.png").symlink_to("seq/f002.png")
+    for output in ("seq/f001.png", "link.png"):
+        assert "would replace an input" in cli("heatmap", "-o", output).err
+    assert cli("heatmap", "-o", "seq/heatmap.png").status == 0
 
 
 def test_a_terminal_gets_a_table_and_a_bar(waves):

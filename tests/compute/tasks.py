@@ -8,8 +8,11 @@ import time
 from dynkern.compute.watchdog import watched
 
 
-def behave(how):
+def behave(how, mark=None):
     def work(beat):
+        if how == "kill once" and not mark.exists():
+            mark.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
         if how in ("crash", "kill"):
             os.kill(os.getpid(), signal.SIGSEGV if how == "crash" else signal.SIGKILL)
         if how in ("hang", "doze"):

@@ -1,9 +1,16 @@
+import errno
+import os
+import shutil
+import stat
 from pathlib import Path
+from types import SimpleNamespace
 
+import h5py
 import numpy as np
 import pytest
 
 import dynkern
+from dynkern.store import hdf5
 from tests.support import wave
 
 
@@ -73,6 +80,51 @@ def test_a_deleted_segment_is_noticed_and_its_clips_refitted(waves, cli, compact
     assert "Has lost clips" in cli("check", "--repair").err
     assert dynkern.fit("clips").files
     assert "sound, with 12 clips" in cli("check").out
+
+
+def test_a_loss_stays_reported_through_compact_until_it_is_repaired(waves, cli):
+    dynkern.compact()
+    largest = max(Path("dynkern.store/segments").glob("*.h5"), key=lambda p: p.stat().st_size)
+    largest.unlink()
+    for _ in range(2):
+        dynkern.compact()
+        assert [Path(name).name for name in dynkern.check().damaged] == [largest.name]
+    dynkern.check(repair=True)
+    assert (dynkern.check().damaged, len(dynkern.check().incomplete)) == ([], 12)
+
+
+@pytest.mark.parametrize("mode", ["r", "r+"])
+def test_an_export_that_the_caller_has_open_is_not_damage(waves, mode):
+    dynkern.export("all.h5")
+    with h5py.File("all.h5", mode) as file:
+        file.flush()
+        assert dynkern.check(store="all.h5").clips == 12
+
+
+@pytest.mark.parametrize(
+    ("number", "raised"), [(errno.ESTALE, FileNotFoundError), (errno.EIO, OSError)]
+)
+def test_an_error_of_the_system_is_not_damage(waves, number, raised):
+    with pytest.raises(raised) as caught, hdf5.reading(newest()):
+        raise OSError(number, "as h5py reports it")
+    assert (type(caught.value), caught.value.filename) == (raised, str(newest()))
+
+
+def test_a_folder_that_cannot_be_synced_is_written_all_the_same(waves, monkeypatch):
+    sync = os.fsync
+
+    def files_only(descriptor):
+        if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, "Invalid argument")
+        sync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", files_only)
+    assert (dynkern.remove("clips/down"), dynkern.check().clips) == (4, 8)
+
+
+def test_a_disk_too_small_for_a_matrix_is_told_in_fitting_units(waves, cli, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=900))
+    assert "needs 1.2 kB, and its disk has 900 bytes" in cli("gram", "-o", "m.h5").err
 
 
 def test_damage_to_the_last_segment_of_a_compacted_store_loses_no_clip(waves, cli):

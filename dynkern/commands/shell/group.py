@@ -9,7 +9,6 @@ import click
 from dynkern import __version__
 from dynkern.commands.shell.config import Config, Options, read_config
 from dynkern.commands.shell.options import FILE, option
-from dynkern.commands.shell.output import drop_stdout
 from dynkern.compute.machine import at_most
 
 SECTIONS = START, ASK, MEASURE, KEEP = "Start here", "Ask", "Measure and draw", "Keep the store"
@@ -44,7 +43,8 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         flags = {name: value for name, value in ctx.params.items() if value not in (None, ())}
         for parameter in self.params:
-            if flags.get(parameter.name or "") == "":  # as from an unset shell variable
+            # As from an unset shell variable. An empty title is no title.
+            if flags.get(parameter.name or "") == "" and parameter.name != "title":
                 raise click.UsageError(f"{parameter.opts[-1]} is empty. Give it a value.", ctx)
         file = flags.pop("config", None)
         ctx.obj = read_config(Path(file), dynkern.commands, ctx) if file else Config()
@@ -54,12 +54,8 @@ class Command(click.Command):
         elif "kernel" not in given and file and self.name in OWN_KERNEL_BY_DEFAULT:
             given = kernel_table(store_kernel(given)) | given
         assert self.callback
-        try:
-            with at_most(given.get("jobs")):
-                return self.callback(**given)
-        except BrokenPipeError:  # a reader such as `head` has had enough; click would exit 1
-            drop_stdout()
-            return 0
+        with at_most(given.get("jobs")):
+            return self.callback(**given)
 
 
 def store_kernel(given: Options) -> str:

@@ -1,6 +1,5 @@
 """The entry point, where every failure becomes a short message and an exit status."""
 
-import io
 import logging
 import os
 import pkgutil
@@ -14,19 +13,18 @@ import click
 from dynkern import commands
 from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.progress import log
-from dynkern.basics.text import printable
+from dynkern.commands.shell import streams
 from dynkern.commands.shell.group import dynkern
-from dynkern.commands.shell.output import Notices, drop_stdout
+from dynkern.commands.shell.output import Notices, tell
 
 for _module in pkgutil.iter_modules(commands.__path__, "dynkern.commands."):
     import_module(_module.name)  # which adds its command to the group
 
 
 def main() -> NoReturn:
+    streams.set_up()
     log.addHandler(Notices())
     log.setLevel(logging.INFO)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     # Schedulers end a job with SIGTERM, and a lost terminal with SIGHUP. Both commit first.
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
@@ -37,7 +35,6 @@ def main() -> NoReturn:
 def run(arguments: list[str]) -> int:
     try:
         status = dynkern.main(arguments, "dynkern", standalone_mode=False)
-        sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2
@@ -48,11 +45,8 @@ def run(arguments: list[str]) -> int:
         return _fail(error.message.for_shell, 2 if isinstance(error, UsageError) else 1)
     except (click.Abort, KeyboardInterrupt):
         return _fail("Interrupted. Run the command again to finish it.", 130)
-    except BrokenPipeError:
-        drop_stdout()
-        return 0
     except OSError as error:
-        drop_stdout()  # it may be what failed
+        streams.drop(sys.stdout)  # it may be what failed
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}. Put that right and try again.", 1)
     except MemoryError:
@@ -66,5 +60,5 @@ def run(arguments: list[str]) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"Error: {printable(message)}", file=sys.stderr)
+    tell(f"Error: {message}")
     return status

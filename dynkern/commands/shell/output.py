@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -13,6 +12,7 @@ import click
 
 from dynkern.basics.text import counted, printable
 from dynkern.basics.wording import Message
+from dynkern.commands.shell.streams import while_read
 from dynkern.io.tables import Table, write_csv
 
 if TYPE_CHECKING:
@@ -24,13 +24,20 @@ PROSE = ("options", "use")  # columns of `kernels`, which are wrapped to fit
 
 class Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        # Looked up each time, since a progress bar swaps stderr to print above itself.
         text = record.msg.for_shell if isinstance(record.msg, Message) else record.getMessage()
+        tell(text)
+
+
+def tell(text: str) -> None:
+    """A notice that cannot be written is no reason to stop."""
+    # Looked up each time, since a progress bar swaps stderr to print above itself.
+    with while_read(sys.stderr, OSError):
         print(printable(text), file=sys.stderr)
 
 
 def say(text: str) -> None:
-    print(printable(text))
+    with while_read(sys.stdout):
+        print(printable(text))
 
 
 def fit_summary(report: "FitReport") -> str:
@@ -54,16 +61,21 @@ def show(table: Table, form: str | None) -> None:
 
 def show_rows(columns: Sequence[str], rows: Iterable[Iterable[Any]], form: str | None) -> None:
     form = form or ("table" if sys.stdout.isatty() else "csv")
-    if form == "csv":
-        write_csv(sys.stdout, columns, rows)
-    elif form == "json":
-        sys.stdout.write("[")
-        for number, row in enumerate(rows):
-            record = json.dumps(dict(zip(columns, row, strict=True)))
-            sys.stdout.write(f"{',' if number else ''}\n{record}")
-        sys.stdout.write("\n]\n")
-    else:
-        _aligned(columns, [list(row) for row in rows])
+    with while_read(sys.stdout):
+        if form == "csv":
+            write_csv(sys.stdout, columns, rows)
+        elif form == "json":
+            _json(columns, rows)
+        else:
+            _aligned(columns, [list(row) for row in rows])
+
+
+def _json(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    sys.stdout.write("[")
+    for number, row in enumerate(rows):
+        record = json.dumps(dict(zip(columns, row, strict=True)))
+        sys.stdout.write(f"{',' if number else ''}\n{record}")
+    sys.stdout.write("\n]\n")
 
 
 def _aligned(columns: Sequence[str], rows: list[list[Any]]) -> None:
@@ -94,9 +106,3 @@ def _text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 1e7 else f"{value:.2e}"
     return "" if value is None else printable(str(value))
-
-
-def drop_stdout() -> None:
-    """Otherwise Python tries again to flush it on exit, and complains."""
-    if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

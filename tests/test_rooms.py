@@ -1,0 +1,56 @@
+"""Data moves one way: a room imports only those before it, and no modules import each other."""
+
+import ast
+import graphlib
+import re
+
+import pytest
+
+from tests.support import ROOT
+
+ROOMS = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in ROOT.glob("dynkern/**/*.py")
+}
+
+
+def imports(node):
+    """What a module imports as it runs, within functions too."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Import):
+            yield from (alias.name for alias in child.names)
+        elif isinstance(child, ast.ImportFrom):
+            inner = (f"{child.module}.{alias.name}" for alias in child.names)
+            yield from (name if name in MODULES else child.module for name in inner)
+        elif not (isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"):
+            yield from imports(child)
+
+
+IMPORTS = {name: set(imports(ast.parse(path.read_text()))) for name, path in MODULES.items()}
+
+
+def rooms_used_by(room):
+    used = (i for name in MODULES if name.split(".")[1:2] == [room] for i in IMPORTS[name])
+    return {name.split(".")[1] for name in used if name.startswith("dynkern.")} - {room}
+
+
+def test_every_module_is_in_a_room_that_the_manual_describes():
+    entries = {name.split(".")[1] for name in MODULES if name != "dynkern"}
+    assert entries == {*ROOMS, "__main__"}
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_a_room_imports_only_those_before_it(room):
+    allowed = {"basics", "linalg"} if room == "theory" else {*ROOMS[: ROOMS.index(room)]}
+    assert rooms_used_by(room) - allowed == set()
+
+
+def test_there_is_no_circle_of_imports():
+    own = {name: used & MODULES.keys() for name, used in IMPORTS.items()}
+    assert len(list(graphlib.TopologicalSorter(own).static_order())) == len(MODULES)
+
+
+@pytest.mark.parametrize(("library", "room"), [("h5py", "store"), ("click", "commands")])
+def test_one_room_alone_knows_a_library(library, room):
+    assert {name.split(".")[1] for name, used in IMPORTS.items() if library in used} == {room}
