@@ -1,0 +1,1 @@
+"""What make_sample_clips.py draws."""
