@@ -14,7 +14,8 @@ from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 
 # A CPU tile should stay in cache, and a GPU tile should hide the cost of launching its steps.
-TILE_BYTES = {"cpu": 20 * 2**20, "cuda": 6 * 2**30}
+TILE_BYTES = {"cpu": 32 * 2**20, "cuda": 6 * 2**30}
+LARGEST_TILE, DIAGONAL_TILE = 256, 64  # sides on a CPU, which leave work for every core
 LARGEST_BLOCK = {"cpu": 4096, "cuda": 16384}
 CLUSTER_BLOCK = 256  # small enough to share out, large enough to repay the loading
 
@@ -137,9 +138,19 @@ def compare(
     height, width = _tile_shape(kernel, left.arrays, other.arrays, len(left), resources)
     across = spans(len(other), height if right is None else width)
     tiles = _grid(spans(len(left), height), across, right is None)
+    if right is None and resources.device == "cpu":
+        tiles = [part for tile in tiles for part in _without_lower_half(tile)]
     for pairs in (each if resources.device == "cpu" else map)(fill, tiles):
         advance(pairs)
     return Block(raw, left.own, other.own)
+
+
+def _without_lower_half(tile: Span) -> list[Span]:
+    """A tile on the diagonal is cut up, so that little is computed twice."""
+    rows, columns = tile
+    parts = spans(rows.stop - rows.start, DIAGONAL_TILE)
+    parts = [slice(rows.start + part.start, rows.start + part.stop) for part in parts]
+    return _grid(parts, parts, symmetric=True) if rows == columns else [tile]
 
 
 def _tile_shape(
@@ -148,6 +159,8 @@ def _tile_shape(
     at_once = resources.workers if resources.device == "cpu" else 1
     room = min(TILE_BYTES[resources.device], resources.budget // (4 * at_once))
     pairs = max(1, room // max(kernel.pair_bytes(left), kernel.pair_bytes(right)))
+    if resources.device == "cpu":
+        pairs = min(pairs, LARGEST_TILE**2)
     height = min(math.isqrt(pairs), rows)
     return height, pairs // height
 

@@ -139,6 +139,10 @@ class TrajectoryKernel(ArmaKernel):
         """The tile of X."""
         return tiles.cross_moments(_systems(left), G, _systems(right))
 
+    def traces(self, left: Arrays, right: Arrays, G: Array) -> Array:
+        """⟨X, G⟩ for each pair."""
+        return tiles.traces(_systems(left), G, _systems(right))
+
     def own_moments(self, prepared: Arrays) -> np.ndarray:
         """X of each model against itself, where G is the identity on the moving states."""
         U = prepared["x0"][:, :, None] * prepared["x0"][:, None]
@@ -163,6 +167,10 @@ class PixelTrajectoryKernel(TrajectoryKernel, WeightedKernel):
         narrow = self._is_narrow(left["Ct"].shape[2])
         X = _moments_by_gains(left, right) if narrow else self.moments(left, right, G)
         return X, G if self.weight is None else tiles.products(left["WCt"], right["WCt"])
+
+    def is_plain(self, prepared: Arrays) -> bool:
+        """Does the one product CᵀC' both drive X and measure it?"""
+        return self.weight is None and not self._is_narrow(prepared["Ct"].shape[2])
 
     def factor(self, model: Arrays, covariance: str) -> np.ndarray:
         if self._is_narrow(model["C"].shape[1]):

@@ -88,7 +88,7 @@ class Nonlinear(TrajectoryKernel):
         norms = left["norms"][:, :, None, None] + right["norms"]
         K = self._base(products, norms, left["Ct"].shape[2])
         G = tiles.sandwich(left["alpha"], K, right["alpha"])
-        return tiles.inner(self.moments(left, right, G), G)
+        return self.traces(left, right, G)
 
     def pair_bytes(self, prepared: Arrays) -> int:
         return super().pair_bytes(prepared) + 4 * 8 * self.landmarks**2

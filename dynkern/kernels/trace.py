@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dynkern.basics.arrays import Array, Arrays
+from dynkern.basics.arrays import Array, Arrays, namespace
 from dynkern.kernels.arma import PixelTrajectoryKernel
 from dynkern.linalg import tiles
 
@@ -45,9 +45,18 @@ class Trace(PixelTrajectoryKernel):
         return {"b": self.weighted(b), "u": self.weighted(motion + b / (2 - 2 * self.gamma))}
 
     def compare(self, left: Arrays, right: Arrays) -> Array:
-        k = tiles.inner(*self.moments_and_overlap(left, right))
+        if self.is_plain(left):
+            k = self.traces(left, right, tiles.products(left["Ct"], right["Ct"]))
+        else:
+            k = tiles.inner(*self.moments_and_overlap(left, right))
         if self.noise == "shared":
             k += left["grain"][:, None] * right["grain"]
         if self.background:
             k += left["b"] @ right["u"].T + left["u"] @ right["b"].T
         return k
+
+    def pair_bytes(self, prepared: Arrays) -> int:
+        Ct = prepared["Ct"]
+        if self.is_plain(prepared) and namespace(Ct) is np:  # only the product is held
+            return Ct.itemsize * Ct.shape[1] ** 2 + 100
+        return super().pair_bytes(prepared)

@@ -5,19 +5,19 @@ import math
 import numpy as np
 
 from dynkern.linalg.compiled import compiled
-from dynkern.linalg.lanes import WIDTH, full, load, store
+from dynkern.linalg.lanes import LANE_BYTES, load, ones_like, store, zeros_like
 
 
 @compiled
 def pair_terms(left: np.ndarray, right: np.ndarray, terms: np.ndarray) -> None:
     """Fill `terms` (I, J) from packed, bordered Gaussians (I, entries) and (J, entries)."""
-    entries = left.shape[1]
+    entries, width, dtype = left.shape[1], LANE_BYTES // left.itemsize, left.dtype
     size = int(math.sqrt(2 * entries))
-    others, U = np.empty((entries, WIDTH)), np.empty((entries, WIDTH))
-    pivots, inverses = np.empty((size, WIDTH)), np.empty((size, WIDTH))
-    scaled = np.empty((2 * size, WIDTH))
-    for first in range(0, len(right), WIDTH):
-        for lane in range(WIDTH):
+    others, U = np.empty((entries, width), dtype), np.empty((entries, width), dtype)
+    pivots, inverses = np.empty((size, width), dtype), np.empty((size, width), dtype)
+    scaled = np.empty((2 * size, width), dtype)
+    for first in range(0, len(right), width):
+        for lane in range(width):
             column = min(first + lane, len(right) - 1)
             for entry in range(entries - size):
                 others[entry, lane] = right[column, entry]
@@ -25,7 +25,7 @@ def pair_terms(left: np.ndarray, right: np.ndarray, terms: np.ndarray) -> None:
                 others[entry, lane] = -right[column, entry]
         for row in range(len(left)):
             _eliminate(left[row], others, U, pivots, inverses, scaled)
-            for lane in range(min(WIDTH, len(right) - first)):
+            for lane in range(min(width, len(right) - first)):
                 terms[row, first + lane] = _term(pivots, lane)
 
 
@@ -43,7 +43,7 @@ def _eliminate(
     At an odd size, the last row and column stand in for the missing ones.
     """
     size = len(pivots)
-    link = full(0.0)
+    link = zeros_like(U)
     for j in range(0, size, 2):
         next_j = min(j + 1, size - 1)
         for k in range(j):
@@ -51,18 +51,18 @@ def _eliminate(
             store(scaled, 2 * k + 1, load(U, _start(next_j) + k) * load(inverses, k))
         for i in range(j, size, 2):
             upper, lower = _start(i), _start(min(i + 1, size - 1))
-            a = full(one[upper + j]) + load(others, upper + j)
-            b = full(one[upper + next_j]) + load(others, upper + next_j)
-            c = full(one[lower + j]) + load(others, lower + j)
-            d = full(one[lower + next_j]) + load(others, lower + next_j)
+            a = load(one, upper + j) + load(others, upper + j)
+            b = load(one, upper + next_j) + load(others, upper + next_j)
+            c = load(one, lower + j) + load(others, lower + j)
+            d = load(one, lower + next_j) + load(others, lower + next_j)
             for k in range(j):
                 u, v = load(U, upper + k), load(U, lower + k)
                 x, y = load(scaled, 2 * k), load(scaled, 2 * k + 1)
                 a, b, c, d = a - u * x, b - u * y, c - v * x, d - v * y
             if i == j:
-                store(inverses, j, full(1.0) / a)
+                store(inverses, j, ones_like(U) / a)
                 link = c * load(inverses, j)
-                store(inverses, next_j, full(1.0) / (d - c * link))
+                store(inverses, next_j, ones_like(U) / (d - c * link))
                 store(pivots, next_j, d - c * link)
                 store(pivots, j, a)
             else:

@@ -4,7 +4,7 @@ S = (Σ + Σ')/2,    -ln K = ⅛ (μ-μ')ᵀ S⁻¹ (μ-μ') + ½ ln det S - ¼ 
 
 The Cholesky factor of the bordered matrix [[S, μ-μ'], [(μ-μ')ᵀ, c]] holds both terms: ln det S on
 its diagonal, and S^-½ (μ-μ') in its last row. So a pair costs one factorisation and no solve.
-It is done in float64, whatever the models' precision, so that a near copy keeps its small distance.
+A CPU does it in the models' own precision, and again in float64 for a pair that comes out near.
 """
 
 from math import isqrt
@@ -15,6 +15,8 @@ from dynkern.basics.arrays import Array, namespace
 
 # The corner c only has to keep the bordered matrix definite. No result depends on it.
 CORNER = 1e300
+# Float32 errs by about 1e-5 in -ln K. Below this, that would show in its root, the distance.
+NEAR = 0.05
 
 
 def border(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
@@ -46,14 +48,26 @@ def log_determinants(covariance: np.ndarray) -> np.ndarray:
 
 def divergences(left: Array, left_log_det: Array, right: Array, right_log_det: Array) -> Array:
     """-ln K (I, J) between packed, bordered Gaussians (I, entries) and (J, entries)."""
-    if namespace(left) is np:
-        from dynkern.linalg import gaussian_loops
+    own = (left_log_det[:, None] + right_log_det) / 4
+    if namespace(left) is not np:
+        return plain_pair_terms(left, right) - own
+    dtype = np.result_type(left, right)
+    found = _pair_terms(left, right, dtype) - own
+    if dtype != np.float64:
+        near = ~(found >= NEAR)
+        for row in np.flatnonzero(near.any(axis=1)):
+            exact = _pair_terms(left[row : row + 1], right[near[row]], np.dtype(np.float64))
+            found[row, near[row]] = exact[0] - own[row, near[row]]
+    return found
 
-        terms = np.empty((len(left), len(right)))
-        gaussian_loops.pair_terms(np.ascontiguousarray(left), np.ascontiguousarray(right), terms)
-    else:
-        terms = plain_pair_terms(left, right)
-    return terms - (left_log_det[:, None] + right_log_det) / 4
+
+def _pair_terms(left: np.ndarray, right: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    from dynkern.linalg import gaussian_loops
+
+    terms = np.empty((len(left), len(right)))
+    left, right = np.ascontiguousarray(left, dtype), np.ascontiguousarray(right, dtype)
+    gaussian_loops.pair_terms(left, right, terms)
+    return terms
 
 
 def plain_pair_terms(left: Array, right: Array) -> Array:
@@ -71,4 +85,4 @@ def plain_pair_terms(left: Array, right: Array) -> Array:
 
 def pair_bytes(packed: Array) -> int:
     """Working memory of `divergences` for each pair. The compiled loop keeps only the result."""
-    return 3 * 8 * (1 if namespace(packed) is np else 2 * packed.shape[-1])
+    return 4 * 8 if namespace(packed) is np else 3 * 8 * 2 * packed.shape[-1]

@@ -1,9 +1,10 @@
-"""Numbers for compiled loops that are WIDTH float64 values at once, one for each of WIDTH pairs.
+"""Numbers for compiled loops that are many values at once: one lane for each of several pairs.
 
 Small matrices are too short for SIMD along a row. Side by side, one in each lane, the textbook
 algorithm fills the processor, and no lane's result depends on the others. Numba vectorises only
 an innermost loop, whose sums then pass through memory; these stay in registers.
 
+An array of lanes is contiguous, and its last axis holds LANE_BYTES: 16 float32 or 8 float64.
 This module imports Numba, so it and the loops that use it are imported where they are called.
 """
 
@@ -13,61 +14,83 @@ from typing import Any
 
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import extending, types
+from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
 # An intrinsic is called without its first parameter, which Numba's own annotations overlook.
 intrinsic: Callable[[Any], Any] = extending.intrinsic
 
-WIDTH = 8
-VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+LANE_BYTES = 64
 
 
 class Lanes(types.Type):
-    pass
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(f"Lanes({dtype})")
+        self.dtype = dtype
+
+    @property
+    def vector(self) -> Any:
+        number = ir.FloatType() if self.dtype == types.float32 else ir.DoubleType()
+        return ir.VectorType(number, 8 * LANE_BYTES // self.dtype.bitwidth)
 
 
-LANES = Lanes("Lanes")
-register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))
+register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
+
+
+def _has_lanes(array: Any, index: Any) -> bool:
+    return array.ndim > (len(index) if isinstance(index, types.UniTuple) else 1)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.gep(builder.bitcast(array.data, VECTOR.as_pointer()), [arguments[1]])
-
-
-def _holds_lanes(array: Any) -> bool:
-    return array.dtype == types.float64 and array.layout == "C"
+    """Of the first number at an index. Nothing is checked, and no index counts from the end."""
+    kind, index = signature.args[:2]
+    array, place = context.make_array(kind)(context, builder, arguments[0]), [arguments[1]]
+    if isinstance(index, types.UniTuple):
+        place = cgutils.unpack_tuple(builder, arguments[1])
+    if _has_lanes(kind, index):
+        place.append(context.get_constant(types.intp, 0))
+    return cgutils.get_item_pointer(context, builder, kind, array, place)
 
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """`array.reshape(-1, WIDTH)[index]`, of a contiguous float64 array."""
+    """`array[index]`: a row of lanes, or one number, which then serves every lane."""
+    vector = Lanes(array.dtype).vector
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=8)
+        address = _address(context, builder, signature, arguments)
+        if _has_lanes(array, index):
+            return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+        first = builder.insert_element(vector(None), builder.load(address), ir.IntType(32)(0))
+        everywhere = ir.VectorType(ir.IntType(32), vector.count)(None)
+        return builder.shuffle_vector(first, first, everywhere)
 
-    return (LANES(array, types.intp), emit) if _holds_lanes(array) else None
+    return (Lanes(array.dtype)(array, index), emit) if array.layout == "C" else None
 
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    """`array.reshape(-1, WIDTH)[index] = value`."""
+    """`array[index] = value`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
+        address = _address(context, builder, signature, arguments)
+        builder.store(arguments[2], builder.bitcast(address, value.vector.as_pointer()), align=4)
 
-    return (types.void(array, types.intp, LANES), emit) if _holds_lanes(array) else None
+    fits = array.layout == "C" and _has_lanes(array, index) and value == Lanes(array.dtype)
+    return (types.void(array, index, value), emit) if fits else None
 
 
-@intrinsic
-def full(_: Any, number: Any) -> Any:
-    """The number in every lane."""
+def _constant(number: float) -> Any:
+    @intrinsic
+    def constant(_: Any, array: Any) -> Any:
+        kind = Lanes(array.dtype)
+        return kind(array), lambda *_: kind.vector(number)
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    return constant
 
-    return LANES(types.float64), emit
+
+# Lanes in the precision of an array.
+zeros_like, ones_like = _constant(0.0), _constant(1.0)
 
 
 def _define(function: Any, instruction: str) -> None:
@@ -76,14 +99,14 @@ def _define(function: Any, instruction: str) -> None:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return getattr(builder, instruction)(*arguments, flags=["contract"])
 
-        return LANES(LANES, LANES), emit
+        return left(left, right), emit
 
     @overload(function)
     def choose(left: Any, right: Any) -> Any:
         def implementation(left: Any, right: Any) -> Any:
             return apply(left, right)
 
-        return implementation if left == right == LANES else None
+        return implementation if isinstance(left, Lanes) and left == right else None
 
 
 _define(operator.add, "fadd")

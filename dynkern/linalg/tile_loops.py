@@ -1,11 +1,9 @@
 """The compiled twin of `tiles.plain_cross_moments`: one pair of models in each SIMD lane."""
 
-import math
-
 import numpy as np
 
 from dynkern.linalg.compiled import compiled
-from dynkern.linalg.lanes import WIDTH, full, load, store
+from dynkern.linalg.lanes import LANE_BYTES, load, store, zeros_like
 
 
 @compiled
@@ -17,99 +15,84 @@ def cross_moments(
     right_start: np.ndarray,
     right_roots: np.ndarray,
     right_powers: np.ndarray,
-    negligible: float,
+    steps: np.ndarray,
     tile: np.ndarray,
+    traces: np.ndarray,
 ) -> None:
-    """Fill the tile of X, WIDTH columns at a time."""
+    """Fill `traces` (I, J) with ⟨X, G⟩ and, unless it is empty, the `tile` with X.
+
+    The work is done in the systems' precision. Columns that share the lanes all take as many
+    `steps` (I, J) as any of them needs.
+    """
     rows, n, columns, k = G.shape
-    X, drive = np.empty((n, k, WIDTH)), np.empty((n, k, WIDTH))
-    L, half = np.empty((n, n, WIDTH)), np.empty((k, n, WIDTH))
-    left_norms, right_norms = _norms(left_powers), _norms(right_powers)
-    for first in range(0, columns, WIDTH):
-        last = min(first + WIDTH, columns) - 1
-        roots = _side_by_side(right_roots[first : last + 1])
-        powers = _side_by_side(right_powers[first : last + 1])
+    width, dtype = LANE_BYTES // left_start.itemsize, left_start.dtype
+    X, drive = np.empty((n, k, width), dtype), np.empty((n, k, width), dtype)
+    half = np.empty((k, n, width), dtype)
+    start, trace = np.empty((k, width), dtype), np.empty((1, width), dtype)
+    roots = np.empty((right_roots.shape[1], k, k, width), dtype)
+    powers = np.empty((right_powers.shape[1], k, k, width), dtype)
+    for first in range(0, columns, width):
+        lanes = min(width, columns - first)
+        for lane in range(width):  # the last column fills any spare lanes
+            column = first + min(lane, lanes - 1)
+            _put(right_start[column], start, lane)
+            _put(right_roots[column], roots, lane)
+            _put(right_powers[column], powers, lane)
         for row in range(rows):
             for a in range(n):
-                for lane in range(WIDTH):
-                    column = min(first + lane, last)
-                    for b in range(k):
-                        X[a, b, lane] = left_start[row, a] * right_start[column, b]
-                        drive[a, b, lane] = G[row, a, column, b]
+                for b in range(k):
+                    store(X, (a, b), load(left_start, (row, a)) * load(start, b))
+                    for lane in range(width):
+                        drive[a, b, lane] = G[row, a, np.uintp(first + min(lane, lanes - 1)), b]
             for root in range(len(roots)):
-                _add_sandwich(left_roots[row, root], drive, roots[root], X, L, half)
-            for step in range(len(powers)):
-                largest = 0.0
-                for column in range(first, last + 1):
-                    largest = max(largest, right_norms[column, step])
-                if left_norms[row, step] * largest < negligible:
-                    break
-                _add_sandwich(left_powers[row, step], X, powers[step], X, L, half)
+                _add_sandwich(left_roots[row, root], drive, roots[root], X, half)
+            needed = 0
+            for lane in range(lanes):
+                needed = max(needed, steps[row, first + lane])
+            for step in range(needed):
+                _add_sandwich(left_powers[row, step], X, powers[step], X, half)
+            total = zeros_like(X)
             for a in range(n):
-                for column in range(first, last + 1):
-                    for b in range(k):
-                        tile[row, a, column, b] = X[a, b, column - first]
+                for b in range(k):
+                    total = total + load(X, (a, b)) * load(drive, (a, b))
+                    for lane in range(lanes if len(tile) else 0):
+                        tile[row, a, np.uintp(first + lane), b] = X[a, b, lane]
+            store(trace, 0, total)
+            for lane in range(lanes):
+                traces[row, first + lane] = trace[0, lane]
 
 
 @compiled
-def _norms(powers: np.ndarray) -> np.ndarray:
-    count, steps, n, _ = powers.shape
-    norms = np.empty((count, steps))
-    for model in range(count):
-        for step in range(steps):
-            squares = 0.0
-            for a in range(n):
-                for b in range(n):
-                    squares += powers[model, step, a, b] * powers[model, step, a, b]
-            norms[model, step] = math.sqrt(squares)
-    return norms
-
-
-@compiled
-def _side_by_side(models: np.ndarray) -> np.ndarray:
-    """Up to WIDTH models' matrices, with the model as the last axis. The last fills spare lanes."""
-    count, matrices, n, _ = models.shape
-    lanes = np.empty((matrices, n, n, WIDTH))
-    for lane in range(WIDTH):
-        for matrix in range(matrices):
-            for a in range(n):
-                for b in range(n):
-                    lanes[matrix, a, b, lane] = models[min(lane, count - 1), matrix, a, b]
-    return lanes
+def _put(numbers: np.ndarray, side_by_side: np.ndarray, lane: int) -> None:
+    for index in range(numbers.size):
+        side_by_side.flat[index * side_by_side.shape[-1] + lane] = numbers.flat[index]
 
 
 @compiled
 def _add_sandwich(
-    one: np.ndarray, Y: np.ndarray, R: np.ndarray, X: np.ndarray, L: np.ndarray, half: np.ndarray
+    L: np.ndarray, Y: np.ndarray, R: np.ndarray, X: np.ndarray, half: np.ndarray
 ) -> None:
-    """X += one Y Rᵀ, where `one` serves every lane. L and `half` are room to work in."""
-    n = len(one)
-    for a in range(n):
-        for b in range(n):
-            store(L, a * n + b, full(one[a, b]))
-    # A bare True or False would have the loop compiled once for each.
-    _multiply(R, Y, half, bool(0))
-    _multiply(L, half, X, bool(1))
+    """X += L Y Rᵀ, where L serves every lane. `half` is room to work in."""
+    _multiply(R, Y, half, False)
+    _multiply(L, half, X, True)
 
 
 @compiled
 def _multiply(A: np.ndarray, B: np.ndarray, out: np.ndarray, add: bool) -> None:
     """Set `out` to A Bᵀ, or `add` that. Entries go two by two, and an odd last one goes twice."""
-    rows, columns, inner = len(A), len(B), A.shape[1]
-    for i in range(0, rows, 2):
-        next_i = min(i + 1, rows - 1)
-        for j in range(0, columns, 2):
-            next_j = min(j + 1, columns - 1)
-            upper, lower = i * columns, next_i * columns
-            a = b = c = d = full(0.0)
+    for i in range(0, len(A), 2):
+        next_i = min(i + 1, len(A) - 1)
+        for j in range(0, len(B), 2):
+            next_j = min(j + 1, len(B) - 1)
+            a = b = c = d = zeros_like(out)
             if add:
-                a, b = load(out, upper + j), load(out, upper + next_j)
-                c, d = load(out, lower + j), load(out, lower + next_j)
-            for k in range(inner):
-                u, v = load(A, i * inner + k), load(A, next_i * inner + k)
-                x, y = load(B, j * inner + k), load(B, next_j * inner + k)
+                a, b = load(out, (i, j)), load(out, (i, next_j))
+                c, d = load(out, (next_i, j)), load(out, (next_i, next_j))
+            for k in range(A.shape[1]):
+                u, v = load(A, (i, k)), load(A, (next_i, k))
+                x, y = load(B, (j, k)), load(B, (next_j, k))
                 a, b, c, d = a + u * x, b + u * y, c + v * x, d + v * y
-            store(out, upper + j, a)
-            store(out, upper + next_j, b)
-            store(out, lower + j, c)
-            store(out, lower + next_j, d)
+            store(out, (i, j), a)
+            store(out, (i, next_j), b)
+            store(out, (next_i, j), c)
+            store(out, (next_i, next_j), d)

@@ -13,13 +13,14 @@ import numpy as np
 from dynkern.basics.arrays import Array, namespace, to_host
 
 NEGLIGIBLE = 1e-10  # a doubling step that can add no more than this share is skipped
+SINGLE_STEPS = 7  # of doubling, up to which float32 may serve
 
 
 def products(left: Array, right: Array) -> Array:
-    """The float64 tile of `left[i] right[j]ᵀ`, from one product of (I, n, m) by (J, n', m)."""
+    """The tile of `left[i] right[j]ᵀ`, from one product of (I, n, m) by (J, n', m)."""
     (rows, n, m), (columns, k, _) = left.shape, right.shape
     flat = left.reshape(rows * n, m) @ right.reshape(columns * k, m).T
-    return flat.astype(np.float64, copy=False).reshape(rows, n, columns, k)
+    return flat.reshape(rows, n, columns, k)
 
 
 def outer(left: Array, right: Array) -> Array:
@@ -75,12 +76,39 @@ def cross_moments(left: Systems, G: Array, right: Systems) -> Array:
     """The tile of `X = S X S'ᵀ + x₀x₀'ᵀ + Σ R G R'ᵀ`, over the roots R, by Smith's doubling."""
     if namespace(G) is not np:
         return plain_cross_moments(left, G, right)
+    X = np.empty(G.shape)
+    _compiled(left, G, right, X)
+    return X
+
+
+def traces(left: Systems, G: Array, right: Systems) -> Array:
+    """⟨X, G⟩ (I, J) for the X of `cross_moments`, which a CPU need not write out."""
+    if namespace(G) is not np:
+        return inner(plain_cross_moments(left, G, right), G)
+    unwanted = np.empty((0, 0, 0, 0))
+    if G.dtype == np.float64 or left.powers.shape[1] > SINGLE_STEPS:
+        return _compiled(left, G, right, unwanted)
+    # G is no more exact than float32, and so few steps add little to its error.
+    (left, left_unit), (right, right_unit) = _in_float32(left), _in_float32(right)
+    return _compiled(left, G, right, unwanted) * left_unit[:, None] * right_unit
+
+
+def _in_float32(systems: Systems) -> tuple[Systems, np.ndarray]:
+    """Each system in a unit of its own, so that nothing overflows, and those units."""
+    start, roots, powers = systems
+    unit = np.maximum(abs(start).max(axis=1), abs(roots).max(axis=(1, 2, 3), initial=1e-300))
+    scaled = start / unit[:, None], roots / unit[:, None, None, None], powers
+    # Denormal numbers are very slow.
+    return Systems(*(np.where(abs(a) < 1e-15, 0, a).astype(np.float32) for a in scaled)), unit
+
+
+def _compiled(left: Systems, G: np.ndarray, right: Systems, X: np.ndarray) -> np.ndarray:
     from dynkern.linalg import tile_loops
 
-    X = np.empty(G.shape)
     left, right = (Systems(*map(np.ascontiguousarray, side)) for side in (left, right))
-    tile_loops.cross_moments(*left, np.ascontiguousarray(G), *right, NEGLIGIBLE, X)
-    return X
+    steps, found = _steps(left.powers, right.powers), np.empty(G.shape[::2])
+    tile_loops.cross_moments(*left, np.ascontiguousarray(G), *right, steps, X, found)
+    return found
 
 
 def plain_cross_moments(left: Systems, G: Array, right: Systems) -> Array:
@@ -88,9 +116,7 @@ def plain_cross_moments(left: Systems, G: Array, right: Systems) -> Array:
     X = outer(left.start, right.start)
     for root in range(left.roots.shape[1]):
         X += sandwich(left.roots[:, root], G, right.roots[:, root])
-    for step, gain in enumerate(_largest_norms(left.powers) * _largest_norms(right.powers)):
-        if gain < NEGLIGIBLE:
-            break
+    for step in range(int(to_host(_steps(left.powers, right.powers).max(keepdims=True)).item())):
         X += sandwich(left.powers[:, step], X, right.powers[:, step])
     return X
 
@@ -113,5 +139,8 @@ def solve_own(powers: np.ndarray, U: np.ndarray) -> np.ndarray:
     return U
 
 
-def _largest_norms(powers: Array) -> np.ndarray:
-    return to_host(namespace(powers).einsum("isab,isab->is", powers, powers)).max(axis=0) ** 0.5
+def _steps(left: Array, right: Array) -> Array:
+    """How many of the `doubling_powers` count for each pair, (I, J)."""
+    xp = namespace(left)
+    left, right = (xp.einsum("isab,isab->si", side, side) for side in (left, right))
+    return (left[:, :, None] * right[:, None] >= NEGLIGIBLE**2).sum(axis=0)

@@ -53,8 +53,17 @@ def test_the_compiled_loop_agrees_with_its_twin(size, unit):
     np.testing.assert_allclose(divergences(packed, none, packed, none), expected, rtol=1e-11)
 
 
-def test_a_pair_has_the_same_bits_in_any_tile_and_either_way_round():
-    mean, covariance = some(21, 40, 6)
+def test_float32_keeps_within_the_stated_error():
+    mean, covariance = (part.astype(np.float32) for part in some(19, 40, 5))
+    covariance += 0.01 * np.eye(40, dtype=np.float32)
+    exact = mean.astype(float), covariance.astype(float)
+    found = between((mean, covariance), (mean, covariance))
+    np.testing.assert_allclose(found, between(exact, exact), rtol=1e-5, atol=1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_pair_has_the_same_bits_in_any_tile_and_either_way_round(dtype):
+    mean, covariance = (part.astype(dtype) for part in some(21, 40, 6))
     whole = between((mean, covariance), (mean, covariance))
     assert (whole == whole.T).all()
     assert (
