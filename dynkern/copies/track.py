@@ -43,6 +43,11 @@ class Track:
         pixels = self.frames.reshape(len(self), -1)
         return self.seen & (np.ptp(pixels, axis=1) < 2 * FLAT)
 
+    def is_like(self, other: "Track") -> bool:
+        """Can the two be compared at all?"""
+        alike = self.frames.shape[1:] == other.frames.shape[1:]
+        return self.step == other.step and (alike or (self.has_pictures and other.has_pictures))
+
     def during(self, start: float, end: float) -> "Track":
         """The steps between two times. They keep their times."""
         first, last = np.searchsorted(self.times, [start, end]).tolist()

@@ -1,0 +1,109 @@
+"""The stretches that many tracks share: the index proposes them, and the frames verify them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from dynkern.basics.progress import progress
+from dynkern.compute.resources import DEFAULT_MEMORY
+from dynkern.copies.codes import LOOK, of_looks, of_views, of_whole
+from dynkern.copies.index import Entries, keyed, unkeyed
+from dynkern.copies.lookup import seeds_of
+from dynkern.copies.seeds import swapped
+from dynkern.copies.shards import shards
+from dynkern.copies.stretch import Pair
+from dynkern.copies.track import Track
+from dynkern.copies.verify import SHORTEST, verified
+
+DOUBTFUL = 3  # bits of a key that are tried both ways
+THOROUGH = 5  # the same for a query, of which there are few
+LOOKS = 4  # of a track, that are looked up
+
+
+def among(
+    tracks: Sequence[Track],
+    *,
+    memory: int | None = None,
+    idle: bool = False,
+    repeats: bool = False,
+    exact: bool = False,
+) -> Iterator[Pair]:
+    """Each pair of tracks that share footage, once, with the lower number first.
+
+    With `idle`, footage in which nothing moves counts too. With `repeats`, a track is also paired
+    with itself. With `exact`, every code is compared with every other, which is quadratic.
+    """
+
+    def wanted(matches: np.ndarray) -> np.ndarray:
+        apart = (abs(matches["step"] - matches["other_step"]) >= SHORTEST) & (
+            matches["view"] != LOOK
+        )
+        return (matches["first"] != matches["other"]) | (apart & repeats)
+
+    memory = memory or DEFAULT_MEMORY
+    queries = asked(tracks, idle, None if exact else DOUBTFUL)
+    seeds = seeds_of(queries, shards(tracks, memory, exact), memory, wanted)
+    same = seeds["first"] == seeds["other"]
+    later = np.where(same, seeds["step"] > seeds["other_step"], seeds["first"] > seeds["other"])
+    seeds[later] = swapped(seeds[later])
+    return _pairs(seeds, tracks, tracks, idle)
+
+
+def against(
+    queries: Sequence[Track],
+    tracks: Sequence[Track],
+    *,
+    memory: int | None = None,
+    idle: bool = False,
+    exact: bool = False,
+) -> Iterator[Pair]:
+    """Each query, as `first`, with each track that it shares footage with."""
+    memory = memory or DEFAULT_MEMORY
+    codes = asked(queries, idle, None if exact else THOROUGH, views=True)
+    return _pairs(seeds_of(codes, shards(tracks, memory, exact), memory), queries, tracks, idle)
+
+
+def asked(
+    tracks: Sequence[Track], idle: bool, doubtful: int | None, views: bool = False
+) -> Iterator[tuple[int, Entries]]:
+    """The codes to look up, keyed unless `doubtful` is None. `views` finds crops of the tracks."""
+    with progress("Coding", len(tracks)) as advance:
+        for number, track in enumerate(tracks):
+            kinds = [
+                (of_whole(track), doubtful),
+                (of_looks(track, LOOKS) if idle else (), THOROUGH),
+            ]
+            if views and track.has_pictures:
+                kinds.append((of_views(track, 2), DOUBTFUL - 1))
+            for blocks, bits in kinds:
+                for terms in blocks:
+                    if doubtful is None:
+                        yield number, unkeyed(terms, 8 if track.has_pictures else 1)
+                    else:
+                        yield number, keyed(terms, bits)
+            advance(1)
+
+
+def _pairs(
+    seeds: np.ndarray, firsts: Sequence[Track], others: Sequence[Track], idle: bool
+) -> Iterator[Pair]:
+    groups = list(_groups(seeds))
+    held, track = -1, None
+    with progress("Verifying", len(groups)) as advance:
+        for group in groups:
+            first, other = int(group["first"][0]), int(group["other"][0])
+            if track is None or first != held:
+                held, track = first, firsts[first]
+            second = track if firsts is others and first == other else others[other]
+            if stretches := verified(track, second, group, idle):
+                yield Pair(first, other, stretches)
+            advance(1)
+
+
+def _groups(seeds: np.ndarray) -> Iterable[np.ndarray]:
+    """The seeds of each pair, in an order that depends on that pair alone."""
+    seeds = seeds[
+        np.lexsort([seeds[name] for name in ("view", "other_step", "step", "other", "first")])
+    ]
+    starts = np.flatnonzero(np.diff(seeds["first"]) | np.diff(seeds["other"])) + 1
+    return np.split(seeds, starts) if len(seeds) else []

@@ -1,0 +1,113 @@
+"""From one moment at which two tracks seem alike to the whole stretch that they share."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dynkern.copies.agreement import ALIKE, agreement, change_cosines
+from dynkern.copies.evidence import match
+from dynkern.copies.overlay import Overlay, refined
+from dynkern.copies.run import Run
+
+AROUND = 10  # steps to each side of a seed that are looked at first
+HOPEFUL = 0.4  # the mean cosine of changes at a seed, before any refining
+FIRST_STRIDE, LONGEST_STRIDE = 24, 256  # steps that are verified at once
+OVERLAP = 24  # verified steps that the next ones are compared by
+PATIENCE = 5  # more steps than this that differ, less half of those between, break a stretch
+PART, PARTS = 32, 5  # the steps and the number of the samples that give the match
+
+
+def timed(overlay: Overlay, step: int) -> Overlay | None:
+    """The lag and speed that fit best around a step, if any fits at all."""
+    steps = np.arange(max(step - AROUND, 0), min(step + AROUND, len(overlay.track) - 1) + 1)
+    middle = round(overlay.places(np.array(step)).item())
+    others = np.arange(
+        max(middle - 2 * AROUND, 0), min(middle + 2 * AROUND + 1, len(overlay.other))
+    )
+    if min(len(steps), len(others)) < 4:
+        return None
+    a, b = _changes(overlay.ours(steps)), _changes(overlay.theirs(others))
+    cosines = np.pad(a @ b.T, ((0, 0), (1, 1)))
+    speeds = np.geomspace(1 / 1.5, 1.5, 13)[:, None, None]
+    shifts = np.arange(-3, 3.1, 0.5)[:, None]
+    places = middle + shifts + speeds * (steps[:-1] + 0.5 - step) - 0.5 - others[0] + 1
+    places = places.clip(0, cosines.shape[1] - 1.001)
+    low, rows = places.astype(int), np.arange(len(a))
+    met = cosines[rows, low] + (places - low) * (cosines[rows, low + 1] - cosines[rows, low])
+    scores = met.sum(axis=2) * (1 - 0.05 * np.abs(np.log(speeds[..., 0])))
+    i, j = np.unravel_index(np.argmax(scores), scores.shape)
+    speed = speeds[i].item()
+    found = replace(overlay, lag=middle + shifts[j].item() - speed * step, speed=speed)
+    most = np.square(a[np.isin(steps[:-1], found.within(steps[0], steps[-1]))]).sum()
+    return found if scores[i, j] > HOPEFUL * max(most, 1) else None
+
+
+def _changes(frames: np.ndarray) -> np.ndarray:
+    """Of length one, or less where they are only noise."""
+    change = np.diff(frames, axis=0).reshape(len(frames) - 1, -1)
+    change /= np.sqrt(np.abs(change) + 1)
+    return change / np.sqrt(np.square(change).sum(axis=1, keepdims=True) + 0.1 * change.shape[1])
+
+
+def followed(overlay: Overlay, step: int) -> Run | None:
+    """The run around a step, with an overlay that is refined all along it."""
+    overlay = refined(overlay, overlay.within(step - AROUND, step + AROUND)[:-1], 5)
+    steps = overlay.within(step - AROUND, step + AROUND + 1)
+    if len(steps) < 4:
+        return None
+    cosines, stirs = change_cosines(overlay.ours(steps), overlay.theirs(overlay.places(steps)))
+    found = agreement(overlay, steps, stirs & (cosines > ALIKE))
+    if found.moving.sum() < 2 or found.differs.mean() > 0.5:
+        return None
+    start = int(steps[found.moving][found.moving.sum() // 2])
+    trusted = steps[found.moving]
+    return walked(overlay, start, trusted, refine=True)
+
+
+def walked(overlay: Overlay, start: int, trusted: np.ndarray, refine: bool) -> Run:
+    """Verify step after step, to both sides of `start`, until the two differ."""
+    ends, moving = {1: start, -1: start}, np.zeros(0, int)
+    for way in (1, -1, 1):  # again, since the first end was found when the speed was least sure
+        stride = FIRST_STRIDE
+        while True:
+            edge = ends[way]
+            bounds = sorted((edge - way * OVERLAP, edge + way * stride))
+            steps = overlay.within(bounds[0], bounds[1] + 1)
+            ahead = np.flatnonzero((steps - edge) * way > 0)[::way]
+            if not len(ahead):
+                break
+            known = np.isin(steps, trusted) | ((steps >= ends[-1]) & (steps <= ends[1]))
+            found = agreement(overlay, steps, known)
+            count = _agreeing(found.differs[ahead])
+            if not count:
+                break
+            ends[way] = int(steps[ahead[count - 1]])
+            fresh = steps[found.moving & (steps >= ends[-1]) & (steps <= ends[1])]
+            before, moving = len(moving), np.union1d(moving, fresh)
+            if refine and len(moving) > max(before, 4):
+                overlay = refined(overlay, moving[:-1], 2)
+            stride = (
+                min(2 * stride, LONGEST_STRIDE) if count > stride - PATIENCE else FIRST_STRIDE // 2
+            )
+    return Run(overlay, ends[-1], ends[1] + 1, moving)
+
+
+def _agreeing(differs: np.ndarray) -> int:
+    """How many of these steps continue a run. It outlasts a brief flaw, if as much good follows."""
+    gains = np.concatenate([[0], np.cumsum(np.where(differs, -1, 0.5))])
+    broken = np.maximum.accumulate(gains) - gains > PATIENCE
+    return int(np.argmax(gains[: np.argmax(broken) if broken.any() else None]))
+
+
+def run_match(run: Run) -> float:
+    """The match of a run, from samples of it in which something moves."""
+    parts = []
+    if not len(run.moving):
+        return 0.0
+    starts = np.unique((run.moving - run.first) // PART) * PART + run.first
+    for start in starts[np.unique(np.linspace(0, len(starts) - 1, PARTS).round().astype(int))]:
+        stop = min(start + PART, run.stop)
+        steps = run.overlay.within(max(stop - PART, run.first), stop)
+        if len(steps) > 3:
+            parts.append(agreement(run.overlay, steps, np.ones(len(steps), bool)))
+    return match(parts, run.overlay.track.has_pictures) if parts else 0.0

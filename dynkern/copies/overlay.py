@@ -1,0 +1,159 @@
+"""One track laid over another, in time and in the picture."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from dynkern.copies.framing import Axis, Framing, cubic
+from dynkern.copies.stretch import Box
+from dynkern.copies.track import Track
+
+SPEEDS = 0.62, 1.6  # a little past 1 / 1.5 and 1.5
+FEWEST_PIXELS = 4  # down and across, that two pictures must share
+REFINED = 40  # steps that are enough to refine an overlay by
+SCENERY = 0.5  # the weight of the still picture's edges in refining, against all that moves
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    """Step i of `track` is held to show what `other` does at step `lag + speed * i`."""
+
+    track: Track
+    other: Track
+    lag: float
+    speed: float = 1.0
+    framing: Framing = Framing()
+
+    def places(self, steps: np.ndarray) -> np.ndarray:
+        return self.lag + self.speed * steps
+
+    @property
+    def reach(self) -> range:
+        """The steps of the track that fall within the other."""
+        first, last = ((place - self.lag) / self.speed for place in (-0.55, len(self.other) - 0.45))
+        return range(max(int(np.ceil(first)), 0), min(int(np.floor(last)) + 1, len(self.track)))
+
+    def within(self, first: int, stop: int) -> np.ndarray:
+        return np.arange(max(first, self.reach.start), min(stop, self.reach.stop))
+
+    def seen(self, steps: np.ndarray) -> np.ndarray:
+        return self.track.seen[steps] & self.other.seen[self.nearest(steps)]
+
+    def nearest(self, steps: np.ndarray) -> np.ndarray:
+        return np.rint(self.places(steps)).astype(int).clip(0, len(self.other) - 1)
+
+    @cached_property
+    def axes(self) -> tuple[Axis, Axis]:
+        return self.framing.axes(self.track.frames.shape[1:], self.other.frames.shape[1:])
+
+    @property
+    def is_possible(self) -> bool:
+        if not SPEEDS[0] < self.speed < SPEEDS[1]:
+            return False
+        return not self.track.has_pictures or all(
+            0.2 < axis.high - axis.low < 5 and len(axis.places) >= min(FEWEST_PIXELS, axis.size)
+            for axis in self.axes
+        )
+
+    def ours(self, steps: np.ndarray) -> np.ndarray:
+        """The track's pictures (T, h, w), cut to what both show. Features are one row each."""
+        return self._framed(self.track.frames[steps.clip(0, len(self.track) - 1)], 0)
+
+    def theirs(self, places: np.ndarray) -> np.ndarray:
+        """The other's pictures on the same grid, at places that may lie between its steps."""
+        taps = np.floor(places).astype(int)[:, None] + np.arange(-1, 3)
+        frames = self.other.frames[taps.clip(0, len(self.other) - 1)]
+        blended = cubic(taps - places[:, None])[:, None] @ frames.reshape(*taps.shape, -1)
+        return self._framed(blended.reshape(len(places), *frames.shape[2:]), 1)
+
+    def _framed(self, frames: np.ndarray, side: int) -> np.ndarray:
+        frames = frames.astype(np.float32, copy=False)
+        if not self.track.has_pictures:
+            return frames[:, None]
+        if side:
+            frames = np.ascontiguousarray(self.framing.orientation.apply(frames))
+        down, across = (axis.resamplers[side] for axis in self.axes)
+        narrowed = frames.reshape(-1, frames.shape[2]) @ across.T
+        return down @ narrowed.reshape(len(frames), frames.shape[1], -1)
+
+
+def refined(overlay: Overlay, steps: np.ndarray, rounds: int) -> Overlay:
+    """The nearby timing and framing under which the changes after these steps agree best."""
+    steps = steps[:: -(-len(steps) // REFINED)]
+    for _ in range(rounds):
+        (lag, stretch, *edges), middle, half = (
+            _correction(overlay, steps),
+            steps.mean(),
+            _half(steps),
+        )
+        box = overlay.framing.box
+        better = replace(
+            overlay,
+            lag=overlay.lag + lag - stretch * middle / half,
+            speed=overlay.speed + stretch / half,
+        )
+        if edges:
+            down, across = (axis.pitch for axis in overlay.axes)
+            box = Box(*np.add(box, np.multiply(edges, [across, down] * 2)).tolist())
+            better = replace(better, framing=replace(overlay.framing, box=box))
+        if not better.is_possible:
+            break
+        overlay = better
+        if np.abs([lag, stretch, *edges]).max() < 0.06:
+            break
+    return overlay
+
+
+def _half(steps: np.ndarray) -> float:
+    return max(float(np.ptp(steps)) / 2, 4)
+
+
+def _correction(overlay: Overlay, steps: np.ndarray) -> list[float]:
+    """One robust Gauss-Newton step: for the lag, the speed and the box, in steps and pixels."""
+    count, places = len(steps), overlay.places(steps)
+    ours = overlay.ours(np.concatenate([steps, steps + 1]))
+    theirs = overlay.theirs(np.add.outer(np.arange(-1, 3) * overlay.speed, places).ravel())
+    theirs = theirs.reshape(4, count, *theirs.shape[1:])
+    A, (earlier, B, later) = ours[count:] - ours[:count], np.diff(theirs, axis=0)
+    haste = (later - earlier) / (2 * overlay.speed)
+    along = ((steps - steps.mean()) / _half(steps)).astype(np.float32)
+    # Each step counts alike, lest a cut decide, and hardly at all where the two disagree.
+    a, b = (np.sqrt(np.square(X).mean(axis=(1, 2), keepdims=True)) + 0.3 for X in (A, B))
+    trust = ((A * B).mean(axis=(1, 2), keepdims=True) / (a * b)).clip(0.05, 1)
+    A, B, haste = A * (trust / a), B * (trust / b), haste * (trust / b)
+    slopes = []
+    if overlay.track.has_pictures and min(A.shape[1:]) > 1:
+        weight = SCENERY * np.linalg.norm(trust)
+        A = np.concatenate([A, weight * _edges(ours[:count].mean(axis=0))[None]])
+        B = np.concatenate([B, weight * _edges(theirs[1].mean(axis=0))[None]])
+        haste, along = np.concatenate([haste, 0 * haste[:1]]), np.append(along, along[0])
+        y, x = (axis.places.astype(np.float32) for axis in overlay.axes)
+        dy, dx = np.gradient((A + B) / 2, axis=(1, 2))
+        slopes = [dx * (1 - x), dy * (1 - y[:, None]), dx * x, dy * y[:, None]]
+    J = np.stack([B, haste, haste * along[:, None, None], *slopes]).reshape(-1, A.size)
+    error = (A - B).ravel()
+    weighted = J / (1 + np.square(error) / (4 * np.square(error).mean() + 1e-6))
+    normal = weighted @ J.T
+    damping = 1e-3 * normal[0, 0] + 1e-3
+    move = np.linalg.solve(normal + damping * np.eye(len(J)), weighted @ error)[1:]
+    return (move / max(np.abs(move).max(), 1)).tolist()
+
+
+def _edges(picture: np.ndarray) -> np.ndarray:
+    edges = picture - blurred(blurred(picture))
+    edges /= np.sqrt(np.abs(edges) + 1)  # or a white logo would outweigh the scene
+    return edges / (edges.std() + 0.3)
+
+
+def blurred(values: np.ndarray, axes: tuple[int, ...] = (-2, -1)) -> np.ndarray:
+    """The mean of each value and its neighbours, along these axes in turn."""
+    for axis in axes:
+        old = np.swapaxes(values, axis, 0)
+        values = np.empty_like(values)
+        new = np.swapaxes(values, axis, 0)
+        np.add(old[:-1], old[1:], out=new[:-1])
+        new[-1] = 2 * old[-1]
+        new[1:] += old[:-1]
+        new[0] += old[0]
+    return values / 3 ** len(axes)

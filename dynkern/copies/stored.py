@@ -1,0 +1,140 @@
+"""The tracks of stored files, read as they are needed."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
+
+import numpy as np
+
+from dynkern.basics.arrays import spans
+from dynkern.basics.errors import StoreError
+from dynkern.basics.progress import log
+from dynkern.basics.text import counted
+from dynkern.basics.wording import Message
+from dynkern.copies.track import Track
+from dynkern.models.footage import STEP, Footage, as_levels, miniatures, step_for, step_means
+from dynkern.store.clips import Clips
+
+OF_FORMAT_1 = ("track/frames", "track/scale", "track/mean", "pixels/times")  # for each clip
+HELD = 2**25  # bytes of tracks that are kept at hand
+AHEAD = 600  # seconds of short files that are read in one go
+GAP = 0.3  # seconds without a frame, past the usual, in which nothing is known
+
+
+class StoredTracks(Sequence[Track]):
+    """A track for each of `clips.sources`. Unless `quiet`, it tells of files that have none."""
+
+    def __init__(self, clips: Clips, quiet: bool = False) -> None:
+        self._clips, sources = clips, clips.sources
+        self._files = np.arange(len(sources))
+        self._whole = sources.models.has(Footage.names())
+        self._pieced = np.zeros(len(sources), bool)
+        self._seconds = clips.table["end"][sources.bounds[1:] - 1]
+        self._held: OrderedDict[int, Track] = OrderedDict()
+        self._bytes, self._last = 0, -1
+        self.cache_folder = clips.store.cache_folder
+        # They tell one track from any other, also after its file has gained the model.
+        self.keys = self.all_keys = np.where(self._whole, sources.models.keys, ~sources.models.keys)
+        if lack := sources.models.lack(Footage.names()):
+            self._pieced = clips.models.has(OF_FORMAT_1)[sources.bounds[:-1]] & ~self._whole
+            if not quiet:
+                self._mention(lack)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def __getitem__(self, number: Any) -> Any:
+        file = int(self._files[number])
+        if file not in self._held:
+            # Short files that are asked for in their order are read many at a time.
+            ahead = self._files[number : number + 256 if number == self._last + 1 else number + 1]
+            self._read(np.append(file, ahead[1:][self._seconds[ahead].cumsum()[1:] < AHEAD]))
+        self._held.move_to_end(file)
+        track, self._last = self._held[file], number
+        while self._bytes > HELD:
+            self._bytes -= self._held.popitem(last=False)[1].frames.nbytes
+        return track
+
+    def subset(self, files: Sequence[int] | np.ndarray) -> "StoredTracks":
+        """Only these, numbered anew."""
+        some, rows = copy(self), np.asarray(files, np.intp)
+        some._files, some.keys = self._files[rows], self.keys[rows]
+        some._held, some._bytes = OrderedDict(), 0
+        return some
+
+    def _mention(self, lack: Message) -> None:
+        pieced, without = self._pieced.sum(), (~self._whole & ~self._pieced).sum()
+        if without == len(self):
+            raise StoreError(lack)
+        if pieced:
+            outcome = (
+                f"{counted(pieced, 'file')} can be compared only where the stored clips have frames"
+            )
+        else:
+            outcome = f"{counted(without, 'file')} cannot be searched for shared footage"
+        log.warning(Message(lack, f" Until then, {outcome}."))
+
+    def _read(self, files: np.ndarray) -> None:
+        files = np.array([file for file in files.tolist() if file not in self._held])
+        whole = files[self._whole[files]]
+        arrays = self._clips.sources.models[whole].load(Footage.names()) if len(whole) else {}
+        for row, file in enumerate(whole.tolist()):
+            frames = arrays["footage/frames"][row]
+            facts = {
+                name: float(arrays[f"footage/{name}"][row])
+                for name in ("start", "end", "step", "aspect")
+            }
+            self._held[file] = Track(frames, np.ones(len(frames), bool), **facts)
+        for file in files[~self._whole[files]].tolist():
+            self._held[file] = self._from_clips(file)
+        self._bytes += sum(self._held[file].frames.nbytes for file in files.tolist())
+
+    def _from_clips(self, file: int) -> Track:
+        """From the frames that format 1 kept of each clip, with gaps where it kept none."""
+        if not self._pieced[file]:
+            return Track(
+                np.zeros((1, 1), np.uint8), np.zeros(1, bool), 0, self._seconds[file], STEP
+            )
+        rows = self._clips.sources.clips_of(file)
+        frames, moments, latest = [], [], -np.inf
+        for part in spans(rows.stop - rows.start, 64):
+            arrays = self._clips.models[rows][part].load(OF_FORMAT_1)
+            for levels, scale, mean, times in zip(
+                *(arrays[name] for name in OF_FORMAT_1), strict=True
+            ):
+                fresh, latest = times > latest, max(latest, times[-1])  # windows overlap
+                small = levels[fresh] * scale + mean
+                frames.append(np.float16(255 * small) if small.ndim == 3 else small)
+                moments.append(times[fresh])
+        width, height = (self._clips.table[side][rows.start] for side in ("width", "height"))
+        return _resampled(
+            np.concatenate(frames), np.concatenate(moments), width / height if height else 1.0
+        )
+
+
+def track_of(frames: np.ndarray, times: np.ndarray, aspect: float | None = None) -> Track:
+    """A track from frames (T, H, W), in 0..1 or uint8, or from features (T, d)."""
+    if aspect is None:
+        aspect = frames.shape[2] / frames.shape[1] if frames.ndim == 3 else 1.0
+    return _resampled(miniatures(frames), np.asarray(times, float), aspect)
+
+
+def _resampled(small: np.ndarray, times: np.ndarray, aspect: float) -> Track:
+    interval = float(np.median(np.diff(times))) if len(times) > 1 else 0.04
+    step, start, end = step_for(interval), float(times[0]), float(times[-1] + interval)
+    count = max(round((end - start) / step), 1)
+    seen, means = np.zeros(count, bool), []
+    for run in np.split(
+        np.arange(len(times)), np.flatnonzero(np.diff(times) > 1.5 * interval + GAP) + 1
+    ):
+        edges = (np.append(times[run], times[run[-1]] + interval) - start) / step
+        steps = np.arange(round(edges[0]), min(max(round(edges[-1]), 1), count))
+        seen[steps] = True
+        for part in spans(len(steps), 64):
+            low, high = np.searchsorted(edges, steps[part][[0, -1]] + [-0.5, 1.5])
+            low = max(low - 1, 0)
+            means.append(step_means(small[run[low:high]], edges[low : high + 1], steps[part]))
+    frames = np.zeros((count, *small.shape[1:]), np.uint8)
+    frames[seen] = as_levels(np.concatenate(means))
+    return Track(frames, seen, start, end, step, aspect)

@@ -1,0 +1,105 @@
+"""From the seeds of two tracks to the stretches that they share."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from dynkern.copies.codes import LOOK, view_box
+from dynkern.copies.follow import AROUND, followed, run_match, timed
+from dynkern.copies.framing import ORIENTATIONS, Framing, inverse
+from dynkern.copies.overlay import Overlay
+from dynkern.copies.run import Run, as_stretch
+from dynkern.copies.still import still_stretches
+from dynkern.copies.stretch import Stretch
+from dynkern.copies.track import Track
+
+LEAST_MATCH, SURE = 0.5, 0.75
+OUTCLASSED = 0.15  # by which a second source of the same seconds may match less than the first
+SHORTEST = 12  # steps, unless one of the tracks is hardly longer
+TRIES = 3  # seeds that may fail at one moment
+
+
+class _Found(NamedTuple):
+    run: Run
+    match: float
+
+
+def verified(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[Stretch]:
+    """The stretches that grow from these seeds, in order of `start`."""
+    if not track.is_like(other):
+        return []
+    moves = (seeds["view"] != LOOK) & (seeds["step"] < len(track))
+    runs = _unrivalled(_grown(track, other, seeds[moves], idle), min(len(track), len(other)))
+    found = [as_stretch(run, match) for run, match in runs]
+    if not found and not moves.all():
+        found = still_stretches(track, other)
+    return sorted(found, key=lambda stretch: (stretch.start, stretch.other_start))
+
+
+def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_Found]:
+    seeds = seeds[np.argsort(-seeds["strength"], kind="stable")]
+    steps, places = seeds["step"], seeds["other_step"]
+    waiting, failures = np.ones(len(seeds), bool), Counter[int]()
+    ours, theirs = np.zeros(len(track), bool), np.zeros(len(other), bool)  # surely accounted for
+    found = []
+    for i, (step, place) in enumerate(zip(steps.tolist(), places.tolist(), strict=True)):
+        if not waiting[i] or failures[step // AROUND] >= TRIES or place >= len(other):
+            continue
+        if ours[step] and theirs[place] and track is not other:
+            continue
+        overlay = timed(
+            Overlay(track, other, place - step, 1.0, _framing(seeds[i], track, other)), step
+        )
+        run = followed(overlay, step) if overlay else None
+        if run is not None and not idle:
+            run = run.without_blank_ends()
+        long = run is not None and len(run) >= _shortest(min(len(track), len(other)))
+        match = run_match(run) if run and long else 0.0
+        if (
+            run is None
+            or match < LEAST_MATCH
+            or (track is other and run.other_steps[0] - run.first < SHORTEST - 2)
+        ):
+            failures[step // AROUND] += 1
+        else:
+            found.append(_Found(run, match))
+        if run and (match >= LEAST_MATCH or len(run) > 4 * AROUND):
+            beside = np.abs(run.overlay.places(steps) - places) < (AROUND if match > SURE else 3)
+            waiting &= ~(beside & (steps > run.first - 4) & (steps < run.stop + 4))
+        if run and match > SURE:
+            ours[run.first : run.stop] = theirs[_other_slice(run)] = True
+    return found
+
+
+def _shortest(steps: int) -> float:
+    return min(SHORTEST, 0.7 * steps)
+
+
+def _framing(seed: np.void, track: Track, other: Track) -> Framing:
+    orientation = ORIENTATIONS[seed["orientation"]]
+    if seed["view_of_first"]:
+        return Framing(orientation, inverse(view_box(seed["view"], track)))
+    return Framing(orientation, orientation.move(view_box(seed["view"], other)))
+
+
+def _other_slice(run: Run) -> slice:
+    first, stop = run.other_steps
+    return slice(max(round(first), 0), max(round(stop), 1))
+
+
+def _unrivalled(found: list[_Found], steps: int) -> list[_Found]:
+    """Without the runs that a better one explains, as where a motion repeats itself."""
+    if len(found) < 2:
+        return found
+    overlay, kept = found[0].run.overlay, []
+    ours, theirs = np.zeros(len(overlay.track)), np.zeros(len(overlay.other))  # the best match
+    for run, match in sorted(found, key=lambda one: -len(one.run.moving) * one.match**4):
+        here, there = ours[run.first : run.stop], theirs[_other_slice(run)]
+        explained = min((side > 0).mean() for side in (here, there)) > 0.5
+        outclassed = max((side > match + OUTCLASSED).mean() for side in (here, there)) > 0.5
+        if not (explained or outclassed):
+            kept.append(_Found(run, match))
+            for side in here, there:
+                np.maximum(side, match, out=side)
+    return kept

@@ -1,0 +1,105 @@
+"""The footage of a whole file in miniature, by which shared stretches are found and verified.
+
+A step is a mean over time, so unlike a sampled frame it does not depend on the frame rate.
+"""
+
+import math
+
+import numpy as np
+
+from dynkern.basics.arrays import Arrays
+from dynkern.models.base import Field, FileModel
+from dynkern.models.track import FEATURES, SHAPE, shrink
+from dynkern.models.vectors import projection
+from dynkern.video.clip import Recording, Sight
+
+STEP = 0.125  # seconds: with pictures of 18 x 24 bytes, that is 12.4 MB an hour
+SLOWEST = 2.0  # seconds a frame, past which the steps grow longer too
+BATCH = 128  # frames that are reduced at once
+SPREAD = 24  # the standard deviation, in levels of 255, that feature vectors are scaled to
+
+
+class Footage(FileModel):
+    name, version = "footage", 1
+    arrays = (
+        Field("footage/frames", np.uint8, ragged=True),
+        Field("footage/start", np.float64),
+        Field("footage/end", np.float64),
+        Field("footage/step", np.float64),
+        Field("footage/aspect", np.float32),
+    )
+
+    def __init__(self) -> None:
+        self._times: list[float] = []
+        self._fresh: list[np.ndarray] = []
+        self._held: list[np.ndarray] = []  # miniatures that steps to come still need
+        self._steps: list[np.ndarray] = []
+        self._start = self._step = 0.0
+        self._count = 0
+
+    def see(self, sight: Sight) -> None:
+        self._times.append(sight.time)
+        self._fresh.append(sight.small)
+        if len(self._fresh) == BATCH:
+            self._reduce(None)
+
+    def finish(self, recording: Recording) -> Arrays:
+        self._reduce(recording.end)
+        width, height = recording.resolution
+        return {
+            "footage/frames": as_levels(np.concatenate(self._steps)),
+            "footage/start": np.float64(self._start),
+            "footage/end": np.float64(recording.end),
+            "footage/step": np.float64(self._step),
+            "footage/aspect": np.float32(width * recording.pixel_aspect / height if height else 1),
+        }
+
+    def _reduce(self, end: float | None) -> None:
+        """Add the steps that no later frame can change; at the `end`, all that are left."""
+        if self._fresh:
+            self._held.extend(miniatures(np.stack(self._fresh)))
+            self._fresh = []
+        edges = np.array([*self._times, self._times[-1] if end is None else end])
+        if not self._step:
+            self._start, self._step = edges[0], step_for(float(np.median(np.diff(edges))))
+        edges = (edges - self._start) / self._step
+        count = math.floor(edges[-1] - 0.5) if end is None else max(round(edges[-1]), 1)
+        steps = np.arange(self._count, count)
+        means = step_means(np.stack(self._held), edges, steps)
+        self._steps.append(as_levels(means) if means.ndim == 3 else means)
+        self._count += len(steps)
+        spent = max(int(np.searchsorted(edges[:-1], self._count - 0.5)) - 1, 0)
+        del self._times[:spent], self._held[:spent]
+
+
+def step_for(interval: float) -> float:
+    """The step for frames that come every `interval` seconds, so that a time-lapse stays small."""
+    return STEP * 2 ** math.ceil(math.log2(max(interval / SLOWEST, 1)))
+
+
+def step_means(frames: np.ndarray, edges: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The given steps of frames that are shown from one edge to the next, with edges in steps.
+
+    The weights fall off to nothing at the middles of the neighbouring steps. A plain mean would
+    alias, and could not be interpolated for a copy whose steps begin at other moments.
+    """
+    away = (edges - steps[:, None] - 0.5).clip(-1, 1)
+    weights = np.diff(away - away * np.abs(away) / 2, axis=1) + 1e-12
+    return np.tensordot((weights / weights.sum(axis=1, keepdims=True)), frames, 1)
+
+
+def as_levels(steps: np.ndarray) -> np.ndarray:
+    """One byte a number. Feature vectors have no scale of their own, so they are given one."""
+    if steps.ndim == 2:
+        change = steps - steps.mean(axis=0)
+        spread = change.std(axis=0)
+        moves = spread > 1e-9 * np.abs(steps).max(axis=0)
+        steps = 128 + SPREAD * change * moves / np.where(moves, spread, 1)
+    return np.rint(steps).clip(0, 255).astype(np.uint8)
+
+
+def miniatures(frames: np.ndarray) -> np.ndarray:
+    if frames.ndim == 3:
+        return shrink(frames.astype(np.float32), SHAPE) * (1 if frames.dtype == np.uint8 else 255)
+    rows = frames.astype(np.float64)
+    return rows @ projection(rows.shape[1], FEATURES) if rows.shape[1] > FEATURES else rows
