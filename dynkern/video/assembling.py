@@ -1,28 +1,28 @@
 """From a stretch of small frames to a clip."""
 
+from dataclasses import replace
+from itertools import chain
+
 import numpy as np
 
 from dynkern.video import previews, timing
 from dynkern.video.clip import Clip
+from dynkern.video.frames import Timed
 from dynkern.video.splitting import Stretch
 
 
-def assemble(stretch: Stretch, resolution: tuple[int, int], reader: str) -> Clip:
-    timed = [frame for run in stretch.runs for frame in run]
+def assemble(stretch: Stretch, reader: str) -> Clip:
+    timed = list(chain(*stretch.runs))
     times = np.array([time for time, _ in timed])
-    frames = np.stack([frame.values for _, frame in timed])
+    frames = np.array([frame.values for _, frame in timed])
     if frames.dtype == np.uint8:
         frames = np.divide(frames, 255, dtype=np.float32)
     step = timing.usual_step(times)
     follows = np.diff(times, prepend=-np.inf) < timing.GAP * step
     firsts = np.cumsum([0, *map(len, stretch.runs)])
     follows[firsts[:-1]] = False
-    thumbnail = preview = b""
-    if pictures := [frame.colour for _, frame in timed if frame.colour is not None]:
-        middle = int(np.searchsorted(firsts, len(times) // 2, side="right"))
-        run = slice(firsts[middle - 1], firsts[middle])
-        thumbnail = previews.thumbnail(pictures, frames)
-        preview = previews.preview(pictures[run], times[run])
+    middle = stretch.runs[int(np.searchsorted(firsts, len(times) // 2, side="right")) - 1]
+    last = timed[-1][1]
     return Clip(
         frames=frames,
         times=times,
@@ -31,9 +31,19 @@ def assemble(stretch: Stretch, resolution: tuple[int, int], reader: str) -> Clip
         end=float(times[-1] + step),
         rate=round(1 / step, 6),
         whole=stretch.whole,
-        sampled=len(stretch.runs) > 1,
-        resolution=resolution,
+        sampled=stretch.sampled,
+        resolution=last.resolution,
         reader=reader,
-        thumbnail=thumbnail,
-        preview=preview,
+        thumbnail=b"" if last.colour is None else previews.thumbnail(timed),
+        preview=b"" if last.colour is None else previews.preview(middle),
+        longer=assemble(stretch.longer, reader) if stretch.longer else None,
     )
+
+
+def illustrated(clip: Clip, glimpses: list[list[Timed]]) -> Clip:
+    """A clip that was read in grey, with pictures from a run in colour and some other frames."""
+    run, *others = glimpses
+    if not run:  # damage hides it
+        return clip
+    choices = [*run[:: max(1, len(run) // 3)], *chain(*others)]
+    return replace(clip, thumbnail=previews.thumbnail(choices), preview=previews.preview(run))

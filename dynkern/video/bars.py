@@ -5,9 +5,12 @@ which the picture lights up at once. A dark background has no such edge.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
+
+from dynkern.video.picture import Picture, as_grey
 
 Box = tuple[slice, slice]  # rows and columns
 EVERYTHING: Box = (slice(None), slice(None))
@@ -20,6 +23,7 @@ THINNEST = 0.01  # of the frame's side
 NARROWEST = 0.25  # the least picture between two bars: upright video in a wide frame has 0.32
 LOPSIDED = 0.15  # the most that two bars differ, of the frame's side
 STEADY = 8  # looks in a row that must agree
+FLASH = 5  # frames for which the bars may light up and still be bars
 
 
 def may_have_bars(picture: np.ndarray) -> bool:
@@ -47,12 +51,27 @@ def find_picture(pictures: Iterable[np.ndarray]) -> Box:
     return box
 
 
-def bars_are_lit(picture: np.ndarray, box: Box) -> bool:
-    """Has the picture spread into its bars, as in a compilation of several formats?"""
-    rows, columns = box
-    lines = [picture[0, ::8], picture[-1, ::8]] if rows.start else []
-    lines += [picture[::8, 0], picture[::8, -1]] if columns.start else []
-    return bool(lines) and bool(np.mean(np.concatenate(lines) > _black(picture)) > EDGE)
+@dataclass
+class Crop:
+    """A file's crop, which ends if the picture spreads into the bars, as in a compilation."""
+
+    box: Box
+    outgrown: int = 0  # pictures in a row that filled the bars
+
+    def follow(self, picture: Picture) -> Box:
+        if self.box != EVERYTHING:
+            self.outgrown = self.outgrown + 1 if _bars_are_lit(picture, self.box) else 0
+            if self.outgrown > FLASH:
+                self.box = EVERYTHING
+        return self.box
+
+
+def _bars_are_lit(picture: Picture, box: Box) -> bool:
+    (rows, columns), pixels = box, picture.pixels
+    lines = [pixels[0, ::8], pixels[-1, ::8]] if rows.start else []
+    lines += [pixels[::8, 0], pixels[::8, -1]] if columns.start else []
+    lit = picture.levelled(np.concatenate(lines)) > _black(pixels)
+    return bool(np.count_nonzero(lit) > EDGE * lit.size)
 
 
 def _black(picture: np.ndarray) -> float:
@@ -65,7 +84,7 @@ def _share(lit: np.ndarray, axis: int) -> np.ndarray:
 
 
 def _lit(picture: np.ndarray) -> np.ndarray:
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
+    grey = as_grey(picture)
     grey = grey if grey.dtype == np.uint8 else grey * 255
     level = min(np.median(grey[[0, -1]]), np.median(grey[:, [0, -1]]), BLACK)
     return grey > int(level) + LIT

@@ -26,6 +26,7 @@ class Clip:
     reader: str  # "opencv", "pyav", "images" or "npy"
     thumbnail: bytes  # one JPEG; empty for feature vectors
     preview: bytes  # one image of PREVIEW_FRAMES frames side by side; empty for feature vectors
+    longer: "Clip | None" = None  # of sampled feature vectors: the same, in far longer runs
 
 
 class Sight(NamedTuple):
@@ -33,7 +34,9 @@ class Sight(NamedTuple):
 
     time: float  # seconds from the start of the file, increasing
     small: np.ndarray  # (48, 64) grey, uint8 or float32 in 0..1; or a (d,) feature vector
-    full: Callable[[], np.ndarray]  # the same at the source's resolution; good during the call
+    # The same at the source's resolution, good during the call. In a long file it is cheap only
+    # for the frames that `timing.Looks` finds due.
+    full: Callable[[], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Container:
 
     codec: str = ""  # FFmpeg's name for it; empty for arrays and numbered pictures
     bit_depth: int = 8
-    colour: bool = True  # it is stored with colour, though the picture may show none
+    colour: bool = True  # measured: some frame shows colour
     hdr: bool = False  # PQ or HLG
     bit_rate: float = 0.0  # of the video alone, in bits a second; 0 if there is no codec
     sound: bool = False

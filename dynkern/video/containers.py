@@ -1,8 +1,9 @@
-"""Opening a video file with PyAV, and what it says of itself."""
+"""Opening a video file with PyAV."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -10,10 +11,10 @@ from av.stream import Disposition
 
 from dynkern.basics.errors import InputError
 from dynkern.video import formats
-from dynkern.video.clip import Container
 from dynkern.video.readers.base import check_size
 
-HDR_TRANSFERS = (16, 18)  # PQ and HLG, as ITU-T H.273 numbers them
+# A tag that is not UTF-8 must not stop the reading. From PyAV 19 on, it never does.
+LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def open_container(path: str) -> Iterator[InputContainer]:
                 file,
                 "r",
                 container_options={"protocol_whitelist": "none"},
-                metadata_errors="ignore",
+                **LENIENT,
             )
         except (av.FFmpegError, OSError) as error:
             raise InputError(_why_unopened(path)) from error
@@ -61,33 +62,5 @@ def main_stream(container: InputContainer) -> av.VideoStream:
         key=lambda s: (s.frames != 1, s.codec_context.name not in stills, s.width * s.height),
     )
     check_size(stream.width, stream.height)
+    stream.codec_context.thread_count = 1  # on more, FFmpeg conceals damage differently
     return stream
-
-
-def describe(path: str, seconds: float | None) -> Container:
-    """`seconds`: the length as decoded, which is surer than the declared one."""
-    try:
-        with open_container(path) as container:
-            stream = main_stream(container)
-            layout = stream.format
-            return Container(
-                codec=stream.codec_context.codec.canonical_name,
-                bit_depth=max(part.bits for part in layout.components) if layout else 8,
-                colour=not layout or layout.has_palette or len(layout.components) > 2,
-                hdr=stream.codec_context.color_trc in HDR_TRANSFERS,
-                bit_rate=_bit_rate(container, stream, seconds),
-                sound=bool(container.streams.audio),
-            )
-    except (av.FFmpegError, InputError):
-        return Container()
-
-
-def _bit_rate(container: InputContainer, stream: av.VideoStream, seconds: float | None) -> float:
-    """MP4 has it from its index. Elsewhere it is missing, or what the encoder was asked for."""
-    if stream.bit_rate and ("mp4" in container.format.name or not seconds):
-        return float(stream.bit_rate)
-    if not seconds:
-        return float(container.bit_rate or 0)
-    if len(container.streams) == 1:
-        return 8 * (container.size or 0) / seconds
-    return 8 * sum(packet.size for packet in container.demux(stream)) / seconds

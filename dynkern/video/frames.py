@@ -1,57 +1,59 @@
 """Making decoded pictures small: grey for the models, and in colour for the eye."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from dynkern.video.bars import EVERYTHING, Box, bars_are_lit
+from dynkern.video.bars import Box
+from dynkern.video.picture import Picture, as_bytes, as_grey
 
 COLOUR_SIDE = 128
-FLASH = 5  # frames for which the bars may light up and still be bars
+TINT, TINTED = 12, 0.01  # a picture shows colour if channels differ so much in this part of it
 
 
 class Frame(NamedTuple):
     values: np.ndarray  # uint8 or float32 grey at the store's size, or a feature vector
-    colour: np.ndarray | None  # uint8 BGR or grey, in the source's shape
+    colour: np.ndarray | None = None  # uint8 BGR or grey, in the source's shape
+    resolution: tuple[int, int] = (0, 0)  # width and height of the part of the picture shown
 
 
 Timed = tuple[float, Frame]
 
 
-@dataclass
-class Shrinker:
-    size: tuple[int, int]
-    box: Box
-    pixel_aspect: float
-    resolution: tuple[int, int] = (0, 0)  # of the pictures seen, without their bars
-    outgrown: int = 0  # pictures in a row that filled the bars
+def shrink(
+    picture: Picture, box: Box, size: tuple[int, int], pixel_aspect: float, colour: bool = True
+) -> Frame:
+    pixels = picture.pixels[box]
+    height, width = pixels.shape[:2]
+    shape = fitted(width * pixel_aspect, height, COLOUR_SIDE)
+    # Upright video is squeezed least from side to side, where a last halving would blur it.
+    pixels = _halved(pixels, max(2 * size[0], shape[0]), max(size[1], shape[1]))
+    grey = picture.levelled(cv2.resize(as_grey(pixels), size, interpolation=cv2.INTER_AREA))
+    if not colour:
+        return Frame(grey, None, (width, height))
+    shown = cv2.resize(_halved(pixels, *shape), shape, interpolation=cv2.INTER_LINEAR)
+    return Frame(grey, as_bytes(shown), (width, height))
 
-    def __call__(self, picture: np.ndarray) -> Frame:
-        if picture.ndim == 1:
-            return Frame(picture, None)
-        self.outgrown = self.outgrown + 1 if bars_are_lit(picture, self.box) else 0
-        if self.outgrown > FLASH:
-            self.box = EVERYTHING
-        picture = picture[self.box]
-        height, width = picture.shape[:2]
-        self.resolution = width, height
-        shape = fitted(width * self.pixel_aspect, height, COLOUR_SIDE)
-        # Upright video is squeezed least from side to side, where a last halving would blur it.
-        picture = _halved(picture, max(2 * self.size[0], shape[0]), max(self.size[1], shape[1]))
-        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
-        grey = cv2.resize(grey, self.size, interpolation=cv2.INTER_AREA)
-        colour = cv2.resize(_halved(picture, *shape), shape, interpolation=cv2.INTER_LINEAR)
-        if colour.dtype != np.uint8:
-            colour = cv2.convertScaleAbs(colour.clip(0, 1), alpha=255)
-        return Frame(grey, colour)
+
+def resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Close to the mean over each area, and several times quicker."""
+    return cv2.resize(_halved(pixels, *size), size, interpolation=cv2.INTER_AREA)
 
 
 def fitted(width: float, height: float, side: int) -> tuple[int, int]:
     """The same shape, with no side longer than `side`."""
     scale = min(1, side / max(width, height))
     return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def shows_colour(frame: Frame) -> bool:
+    """A grey copy is usually stored with colour planes too, only flat ones."""
+    if frame.colour is None or frame.colour.ndim == 2:
+        return False
+    blue, green, red = cv2.split(frame.colour)
+    tint = np.maximum(cv2.absdiff(blue, green), cv2.absdiff(red, green))
+    return bool(np.count_nonzero(tint > TINT) > TINTED * tint.size)
 
 
 def _halved(picture: np.ndarray, least_width: int, least_height: int) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Choosing the reader for a source."""
 
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from dynkern.basics.errors import InputError
 from dynkern.video import formats
+from dynkern.video.headers import Header, read_header
 from dynkern.video.readers.base import USUAL_RATE, Reader
 from dynkern.video.readers.npy import NpyReader
 from dynkern.video.readers.opencv import OpenCVReader
@@ -13,27 +15,31 @@ from dynkern.video.readers.pyav import PyAVReader
 from dynkern.video.source import Source
 
 
-def readers_for(source: Source, fps: float | None, beat: Callable[[], None]) -> Iterator[Reader]:
-    """The readers to try, in order. Sources without a clock are taken to run at `fps`."""
-    path = source.path
+class Opened(NamedTuple):
+    readers: list[Reader]  # to try, in order
+    header: Header | None = None  # None for all but a video file
+
+
+def open_source(source: Source, fps: float | None, beat: Callable[[], None]) -> Opened:
+    """Sources without a clock are taken to run at `fps`."""
+    path, rate = source.path, fps or USUAL_RATE
     if source.array is not None:
-        yield NpyReader(source.array, fps or USUAL_RATE, beat)
-        return
+        return Opened([NpyReader(source.array, rate, beat)])
     if source.pictures:
         from dynkern.video.readers.images import ImagesReader
 
-        yield ImagesReader(source.pictures, fps or USUAL_RATE)
-        return
+        return Opened([ImagesReader(source.pictures, rate)])
     if not stat.S_ISREG(Path(path).stat().st_mode):
         raise InputError("is neither a file nor a folder of numbered frames. Name a video file.")
     start = formats.head(path)
     if start.startswith(formats.NPY):
-        yield NpyReader(path, fps or USUAL_RATE, beat)
-        return
+        return Opened([NpyReader(path, rate, beat)])
     _refuse_evident(start)
-    if formats.container(start) != "h26x":  # OpenCV takes every bare stream for 25 frames a second
-        yield OpenCVReader(path)
-    yield PyAVReader(path)
+    header = read_header(path)
+    # OpenCV ignores a mirror, and takes every bare stream for 25 frames a second.
+    if header.mirrored or formats.container(start) == "h26x":
+        return Opened([PyAVReader(path)], header)
+    return Opened([OpenCVReader(path), PyAVReader(path)], header)
 
 
 def _refuse_evident(start: bytes) -> None:

@@ -4,38 +4,46 @@ import cv2
 import numpy as np
 
 from dynkern.video.clip import PREVIEW_FRAMES
-from dynkern.video.frames import fitted
+from dynkern.video.frames import Frame, Timed, fitted
 
 PREVIEW_SIDE = 96
 PREVIEW_RATE = 10
+PREVIEW_SECONDS = PREVIEW_FRAMES / PREVIEW_RATE
 PREVIEW_BYTES = 9000
 THUMBNAIL_BYTES = 3600
 
 
-def thumbnail(pictures: list[np.ndarray], frames: np.ndarray) -> bytes:
+def thumbnail(timed: list[Timed]) -> bytes:
     """The picture nearest to the clip's mean, among those that are not faded or blank."""
-    stride = -(-len(frames) // 24)
-    sample = frames[::stride].reshape(-1, frames[0].size)
+    frames = [frame for _, frame in timed[:: -(-len(timed) // 24)]]
+    sample = np.array([frame.values.ravel() for frame in frames], np.float32)
     contrast = sample.std(axis=1)
     distance = np.abs(sample - sample.mean(axis=0)).mean(axis=1)
     distance[contrast < 0.6 * contrast.max()] = np.inf
-    return _jpeg(pictures[int(distance.argmin()) * stride], THUMBNAIL_BYTES)
+    return jpeg_within(_colour(frames[int(distance.argmin())]), THUMBNAIL_BYTES)
 
 
-def preview(pictures: list[np.ndarray], times: np.ndarray) -> bytes:
+def preview(run: list[Timed]) -> bytes:
     """Pictures a tenth of a second apart from the middle of a run, side by side."""
+    times = np.array([time for time, _ in run])
     # A source slower than the player would hardly move, so it is shown frame by frame.
     step = max(1 / PREVIEW_RATE, (times[-1] - times[0]) / max(len(times) - 1, 1))
     span = min(step * (PREVIEW_FRAMES - 1), times[-1] - times[0])
     wanted = (times[0] + times[-1] - span) / 2 + np.linspace(0, span, PREVIEW_FRAMES)
     chosen = np.abs(times - wanted[:, None] - 1e-6).argmin(axis=1)
-    height, width = pictures[chosen[0]].shape[:2]
+    pictures = [_colour(run[index][1]) for index in chosen]
+    height, width = pictures[0].shape[:2]
     size = fitted(width, height, PREVIEW_SIDE)
-    strip = cv2.hconcat([cv2.resize(pictures[index], size) for index in chosen])
-    return _jpeg(strip, PREVIEW_BYTES)
+    strip = cv2.hconcat([cv2.resize(picture, size) for picture in pictures])
+    return jpeg_within(strip, PREVIEW_BYTES)
 
 
-def _jpeg(picture: np.ndarray, budget: int) -> bytes:
+def _colour(frame: Frame) -> np.ndarray:
+    assert frame.colour is not None
+    return frame.colour
+
+
+def jpeg_within(picture: np.ndarray, budget: int) -> bytes:
     """The best quality that fits the budget."""
     for quality in (80, 65, 50, 40, 30, 22, 15, 10, 5, 1):
         options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]

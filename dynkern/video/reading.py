@@ -3,36 +3,27 @@
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, count, islice
 
-import cv2
 import numpy as np
 
 from dynkern.basics.errors import InputError
 from dynkern.basics.wording import Message, Option, Part
-from dynkern.video import bars, timing
-from dynkern.video.assembling import assemble
-from dynkern.video.clip import SIGHT_SIZE, Clip, Recording, Sight
-from dynkern.video.decoding import Decoding, file_errors
-from dynkern.video.frames import Shrinker, Timed
+from dynkern.video import timing
+from dynkern.video.assembling import assemble, illustrated
+from dynkern.video.clip import SIGHT_SIZE, Clip, Container, Recording, Sight
+from dynkern.video.damage import is_damaged
+from dynkern.video.decoding import NO_FRAME, Decoding, file_errors
+from dynkern.video.frames import Timed, shows_colour
+from dynkern.video.headers import video_bytes
+from dynkern.video.miniatures import Miniatures
+from dynkern.video.ranges import Span
+from dynkern.video.readers.opencv import OpenCVReader
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
 from dynkern.video.splitting import Stretch, sampled, windows
-
-SURVEY_FRAMES, SURVEY_STRIDE = 900, 4  # how far, and how closely, bars are looked for
-
-
-def read_clips(
-    path: str,
-    settings: FitSettings,
-    notify: Callable[[str], None] = lambda notice: None,
-    beat: Callable[[], None] = lambda: None,
-) -> Iterator[Clip]:
-    with file_errors():
-        return Reading(Source.at(path), settings, notify=notify, beat=beat).clips()
 
 
 @dataclass
@@ -48,13 +39,17 @@ class Reading:
     notify: Callable[[str], None] = lambda notice: None  # gets notices for the user
     beat: Callable[[], None] = lambda: None  # called on each sign of life
     watch: Callable[[Sight], None] | None = None  # sees each frame once, in order
-    span: tuple[float, float] | None = None  # seconds; only the frames from one up to the other
-    threads: int = 1
+    span: Span | None = None  # only these seconds are read
+    threads: int = 1  # for a long file; they change nothing but the time taken
 
     def __post_init__(self) -> None:
-        self._decoding = Decoding(self.source, self.settings.fps, self.beat, self.span)
+        self._decoding = Decoding(
+            self.source, span=self.span, fps=self.settings.fps, beat=self.beat
+        )
+        self._miniatures = Miniatures(self._decoding, self.settings, self.threads)
         self._times = array("d")  # of the frames decoded
         self._kept = 0  # frames left after skipping and thinning
+        self._colour = False  # has been seen
 
     def clips(self) -> Iterator[Clip]:
         """The clips, in order of time."""
@@ -62,7 +57,9 @@ class Reading:
         for stretch in self._stretches():
             if stretch.length < 2:
                 raise self._too_short()
-            clip = assemble(stretch, self._shrink.resolution, self._decoding.reader.name)
+            clip = assemble(stretch, self._decoding.reader.name)
+            if self._miniatures.colourless:
+                clip = illustrated(clip, self._miniatures.glimpses)
             rate = max(rate, clip.rate)
             yield clip
         self._check_damage()
@@ -73,6 +70,7 @@ class Reading:
 
     def skim(self) -> None:
         """Decode for `watch` and `recording` alone."""
+        self._miniatures.settings = replace(self.settings, size=SIGHT_SIZE, region=None)
         deque(self._small_frames(), maxlen=0)
         if len(self._times) < 2:
             raise self._too_short()
@@ -81,28 +79,44 @@ class Reading:
     @cached_property
     def recording(self) -> Recording:
         """Known once the source has been read to its end."""
-        reader, step = self._decoding.reader, timing.usual_step(np.asarray(self._times))
+        step = timing.usual_step(np.asarray(self._times))
         start, end = self._times[0], self._times[-1] + step
-        with file_errors():
-            container = reader.container(None if self.span else end - start)
         return Recording(
             start=start,
             end=end,
             frames=len(self._times),
             rate=round(1 / step, 6),
-            resolution=self._shrink.resolution,
-            pixel_aspect=reader.pixel_aspect,
+            resolution=self._resolution,
+            pixel_aspect=self._decoding.reader.pixel_aspect,
             damaged=self._damaged,
-            container=container,
+            container=self._container(end - start),
             path=self.source.path if self.source.array is None else None,
         )
+
+    def _container(self, seconds: float) -> Container:
+        glimpsed = chain(*self._miniatures.glimpses) if self._miniatures.colourless else ()
+        colour = self._colour or any(shows_colour(frame) for _, frame in glimpsed)
+        if not (header := self._decoding.opened.header):
+            return Container(colour=colour)
+        bit_rate = header.facts.bit_rate
+        if not bit_rate and not self.span:
+            with file_errors():
+                bit_rate = 8 * video_bytes(self.source.path, self.beat) / seconds
+        return replace(header.facts, colour=colour, bit_rate=bit_rate)
 
     def _mention(self, *parts: Part) -> None:
         self.notify(Message(*parts))
 
     def _check_damage(self) -> None:
-        with file_errors():
-            self._damaged = not self.span and self._decoding.reader.damaged(self.beat)
+        reader, self._damaged = self._decoding.reader, self._decoding.stumbled
+        # OpenCV cannot say why a read failed, so its stumbles are only cause for a closer look.
+        sure = self._damaged and not isinstance(reader, OpenCVReader)
+        if self.span or not self._decoding.opened.header:
+            self._damaged = sure
+        elif not sure:
+            as_declared = len(self._times) == reader.length
+            with file_errors():
+                self._damaged = is_damaged(self.source.path, as_declared, self._damaged, self.beat)
         if self._damaged:
             self._mention(f"is damaged or cut short; {len(self._times):,} frames were recovered.")
 
@@ -110,9 +124,9 @@ class Reading:
         settings = self.settings
         if settings.split == "file":
             stretch = sampled(self._frames())
-            if len(stretch.runs) > 1:
+            if (widest := stretch.longer or stretch).sampled:
                 self._mention(
-                    f"is long, so {sum(map(len, stretch.runs))} of its {stretch.length:,} frames ",
+                    f"is long, so {sum(map(len, widest.runs)):,} of its {stretch.length:,} frames ",
                     *("were fitted, in runs. Use ", Option("split", "windows")),
                     *(" or ", Option("split", "shots"), " to cover it all."),
                 )
@@ -138,7 +152,7 @@ class Reading:
         first = next(frames, None)
         if first is None:
             raise self._too_short()
-        if first[1].colour is None:
+        if first[1].values.ndim == 1:
             remedy = Option("split", "windows")
             raise InputError("holds feature vectors, which have no shots. Use ", remedy, ".")
         return shots(chain([first], frames))
@@ -146,7 +160,8 @@ class Reading:
     def _random_starts(self) -> Iterator[int]:
         """Declared lengths are unreliable, so the frames are counted in a pass of their own."""
         settings = self.settings
-        frames = islice(replace(self._decoding).frames(), settings.skip_frames, None)
+        parts = (self._decoding.frames(part) for part in self._miniatures.parts)
+        frames = islice(chain.from_iterable(parts), settings.skip_frames, None)
         places = sum(1 for _ in timing.thinned(frames, settings.fps)) - settings.clip_frames + 1
         if 0 < places < settings.count:
             few = f"has room for only {places:,} different clips, fewer than "
@@ -162,35 +177,24 @@ class Reading:
             yield frame
 
     def _small_frames(self) -> Iterator[Timed]:
-        settings = self.settings
-        for time, fetch in self._decoding.frames():
-            picture = fetch()
-            if not self._times:
-                cropped = settings.crop and picture.ndim > 1
-                barred = cropped and (settings.skip_frames or bars.may_have_bars(picture))
-                box = self._survey() if barred else bars.EVERYTHING
-                self._shrink = Shrinker(settings.size, box, self._decoding.reader.pixel_aspect)
-                sighting = replace(self._shrink, size=SIGHT_SIZE)
+        for index, (time, frame, whole, full, _) in enumerate(self._miniatures.stream()):
             self._times.append(time)
-            frame = self._shrink(picture)
+            self._resolution = whole.resolution
+            if not self._colour and index % 16 == 1:
+                self._colour = shows_colour(whole)
             if self.watch:
-                small = frame if settings.size == SIGHT_SIZE else sighting(picture)
-                self.watch(Sight(time, small.values, partial(_full, picture, self._shrink.box)))
+                self.watch(Sight(time, whole.values, full))
             yield time, frame
-
-    def _survey(self) -> bars.Box:
-        """Look for bars in a short pass of its own, so that every frame gets the same crop."""
-        skip = self.settings.skip_frames
-        with closing(replace(self._decoding).frames()) as decoded:
-            looks = islice(decoded, skip, skip + SURVEY_FRAMES, SURVEY_STRIDE)
-            return bars.find_picture(fetch() for _, fetch in looks)
 
     def _too_short(self) -> InputError:
         decoded = len(self._times)
-        if decoded == 0:
+        if self.span and decoded < 2:
+            start, end = self.span
             return InputError(
-                "has no frame that can be decoded. Copy it again, or convert it to H.264."
+                f"has fewer than two frames from {start:g} to {end:g} s. Choose other times."
             )
+        if decoded == 0:
+            return InputError(NO_FRAME)
         if decoded == 1:
             return InputError(
                 "is a single picture, and motion takes at least two frames. Leave it out."
@@ -200,8 +204,3 @@ class Reading:
             return InputError(few, Option("skip_frames"), " to leave two or more.")
         short = "is too short to give two frames at this rate. Choose a higher "
         return InputError(short, Option("fps"), ".")
-
-
-def _full(picture: np.ndarray, box: bars.Box) -> np.ndarray:
-    picture = picture[box] if picture.ndim > 1 else picture
-    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture

@@ -6,13 +6,10 @@ from dynkern.basics import limits
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_choice, check_range
 from dynkern.basics.wording import Option
+from dynkern.video.region import Region
 
 SPLITS = ("file", "windows", "shots", "random")
-KERNEL_NAMES = (
-    *("blend", "bhattacharyya", "trace", "martin", "cepstral"),
-    *("determinant", "compound", "fredholm", "nonlinear"),
-)
-PATIENCE = 120.0  # seconds without a frame, after which a decoder counts as hung
+STABILIZERS = ("all", "unstable", "none")
 
 
 @dataclass(frozen=True)
@@ -28,15 +25,22 @@ class FitSettings:
     stride: int | None = None  # None: windows do not overlap
     count: int = 10  # random clips from each file
     seed: int = 0
+    region: tuple[int, ...] | None = None  # X, Y, W, H: the part of the frame that is modelled
+    stabilize: str = "all"  # which poles of an unstable model are moved inside the unit circle
+    delays: bool = True  # a series with fewer features than `order` reaches it by delay embedding
 
     def __post_init__(self) -> None:
         width, height = self.size
         if min(width, height) < limits.MIN_SIDE or width * height > limits.MAX_PIXELS:
             raise UsageError(
-                f"--size is {width}x{height}. Choose sides of at least {limits.MIN_SIDE} "
-                f"and at most {limits.MAX_PIXELS:,} pixels in all (640x480)."
+                Option("size"),
+                f" is {width}x{height}. Choose sides of at least {limits.MIN_SIDE} "
+                f"and at most {limits.MAX_PIXELS:,} pixels in all (640x480).",
             )
         check_choice(Option("split"), self.split, SPLITS)
+        check_choice(Option("stabilize"), self.stabilize, STABILIZERS)
+        if self.region is not None:  # a store's manifest gives a list
+            object.__setattr__(self, "region", tuple(Region.of(self.region)))
         longest = min(limits.MAX_CLIP_FRAMES, limits.MAX_CLIP_VALUES // (width * height))
         check_range(Option("order"), self.order, 1, limits.MAX_ORDER)
         check_range(Option("clip_frames"), self.clip_frames, 2, longest)
@@ -47,11 +51,3 @@ class FitSettings:
             check_range(Option("stride"), self.stride, 1, 10**9)
         if self.fps is not None:
             check_range(Option("fps"), self.fps, 0.001, 1000)
-
-
-def flag(name: str, value: object = None) -> str:
-    """An option as it is typed on the command line."""
-    word = name.rstrip("_").replace("_", "-")
-    if value is None or isinstance(value, bool):
-        return f"--no-{word}" if value is False else f"--{word}"
-    return f"--{word} {'x'.join(map(str, value)) if isinstance(value, tuple) else value}"

@@ -1,5 +1,6 @@
 """Finding the videos that a list of files and folders stands for. Nothing is decoded here."""
 
+import glob
 import os
 import stat
 from collections.abc import Iterable
@@ -45,6 +46,9 @@ class _Search:
                     self.skipped[name] = "holds no video. Name a file itself to have it tried."
             elif frames := sequences.frame_files(name):
                 self.add_sequence(name, frames)
+            elif matches := _matches(name):
+                for match in matches:
+                    self.given(match)
             elif not _is_sidecar(path):  # `find` puts these in its lists
                 self.add_file(name)
         except OSError as error:
@@ -131,6 +135,16 @@ class _Search:
             self.skipped[name] = "does not exist. Check the name."
         else:
             self.skipped[name] = f"cannot be read: {error.strerror}."
+
+
+def _matches(name: str) -> list[str]:
+    """What `*` and `?` stand for, where no shell has expanded them, as on Windows.
+
+    click's expansion is not used: it would break a pattern of numbered pictures into stills.
+    """
+    if not {"*", "?"} & set(name) or os.path.lexists(name):
+        return []
+    return sorted(glob.glob(name.replace("[", "[[]"), recursive=True))  # noqa: PTH207
 
 
 def _listing(folder: str) -> tuple[list[str], list[str]]:

@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 
 from dynkern.video.frames import Timed
 
 RUN, RUNS = 40, 15  # a long stretch is sampled in this many runs of this many frames
+SERIES_RUN, SERIES_VALUES = 2048, 2**19  # the most rows and values in a run of `Stretch.longer`
 
 
 @dataclass(frozen=True)
@@ -15,30 +15,49 @@ class Stretch:
     runs: list[list[Timed]]  # each of consecutive frames
     length: int  # frames, counting those left out between the runs
     whole: bool = False
+    longer: "Stretch | None" = None  # of sampled feature vectors: the same, in far longer runs
+
+    @property
+    def sampled(self) -> bool:
+        return len(self.runs) > 1
 
 
-def sampled(frames: Iterable[Timed]) -> Stretch:
-    """All the frames, or runs spread from the first to the last when they are too many.
+class Sampler:
+    """Keeps all the frames, or runs spread from the first to the last when they are too many.
 
     The length is not known until the end, so each new run pushes out the most crowded one.
     """
-    frames = iter(frames)
-    runs: dict[int, list[Timed]] = {}  # by the number of the first frame
-    length = 0
-    while run := list(islice(frames, RUN)):
-        runs[length] = run
-        length += len(run)
-        if len(runs) > RUNS:
-            starts = list(runs)
+
+    def __init__(self, run: int) -> None:
+        self.run, self.length = run, 0
+        self.runs: dict[int, list[Timed]] = {}  # by the number of the first frame
+
+    def add(self, frame: Timed) -> None:
+        self.runs.setdefault(self.length - self.length % self.run, []).append(frame)
+        self.length += 1
+        if len(self.runs) > RUNS:
+            starts = list(self.runs)
             crowded = min(range(1, RUNS), key=lambda i: starts[i + 1] - starts[i - 1])
-            del runs[starts[crowded]]
-    joined: list[list[Timed]] = []
-    for start, run in runs.items():
-        if start - RUN in runs:
+            del self.runs[starts[crowded]]
+
+    def stretch(self) -> Stretch:
+        joined: list[list[Timed]] = []
+        for start, run in self.runs.items():
+            if start - self.run not in self.runs:
+                joined.append([])
             joined[-1] += run
-        else:
-            joined.append(run)
-    return Stretch(joined, length)
+        return Stretch(joined, self.length)
+
+
+def sampled(frames: Iterable[Timed]) -> Stretch:
+    short, long = Sampler(RUN), None
+    for timed in frames:
+        short.add(timed)
+        if (values := timed[1].values).ndim == 1:  # features may have periods far longer than RUN
+            long = long or Sampler(min(SERIES_RUN, SERIES_VALUES // len(values)))
+            long.add(timed)
+    stretch = short.stretch()
+    return replace(stretch, longer=long.stretch()) if long and stretch.sampled else stretch
 
 
 def windows(frames: Iterable[Timed], starts: Iterable[int], length: int) -> Iterator[Stretch]:

@@ -27,6 +27,20 @@ def clocked(frames: Iterable[tuple[float | None, T]], rate: float) -> Iterator[t
         yield time, frame
 
 
+class Looks:
+    """When to look closely: every half second, then half as often for each fourfold length."""
+
+    def __init__(self) -> None:
+        self.next = 0.24  # just short of a frame's time at common rates
+
+    def due(self, time: float) -> bool:
+        """Is this the first frame at or after such a time? Ask of each frame in turn."""
+        due = time >= self.next
+        while self.next <= time:
+            self.next += 0.5 * 2 ** int(math.log(max(self.next / 2, 1), 4))
+        return due
+
+
 def usual_step(times: np.ndarray) -> float:
     """The mean time from one frame to the next, gaps aside."""
     steps = np.diff(times)

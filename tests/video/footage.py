@@ -30,13 +30,20 @@ def drifting(length, height=48, width=64, seed=0, low=60, high=220):
     return np.stack([np.roll(texture, step, axis=1) for step in range(length)])
 
 
-def encode(path, frames, rate=25, codec="libx264", layout="yuv420p", stamps=None, **options):
+def encode(
+    path, frames, rate=25, codec="libx264", layout="yuv420p", stamps=None, key_every=None, **options
+):
     """Write grey or RGB frames; `stamps` are in milliseconds."""
     with av.open(path, "w", options=options) as container:
         quality = {"crf": "12", "preset": "ultrafast"} if codec == "libx264" else {}
         stream = container.add_stream(codec, rate, quality)
         stream.height, stream.width = frames[0].shape[:2]
         stream.pix_fmt = layout
+        if key_every:
+            stream.codec_context.gop_size, stream.codec_context.max_b_frames = (
+                key_every,
+                2 * (codec != "flv"),
+            )
         if stamps is not None:
             stream.codec_context.time_base = Fraction(1, 1000)
         for index, pixels in enumerate(frames):

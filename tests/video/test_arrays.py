@@ -55,7 +55,6 @@ def test_feature_vectors_are_kept_as_they_are(tmp_path, dtype):
 @pytest.mark.parametrize(
     ("array", "reason"),
     [
-        (np.zeros(9), r"shape \(9,\)"),
         (np.zeros(()), r"shape \(\)"),
         (np.zeros((0, 8, 8)), "at least 2"),
         (np.zeros((48, 64, 3)), "Save frames as"),

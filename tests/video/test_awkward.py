@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 
 from dynkern.basics.errors import InputError
-from dynkern.video.readers.opencv import OpenCVReader, Unsuited
+from dynkern.video.readers.base import Unsuited
+from dynkern.video.readers.opencv import OpenCVReader
 from dynkern.video.readers.pyav import PyAVReader
-from dynkern.video.reading import Reading, read_clips
+from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
 from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, error, read
@@ -85,7 +86,7 @@ def test_useless_file_is_refused_with_its_reason(name, capfd):
 def test_the_two_readers_agree(name):
     path = str(AWKWARD / name)
     one, other = (
-        np.stack([fetch().astype(float) for _, fetch in reader(path).decode()])
+        np.stack([picture.pixels.astype(float) for _, picture in reader(path).decode()])
         for reader in (OpenCVReader, PyAVReader)
     )
     assert np.abs(one - other).mean() < 3
@@ -160,7 +161,7 @@ def test_noise_and_missing_files_are_refused(tmp_path):
 
 def test_each_frame_beats_and_the_environment_is_left_alone():
     beats, before = [], dict(os.environ)
-    next(read_clips(str(REFERENCE), FitSettings(), beat=lambda: beats.append(1)))
+    Reading(Source.at(str(REFERENCE)), FitSettings(), beat=lambda: beats.append(1)).skim()
     assert len(beats) == 60
     assert dict(os.environ) == before
 
@@ -169,8 +170,8 @@ def test_libraries_are_imported_only_when_needed():
     script = (
         "import sys, dynkern.video.sources\n"
         "print({'cv2', 'numpy'} & set(sys.modules))\n"
-        "from dynkern.video.reading import FitSettings, read_clips\n"
-        "list(read_clips(sys.argv[1], FitSettings()))\n"
+        "from dynkern.video.reading import FitSettings, Reading, Source\n"
+        "list(Reading(Source.at(sys.argv[1]), FitSettings()).clips())\n"
         "print({'scenedetect', 'PIL'} & set(sys.modules))\n"
     )
     done = subprocess.run([sys.executable, "-c", script, REFERENCE], capture_output=True, text=True)

@@ -143,3 +143,12 @@ def test_the_fingerprint_of_frames_sees_one_more():
     before = fingerprint(str(pictures(Path("v"), FRAMES[:9])))
     assert fingerprint(shutil.copytree("v", "w")) == before
     assert fingerprint(str(pictures(Path("v"), FRAMES))) != before
+
+
+def test_wildcards_that_no_shell_expanded_are_expanded():
+    Path("[set]").mkdir()
+    for name in "a.mp4", "b.mp4", "c.avi":
+        Path("[set]", name).write_bytes(b"x")
+    found, skipped = find_sources(["[set]/*.mp4", "[set]/?.mov"])
+    assert [Path(source.name).name for source in found] == ["a.mp4", "b.mp4"]
+    assert skipped == [("[set]/?.mov", "does not exist. Check the name.")]

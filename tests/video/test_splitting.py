@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from dynkern.basics.errors import InputError
-from dynkern.video.reading import read_clips
+from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
+from dynkern.video.source import Source
 from tests.video.footage import REFERENCE, counter, drifting, encode, read, save
 
 
@@ -89,7 +90,7 @@ def test_one_long_shot_is_bounded_and_whole(tmp_path):
 
 
 def test_feature_vectors_have_no_shots(tmp_path):
-    with pytest.raises(InputError, match="Use split=.windows"):
+    with pytest.raises(InputError, match="Use split='windows'"):
         read(counter(tmp_path, 50), split="shots")
 
 
@@ -98,7 +99,7 @@ def test_memory_does_not_grow_with_length(tmp_path, split):
     def peak(length):
         path = save(tmp_path, np.zeros((length, 64), np.uint8))
         tracemalloc.start()
-        for _ in read_clips(str(path), FitSettings(split=split)):
+        for _ in Reading(Source.at(str(path)), FitSettings(split=split)).clips():
             pass
         highest = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()

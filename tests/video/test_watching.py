@@ -12,7 +12,7 @@ from dynkern.basics.errors import InputError
 from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
-from tests.video.footage import AWKWARD, REFERENCE, drifting, error, read, save
+from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, error, read, save
 
 
 def skimmed(path):
@@ -97,3 +97,38 @@ def test_readings_on_threads_agree_and_leave_nothing_changed():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(skimmed, paths)) == [skimmed(path) for path in paths[:3]] * 4
     assert state() == before
+
+
+def test_colour_is_measured(tmp_path):
+    assert not skimmed(encode(tmp_path / "a.mp4", drifting(20))).container.colour
+    assert not skimmed(AWKWARD / "gray.mkv").container.colour
+
+
+def test_long_series_are_also_kept_in_long_runs():
+    (clip,) = Reading(Source.of_array("a", np.arange(5000.0)), FitSettings()).clips()
+    assert (clip.sampled, clip.frames.shape, clip.longer.sampled) == (True, (600, 1), False)
+    np.testing.assert_array_equal(clip.longer.frames[:, 0], np.arange(5000))
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_display_matrix_is_obeyed(tmp_path, degrees, mirrored):
+    """PyAV's words: turned anticlockwise, and then flipped."""
+    frames, seen = drifting(4), []
+    with av.open(path := tmp_path / "a.mp4", "w") as container:
+        stream = container.add_stream("libx264", 25, {"crf": "5"})
+        stream.height, stream.width = frames[0].shape
+        stream.set_display_rotation(degrees, hflip=mirrored)
+        for frame in frames:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.dstack([frame] * 3))))
+        container.mux(stream.encode(None))
+    Reading(Source.at(str(path)), FitSettings(), watch=lambda s: seen.append(s.full() / 255)).skim()
+    shown = np.rot90(frames, degrees // 90, axes=(1, 2))
+    assert error(np.array(seen), shown[..., ::-1] if mirrored else shown) < 3
+
+
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    data = (AWKWARD / "h264_10bit.mp4").read_bytes()
+    assert b"VideoHandler" in data
+    (path := tmp_path / "a.mp4").write_bytes(data.replace(b"VideoHandler", b"Vid\xe9oHandler"))
+    assert skimmed(path).frames == 60

@@ -1,39 +1,37 @@
 """What every decoder offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator
-
-import numpy as np
+from collections.abc import Generator
+from typing import NamedTuple
 
 from dynkern.basics.errors import InputError
-from dynkern.video.clip import Container
+from dynkern.video.picture import Picture
 
 MAX_SOURCE_PIXELS = 8192 * 8192
 USUAL_RATE = 25.0  # for sources that have no clock
 
-# Seconds, if the source gives them, and a call that returns the picture: upright, BGR or grey,
-# uint8 or float32 in 0..1. Both the call and its result are good only until the next frame.
-Decoded = tuple[float | None, Callable[[], np.ndarray]]
+
+class Decoded(NamedTuple):
+    stamp: float | None  # seconds on the source's own clock, if it gives them
+    picture: Picture
+
+
+class Unsuited(Exception):
+    """This file is one for the next reader. Raised before any frame."""
 
 
 class Reader(ABC):
-    """One source, which can be decoded from its start any number of times."""
+    """One source, which can be decoded any number of times."""
 
     name: str
     rate: float = USUAL_RATE  # as declared; used only where timestamps fail
     pixel_aspect: float = 1.0  # the width of an upright pixel over its height
+    length: int = 0  # frames, as declared; 0 if they are not
     stumbled: bool = False  # some frame could not be decoded
 
     @abstractmethod
-    def decode(self) -> Generator[Decoded, None, None]: ...
-
-    def damaged(self, beat: Callable[[], None]) -> bool:
-        """Was part of the source lost? Known once `decode` has run to its end."""
-        return self.stumbled
-
-    def container(self, seconds: float | None) -> Container:
-        """`seconds`: how long the source is, if it was all decoded."""
-        return Container()
+    def decode(self, jump: float = 0) -> Generator[Decoded, None, None]:
+        """The first frame, which sets the clock, then those from about `jump` seconds after it."""
 
 
 def check_size(width: int, height: int) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from dynkern.basics.errors import InputError
+from dynkern.video.picture import Picture
 from dynkern.video.readers.base import Decoded, Reader, check_size
 from dynkern.video.switches import SWITCHING
 
@@ -18,11 +19,13 @@ class ImagesReader(Reader):
     name = "images"
 
     def __init__(self, files: Sequence[Path], rate: float) -> None:
-        self.files, self.rate = files, rate
+        self.files, self.rate, self.length = files, rate, len(files)
 
-    def decode(self) -> Generator[Decoded, None, None]:
+    def decode(self, jump: float = 0) -> Generator[Decoded, None, None]:
         shape = None
         for index, file in enumerate(self.files):
+            if shape and index < int(jump * self.rate):
+                continue
             try:
                 picture = _load(file)
             except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
@@ -34,7 +37,7 @@ class ImagesReader(Reader):
                     f"holds pictures of different sizes (number {index + 1} differs from the "
                     "first), which are not frames of one video. Give each video its own folder."
                 )
-            yield index / self.rate, picture.view
+            yield Decoded(index / self.rate, Picture(picture.view))
 
 
 def _load(file: Path) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 
 from dynkern.basics import limits
 from dynkern.basics.errors import InputError
+from dynkern.video.picture import Picture
 from dynkern.video.readers.base import Decoded, Reader, check_size
 
 CHUNK = 2**22  # bytes mapped at a time
@@ -22,17 +23,19 @@ class NpyReader(Reader):
         self.origin, self.rate = origin, rate
         array = self._map()
         _check_layout(array)
-        self.features = array.ndim == 2
+        self.features, self.length = array.ndim == 2, len(array)
         self.black, self.white = 0.0, 1.0
         if array.dtype != np.uint8:
             low, high = self._extent(beat)
             if not self.features:
                 self.black, self.white = _scale(array.dtype, low, high)
 
-    def decode(self) -> Generator[Decoded, None, None]:
-        rows = (row for chunk in self._chunks() for row in chunk)
-        for index, row in enumerate(rows):
-            yield index / self.rate, partial(self._convert, row)
+    def decode(self, jump: float = 0) -> Generator[Decoded, None, None]:
+        second = max(1, int(jump * self.rate))
+        for start, stop in ((0, 1), (second, self.length)):
+            rows = (row for chunk in self._chunks(start, stop) for row in chunk)
+            for index, row in enumerate(rows, start):
+                yield Decoded(index / self.rate, Picture(partial(self._convert, row)))
 
     def _convert(self, row: np.ndarray) -> np.ndarray:
         if self.features:
@@ -44,27 +47,30 @@ class NpyReader(Reader):
         return np.ascontiguousarray(row)
 
     def _map(self) -> np.ndarray:
-        if isinstance(self.origin, np.ndarray):
-            return self.origin
         try:
-            return np.asarray(np.lib.format.open_memmap(self.origin, mode="r"))
+            array = (
+                np.lib.format.open_memmap(self.origin, "r")
+                if isinstance(self.origin, str)
+                else self.origin
+            )
         except (ValueError, EOFError, OverflowError, SyntaxError, TokenError) as error:
             raise InputError(
                 "is cut short, damaged or holds Python objects. Save it again as an array of "
                 "numbers, with numpy.save."
             ) from error
+        return np.asarray(array[:, None] if array.ndim == 1 else array)
 
-    def _chunks(self) -> Iterator[np.ndarray]:
+    def _chunks(self, start: int, stop: int) -> Iterator[np.ndarray]:
         """The array without alpha, mapped afresh for each piece so that pages read are let go."""
         array = self._map()
         rows = max(1, CHUNK // array[0].nbytes)
-        for start in range(0, len(array), rows):
-            chunk = self._map()[start : start + rows]
+        for first in range(start, stop, rows):
+            chunk = self._map()[first : min(first + rows, stop)]
             yield chunk[..., :3] if chunk.ndim == 4 else chunk
 
     def _extent(self, beat: Callable[[], None]) -> tuple[float, float]:
         low, high, passed = np.inf, -np.inf, 0
-        for chunk in self._chunks():
+        for chunk in self._chunks(0, self.length):
             beat()
             finite = np.isfinite(chunk).reshape(len(chunk), -1).all(axis=1)
             if not finite.all():

@@ -1,77 +1,70 @@
 """The first reader: OpenCV, for compressed 8-bit video."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from dynkern.basics.errors import InputError
-from dynkern.video.clip import Container
-from dynkern.video.containers import describe
-from dynkern.video.damage import is_damaged
-from dynkern.video.readers.base import Decoded, Reader, check_size, plausible
+from dynkern.video.environment import ENVIRONMENT
+from dynkern.video.headers import Luma
+from dynkern.video.picture import Picture
+from dynkern.video.readers.base import Decoded, Reader, Unsuited, check_size, plausible
 from dynkern.video.switches import environment
 
-# OpenCV takes these from the environment alone.
-ENVIRONMENT = {
-    "OPENCV_FFMPEG_LOGLEVEL": "-8",
-    # With no protocol allowed, a playlist cannot make FFmpeg open another file or an address.
-    "OPENCV_FFMPEG_CAPTURE_OPTIONS": "protocol_whitelist;none",
-}
 EIGHT_BIT = {b"I420", b"Y42B", b"444P", b"Y41B", b"Y800"}
 # A read fails at the end, but also on a damaged packet and in a long run of sound, so it is tried
 # again once for each frame still owed. At the end a try takes microseconds.
 FEWEST_RETRIES, MOST_RETRIES = 100, 100_000
 
 
-class Unsuited(Exception):
-    """This file is one for the second reader."""
-
-
+@dataclass
 class OpenCVReader(Reader):
+    path: str
+    luma: Luma | None = None  # give that plane, not colour; a capture cannot change between them
     name = "opencv"
 
-    def __init__(self, path: str) -> None:
-        self.path, self.as_declared = path, False
-
-    def decode(self) -> Generator[Decoded, None, None]:
+    def decode(self, jump: float = 0) -> Generator[Decoded, None, None]:
         with _capture(self.path) as capture:
             self._inspect(capture)
-            buffer = None
-
-            def picture() -> np.ndarray:
-                nonlocal buffer
-                done, buffer = capture.retrieve(buffer)
-                if not done:
-                    raise InputError("has a frame that cannot be converted. Re-encode the file.")
-                return buffer
-
-            declared = int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
-            count = failures = 0
-            while failures < min(max(declared - count, 0) + FEWEST_RETRIES, MOST_RETRIES):
-                if not capture.grab():
-                    failures += 1
-                    continue
-                self.stumbled |= failures > 0
-                seconds = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                if count == 0:
-                    first = seconds, picture().copy().view
-                else:
-                    if count == 1:  # held back, so that a file left to PyAV shows no frame twice
-                        yield first
-                    yield seconds or None, picture  # 0 stands for none
-                count, failures = count + 1, 0
-            if count < 2:  # perhaps it took a cover picture for the video
+            capture.set(cv2.CAP_PROP_CONVERT_RGB, int(self.luma is None))
+            frames = self._frames(capture)
+            # One frame alone may be a cover picture, taken for the video.
+            if (first := next(frames, None)) is None:
                 raise Unsuited
-            self.as_declared = count == declared
+            origin, picture = first.stamp or 0.0, first.picture.kept()
+            if (second := next(frames, None)) is None:
+                raise Unsuited
+            yield Decoded(origin, picture)
+            if jump:
+                capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * max(jump - 1 / self.rate, 0))  # it rounds
+                frames = self._frames(capture)
+            else:
+                yield second
+            yield from frames
 
-    def damaged(self, beat: Callable[[], None]) -> bool:
-        return is_damaged(self.path, self.as_declared, self.stumbled, beat)
+    def _frames(self, capture: cv2.VideoCapture) -> Iterator[Decoded]:
+        buffer = None
 
-    def container(self, seconds: float | None) -> Container:
-        return describe(self.path, seconds)
+        def fetch() -> np.ndarray:
+            nonlocal buffer
+            done, buffer = capture.retrieve(buffer)
+            if not done:
+                raise InputError("has a frame that cannot be converted. Re-encode the file.")
+            return buffer
+
+        owed, failures = self.length - int(capture.get(cv2.CAP_PROP_POS_FRAMES)), 0
+        while failures < min(max(owed, 0) + FEWEST_RETRIES, MOST_RETRIES):
+            if not capture.grab():
+                failures += 1
+                continue
+            self.stumbled |= failures > 0
+            stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 or None  # 0 stands for none
+            yield Decoded(stamp, Picture(fetch, self.luma is Luma.VIDEO_LEVELS))
+            owed, failures = owed - 1, 0
 
     def _inspect(self, capture: cv2.VideoCapture) -> None:
         get = capture.get
@@ -83,6 +76,7 @@ class OpenCVReader(Reader):
         if not get(cv2.CAP_PROP_FOURCC) or layout not in EIGHT_BIT:
             raise Unsuited
         self.rate = plausible(get(cv2.CAP_PROP_FPS))
+        self.length = max(0, int(get(cv2.CAP_PROP_FRAME_COUNT)))
         across, down = get(cv2.CAP_PROP_SAR_NUM), get(cv2.CAP_PROP_SAR_DEN)
         if across > 0 and down > 0:
             turned = get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
@@ -94,6 +88,7 @@ def _capture(path: str) -> Iterator[cv2.VideoCapture]:
     # Given a name, OpenCV would read `:` as a protocol and `%d` as a pattern.
     with Path(path).open("rb") as file:
         with environment(ENVIRONMENT):
+            # On more threads, FFmpeg conceals damage differently.
             capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])  # type: ignore[call-overload]
         try:
             yield capture

@@ -1,7 +1,8 @@
 """The second reader: PyAV, for whatever OpenCV does not read well."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import av
@@ -9,37 +10,36 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from dynkern.video.clip import Container
-from dynkern.video.containers import describe, main_stream, open_container
-from dynkern.video.damage import is_damaged
+from dynkern.video.containers import main_stream, open_container
+from dynkern.video.headers import Orientation
+from dynkern.video.picture import Picture
 from dynkern.video.readers.base import Decoded, Reader, check_size, plausible
 
 
+@dataclass
 class PyAVReader(Reader):
+    path: str
     name = "pyav"
 
-    def __init__(self, path: str) -> None:
-        self.path = path
-
-    def decode(self) -> Generator[Decoded, None, None]:
+    def decode(self, jump: float = 0) -> Generator[Decoded, None, None]:
         with open_container(self.path) as container:
             stream = main_stream(container)
-            stream.codec_context.thread_count = 1
             self.rate = plausible(float(stream.guessed_rate or 0))
+            frames = self._frames(container, stream)
+            if (first := next(frames, None)) is None:
+                return
+            size, orientation = (first.width, first.height), Orientation.of(first)
+            check_size(*size)
             aspect = float(stream.sample_aspect_ratio or 1)
-            converter, size, turns = VideoReformatter(), None, 0
-            for frame in self._frames(container, stream):
-                if size is None:
-                    size, turns = (frame.width, frame.height), round(frame.rotation / 90)
-                    check_size(*size)
-                    self.pixel_aspect = 1 / aspect if turns % 2 else aspect
-                yield frame.time, partial(_picture, converter, frame, size, turns)
-
-    def damaged(self, beat: Callable[[], None]) -> bool:
-        return self.stumbled or is_damaged(self.path, False, False, beat)
-
-    def container(self, seconds: float | None) -> Container:
-        return describe(self.path, seconds)
+            self.pixel_aspect = 1 / aspect if orientation.turns % 2 else aspect
+            convert = partial(_pixels, VideoReformatter(), size, orientation)
+            yield Decoded(first.time, Picture(partial(convert, first)))
+            if jump and first.pts is not None and stream.time_base:
+                with suppress(av.FFmpegError):
+                    container.seek(first.pts + int(jump / float(stream.time_base)), stream=stream)
+                    frames = self._frames(container, stream)
+            for frame in frames:
+                yield Decoded(frame.time, Picture(partial(convert, frame)))
 
     def _frames(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
         try:
@@ -60,8 +60,11 @@ class PyAVReader(Reader):
             yield from stream.decode(flush)
 
 
-def _picture(
-    converter: VideoReformatter, frame: av.VideoFrame, size: tuple[int, int], turns: int
+def _pixels(
+    converter: VideoReformatter,
+    size: tuple[int, int],
+    orientation: Orientation,
+    frame: av.VideoFrame,
 ) -> np.ndarray:
-    picture = converter.reformat(frame, *size, format="bgr24", threads=1).to_ndarray()
-    return np.ascontiguousarray(np.rot90(picture, turns)) if turns else picture
+    pixels = converter.reformat(frame, *size, format="bgr24", threads=1).to_ndarray()
+    return orientation.upright(pixels)

@@ -1,0 +1,109 @@
+"""What a video file says of itself, before its frames are read."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple, Self
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from dynkern.basics.errors import InputError
+from dynkern.video.clip import Container
+from dynkern.video.containers import main_stream, open_container
+
+# As ITU-T H.273 numbers them. 2 is "unspecified".
+HDR_TRANSFERS = (16, 18)  # PQ and HLG
+GREY_MATRICES = (2, 5, 6)  # BT.601, whose luma is the grey of the colours
+FULL_RANGE = 2
+
+
+class Luma(Enum):
+    """The scale of a luma plane."""
+
+    VIDEO_LEVELS = auto()
+    FULL = auto()
+
+
+class Orientation(NamedTuple):
+    turns: int = 0  # quarters, anticlockwise
+    mirrored: bool = False  # top to bottom, before turning
+
+    @classmethod
+    def of(cls, frame: av.VideoFrame) -> Self:
+        data = frame.side_data.get("DISPLAYMATRIX")
+        if data is None:
+            return cls()
+        matrix = np.frombuffer(bytes(data), np.int32).reshape(3, 3)
+        return cls(round(frame.rotation / 90) % 4, bool(np.linalg.det(matrix[:2, :2]) < 0))
+
+    def upright(self, pixels: np.ndarray) -> np.ndarray:
+        if not self.turns and not self.mirrored:
+            return pixels
+        return np.ascontiguousarray(np.rot90(pixels[::-1] if self.mirrored else pixels, self.turns))
+
+
+@dataclass(frozen=True)
+class Header:
+    facts: Container = field(default_factory=Container)  # the bit rate is 0 unless it is sure
+    seconds: float = 0.0  # as declared; 0 if they are not
+    frames: int = 0  # likewise
+    indexed: bool = False  # its times never start again, and an index leads to its key frames
+    mirrored: bool = False
+    luma: Luma | None = None  # None unless that plane is the grey of the frame's colours
+
+
+def read_header(path: str) -> Header:
+    """A blank one for a file that PyAV cannot open: its readers will say why."""
+    with suppress(av.FFmpegError, InputError), open_container(path) as container:
+        stream = main_stream(container)
+        codec, layout = stream.codec_context, stream.format
+        family = container.format.name.split(",")[0]
+        facts = Container(
+            codec=codec.codec.canonical_name,
+            bit_depth=max(part.bits for part in layout.components) if layout else 8,
+            hdr=codec.color_trc in HDR_TRANSFERS,
+            # MP4 has it from its index. Elsewhere it may be what the encoder was asked for.
+            bit_rate=float(stream.bit_rate or 0) if family == "mov" else 0.0,
+            sound=bool(container.streams.audio),
+        )
+        seconds = (container.duration or 0) / av.time_base
+        return Header(
+            facts=facts,
+            seconds=seconds,
+            frames=stream.frames or round(seconds * float(stream.guessed_rate or 0)),
+            indexed=family in ("mov", "matroska", "avi"),
+            mirrored=family in ("mov", "matroska") and _is_mirrored(container, stream),
+            luma=None if facts.hdr or facts.bit_depth != 8 else _luma(stream),
+        )
+    return Header()
+
+
+def video_bytes(path: str, beat: Callable[[], None]) -> int:
+    size = 0
+    with suppress(av.FFmpegError, InputError), open_container(path) as container:
+        for packet in container.demux(main_stream(container)):
+            beat()
+            size += packet.size
+    return size
+
+
+def _is_mirrored(container: InputContainer, stream: av.VideoStream) -> bool:
+    """PyAV 18 shows the display matrix only on a decoded frame."""
+    with suppress(av.FFmpegError):
+        for frame in container.decode(stream):
+            return Orientation.of(frame).mirrored
+    return False
+
+
+def _luma(stream: av.VideoStream) -> Luma | None:
+    """OpenCV converts a plane of any other kind, which costs more than converting to colour."""
+    codec = stream.codec_context
+    if codec.colorspace not in GREY_MATRICES or not codec.pix_fmt:
+        return None
+    if codec.pix_fmt.startswith(("yuvj", "gray")):
+        return Luma.FULL
+    plain = codec.pix_fmt.startswith("yuv4") and codec.color_range != FULL_RANGE
+    return Luma.VIDEO_LEVELS if plain else None

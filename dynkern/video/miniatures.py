@@ -1,0 +1,125 @@
+"""A source as a stream of small frames without bars. A long file is decoded in parts."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from dynkern.basics.errors import InputError
+from dynkern.basics.wording import Option
+from dynkern.video import bars, timing
+from dynkern.video.clip import SIGHT_SIZE
+from dynkern.video.decoding import SLACK, WHOLE, Decoding
+from dynkern.video.frames import Frame, Timed, shrink
+from dynkern.video.picture import Picture
+from dynkern.video.prefetch import prefetched
+from dynkern.video.previews import PREVIEW_SECONDS
+from dynkern.video.ranges import Span
+from dynkern.video.region import Region
+from dynkern.video.seeking import PART
+from dynkern.video.settings import FitSettings
+from dynkern.video.survey import surveyed
+
+MOST_THREADS = 8  # each holds a part's small frames
+MOST_PIXELS = 128 * 128  # of a small frame, for a part to wait in memory
+GLIMPSES = 4
+
+
+class Miniature(NamedTuple):
+    time: float
+    frame: Frame  # as the settings ask
+    whole: Frame  # all the picture, at SIGHT_SIZE
+    full: Callable[[], np.ndarray]  # all the picture, in grey
+    box: bars.Box  # where the picture was, inside its bars
+
+
+@dataclass
+class Miniatures:
+    decoding: Decoding
+    settings: FitSettings
+    threads: int
+
+    @cached_property
+    def parts(self) -> list[Span]:
+        header, span = self.decoding.opened.header, self.decoding.span
+        if span or not header or header.frames < PART:
+            return [span or WHOLE]
+        return self.decoding.timetable.parts(self.settings.skip_frames + PART // 4)
+
+    @cached_property
+    def colourless(self) -> bool:
+        """One long clip needs so few colour pictures that `glimpses` of them are cheaper."""
+        header = self.decoding.opened.header
+        one_clip = self.settings.split == "file"
+        return bool(one_clip and len(self.parts) > 1 and header and header.luma)
+
+    def stream(self) -> Iterator[Miniature]:
+        decode = partial(self.decoding.frames, colour=not self.colourless)
+        width, height = self.settings.size
+        threads = min(self.threads, MOST_THREADS) if width * height <= MOST_PIXELS else 1
+        parts = self.parts.copy()
+        self.box, pictures = surveyed(partial(decode, parts[0]), self.settings)
+        while parts:
+            box = self.box
+            first = self._shrunk(pictures, box)
+            others = (self._shrunk(decode(part), box, waits=threads > 1) for part in parts[1:])
+            with closing(prefetched(first, others, threads)) as streams:
+                for stream in streams:
+                    for miniature in stream:
+                        self.box = miniature.box
+                        yield miniature
+                    del parts[0]
+                    if parts and self.box != box:  # those got ready have the wrong crop
+                        pictures = decode(parts[0])
+                        break
+
+    @cached_property
+    def glimpses(self) -> list[list[Timed]]:
+        """Runs in colour, from where seeking is cheap: a preview's worth, then single frames."""
+        starts = [start for start, _ in self.parts[1:]]
+        middle = starts.pop(len(starts) // 2)
+        runs = [self.decoding.frames((middle, middle + PREVIEW_SECONDS))]
+        spread = starts[:: -(-len(starts) // GLIMPSES) or 1]
+        runs += [self.decoding.frames((start, start + 4 * SLACK)) for start in spread]
+        return [
+            [(time, self._modelled(picture, self.box, True)) for time, picture in run]
+            for run in runs
+        ]
+
+    def _shrunk(
+        self, pictures: Iterable[tuple[float, Picture]], box: bars.Box, waits: bool = False
+    ) -> Generator[Miniature, None, None]:
+        """`waits`: the miniatures will be used when their pictures are gone."""
+        crop, looks, colour = bars.Crop(box), timing.Looks(), not self.colourless
+        alike = self.settings.size == SIGHT_SIZE and not self.settings.region
+        for time, picture in pictures:
+            box = crop.follow(picture)
+            frame = whole = self._modelled(picture, box, colour)
+            if not alike and picture.pixels.ndim > 1:
+                whole = shrink(picture, box, SIGHT_SIZE, self.decoding.reader.pixel_aspect, colour)
+            full: Callable[[], np.ndarray] = partial(_full, picture, box)
+            if waits:
+                kept = looks.due(time)
+                full = full().copy().view if kept else partial(self._full_again, time, box)
+            yield Miniature(time, frame, whole, full, box)
+
+    def _modelled(self, picture: Picture, box: bars.Box, colour: bool) -> Frame:
+        pixels, region = picture.pixels, self.settings.region
+        if pixels.ndim == 1:
+            if region:
+                raise InputError("holds feature vectors, not frames. Drop ", Option("region"), ".")
+            return Frame(pixels)
+        if region:
+            box = Region(*region).box(pixels.shape[1], pixels.shape[0])
+        return shrink(picture, box, self.settings.size, self.decoding.reader.pixel_aspect, colour)
+
+    def _full_again(self, time: float, box: bars.Box) -> np.ndarray:
+        with closing(self.decoding.frames((time, WHOLE[1]), not self.colourless)) as frames:
+            return _full(next(frames)[1], box).copy()
+
+
+def _full(picture: Picture, box: bars.Box) -> np.ndarray:
+    return picture.pixels if picture.pixels.ndim == 1 else picture.grey()[box]

@@ -1,0 +1,36 @@
+"""Names that end in a range of time, as in `film.mp4#t=13.5,19` or `film.mp4#t=1:02:03,1:02:09`."""
+
+import math
+import os
+import re
+
+from dynkern.basics.errors import UsageError
+
+Span = tuple[float, float]  # seconds from a file's first frame: the start, and the end, left out
+
+# Seconds, m:ss or h:mm:ss, each with or without decimals.
+_TIME = re.compile(r"[0-9]+(:[0-5][0-9]){0,2}(\.[0-9]*)?|\.[0-9]+")
+
+
+def split_range(name: str) -> tuple[str, Span | None]:
+    """The path, and its range if it has one. Either end may be left out.
+
+    A file that really has such a name is taken whole.
+    """
+    path, mark, times = name.rpartition("#t=")
+    if not mark or os.path.lexists(name):
+        return name, None
+    start, _, end = (text.strip() for text in times.partition(","))
+    if not (start or end) or not all(_TIME.fullmatch(text) for text in (start, end) if text):
+        raise UsageError(
+            f"Cannot read the range in {name}. Write it in seconds, as #t=13.5,19, or as "
+            "#t=1:02:03,1:02:09.5."
+        )
+    span = _seconds(start or "0"), _seconds(end) if end else math.inf
+    if span[1] <= span[0]:
+        raise UsageError(f"The range in {name} is empty. Give its start, then a later end.")
+    return path, span
+
+
+def _seconds(text: str) -> float:
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))

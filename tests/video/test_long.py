@@ -1,0 +1,134 @@
+"""Long files, which are decoded in parts, on threads, and from their luma plane."""
+
+import threading
+from dataclasses import astuple
+
+import cv2
+import numpy as np
+import pytest
+
+from dynkern.video import miniatures, seeking
+from dynkern.video.decoding import Decoding
+from dynkern.video.reading import Reading
+from dynkern.video.settings import FitSettings
+from dynkern.video.source import Source
+from tests.video.footage import AWKWARD, drifting, encode
+
+LENGTH = 400
+
+
+@pytest.fixture(autouse=True)
+def short_parts(monkeypatch):
+    for module in miniatures, seeking:
+        monkeypatch.setattr(module, "PART", 100)
+
+
+def tinted(frames):
+    return (frames[..., None] * np.array([1, 0.8, 0.6])).astype(np.uint8)
+
+
+@pytest.fixture
+def film(tmp_path):
+    grain = np.random.default_rng(0).integers(0, 30, (LENGTH, 48, 64), np.uint8)
+    return encode(tmp_path / "a.mp4", tinted(drifting(LENGTH) + grain), key_every=25)
+
+
+def everything(path, threads, **settings):
+    """All that a reading gives, in a form that can be compared."""
+    told, sights = [], []
+
+    def watch(sight):
+        full = sight.full().tobytes() if len(sights) % 50 == 6 else None
+        sights.append((sight.time, sight.small.tobytes(), full))
+
+    source = Source.at(str(path))
+    reading = Reading(
+        source, FitSettings(**settings), notify=told.append, watch=watch, threads=threads
+    )
+    clips = [
+        (c.frames.tobytes(), c.times.tobytes(), c.thumbnail, c.preview) for c in reading.clips()
+    ]
+    return clips, sights, told, astuple(reading.recording)
+
+
+def test_parts_give_the_frames_of_one_pass(film, monkeypatch):
+    assert len(Decoding(Source.at(str(film))).timetable.parts(0)) == 4
+    in_parts = everything(film, 3, split="windows")
+    monkeypatch.setattr(miniatures, "PART", 10**6)
+    assert in_parts == everything(film, 1, split="windows")
+
+
+@pytest.mark.parametrize("harm", ["none", "noise", "hole", "cut"])
+def test_threads_change_nothing_even_in_a_damaged_file(tmp_path, harm):
+    grain = np.random.default_rng(0).integers(0, 30, (LENGTH, 48, 64), np.uint8)
+    path = encode(tmp_path / "a.mp4", drifting(LENGTH) + grain, key_every=25, movflags="faststart")
+    data = bytearray(path.read_bytes())
+    middle = len(data) // 2
+    if harm == "noise":
+        for place in range(middle // 2, len(data), len(data) // 9):
+            data[place : place + 8] = b"\x55" * 8
+    elif harm == "hole":
+        data[middle : middle + middle // 4] = bytes(middle // 4)
+    elif harm == "cut":
+        del data[middle + middle // 4 :]
+    path.write_bytes(data)
+    alone = everything(path, 1)
+    assert alone == everything(path, 3)
+    in_one_pass = [time for time, _ in Decoding(Source.at(str(path))).frames()]
+    assert [time for time, *_ in alone[1]] == pytest.approx(in_one_pass)
+    assert harm == "noise" or bool(alone[2]) == (harm != "none")
+
+
+def test_a_crop_that_ends_stays_ended_in_later_parts(tmp_path):
+    frames = drifting(LENGTH)
+    frames[:140, :, :12] = frames[:140, :, -12:] = 0
+    path = encode(tmp_path / "a.mp4", frames, key_every=25)
+    found = everything(path, 3, split="windows")
+    assert found == everything(path, 1, split="windows")
+    small = np.array([np.frombuffer(data, np.uint8) for _, data, _ in found[1]])
+    assert small[:140].min() > 40
+    assert np.abs(small[146:] - frames[146:].reshape(-1, 48 * 64).astype(float)).mean() < 3
+
+
+def test_a_file_read_in_grey_has_its_pictures_in_colour(film):
+    reading = Reading(Source.at(str(film)), FitSettings())
+    (clip,) = reading.clips()
+    assert reading._miniatures.colourless
+    assert reading.recording.container.colour
+    for data in clip.thumbnail, clip.preview:
+        blue, _, red = cv2.mean(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR))[:3]
+        assert blue / red == pytest.approx(0.6, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "from_luma"),
+    [
+        *((name, True) for name in ("reference.mp4", "full_range.mp4", "gray.mkv", "mjpeg.avi")),
+        *((name, True) for name in ("rotate90.mp4", "odd_size.mp4", "resolution_down.ts")),
+        *((name, True) for name in ("interlaced_h264.mp4", "av1.mp4", "mpeg2_ps.mpg")),
+        *((name, False) for name in ("bt709.mp4", "h264_10bit.mp4", "hevc_hlg.mov")),
+    ],
+)
+def test_the_luma_plane_is_used_only_where_it_is_the_grey_of_the_colours(name, from_luma):
+    decoding = Decoding(Source.at(str(AWKWARD / name)))
+    for (_, quick), (_, colour) in zip(
+        decoding.frames(colour=False), decoding.frames(), strict=True
+    ):
+        assert (quick.pixels.ndim == 2) == from_luma
+        assert np.abs(quick.grey() - colour.grey().astype(float)).mean() < 2
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_no_more_threads_run_than_were_given_and_none_is_left(film, threads):
+    before, seen = threading.active_count(), set()
+    reading = Reading(
+        Source.at(str(film)),
+        FitSettings(split="windows"),
+        beat=lambda: seen.add(threading.get_ident()),
+        threads=threads,
+    )
+    clips = reading.clips()
+    next(clips)
+    clips.close()
+    assert len(seen) == 1 if threads == 1 else 1 < len(seen) <= 3
+    assert threading.active_count() == before
