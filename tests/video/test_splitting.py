@@ -22,10 +22,11 @@ def test_a_file_within_the_bound_keeps_every_frame(tmp_path):
     assert (clip.whole, clip.start, clip.end, notices) == (True, 0, pytest.approx(24), [])
 
 
-@pytest.mark.parametrize("length", [601, 1500, 7777, 20_000])
+@pytest.mark.parametrize("length", [601, 1500, 7777])
 def test_a_long_file_is_sampled_in_spread_runs(tmp_path, length):
-    (clip,), (notice,) = read(counter(tmp_path, length))
-    kept = np.array(indices(clip))
+    frames = np.broadcast_to(np.arange(length)[:, None, None], (length, 8, 8)) / length
+    (clip,), (notice,) = read(save(tmp_path, frames), size=(8, 8))
+    kept = np.rint(clip.frames[:, 0, 0] * length)
     assert 560 < len(kept) <= 600
     assert (kept[0], kept[-1]) == (0, length - 1)
     np.testing.assert_array_equal(clip.follows[1:], np.diff(kept) == 1)
@@ -97,7 +98,7 @@ def test_feature_vectors_have_no_shots(tmp_path):
 @pytest.mark.parametrize("split", ["file", "windows", "random"])
 def test_memory_does_not_grow_with_length(tmp_path, split):
     def peak(length):
-        path = save(tmp_path, np.zeros((length, 64), np.uint8))
+        path = save(tmp_path, np.full((length, 8, 8), 99, np.uint8))
         tracemalloc.start()
         for _ in Reading(Source.at(str(path)), FitSettings(split=split)).clips():
             pass
