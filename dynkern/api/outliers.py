@@ -22,6 +22,7 @@ from dynkern.kernels.table import make_kernel
 from dynkern.learn.outliers import NORMAL_NEIGHBORS, neighbors_needed, score_against, score_among
 from dynkern.neighbors.lists import Neighbors
 from dynkern.neighbors.nearest import is_large, nearest, nearest_known, overlapping, overlaps_in
+from dynkern.neighbors.sketches import sketches
 from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
@@ -82,10 +83,7 @@ def outlier_scores(clips: Clips, resources: Resources, D: np.ndarray | None) -> 
 
 
 def _among(clips: Clips, kernel: Kernel, resources: Resources, exact: bool) -> Neighbors:
-    sketches = (
-        clips.models.load(["sketch"])["sketch"] if is_large(len(clips), kernel, exact) else None
-    )
-    sides = None if sketches is None else (sketches, sketches)
+    sides = (rough := sketches(clips), rough) if is_large(len(clips), kernel, exact) else None
     count = neighbors_needed(len(clips))
     return nearest(kernel, clips.models, None, count, resources, sides, overlapping(clips))
 
@@ -93,11 +91,6 @@ def _among(clips: Clips, kernel: Kernel, resources: Resources, exact: bool) -> N
 def _against(
     clips: Clips, normal: Clips, kernel: Kernel, resources: Resources, exact: bool
 ) -> Neighbors:
-    large = is_large(len(normal), kernel, exact)
-    sides = (
-        (clips.models.load(["sketch"])["sketch"], normal.models.load(["sketch"])["sketch"])
-        if large
-        else None
-    )
-    barred = overlaps_in(clips, normal)
-    return nearest(kernel, clips.models, normal.models, NORMAL_NEIGHBORS, resources, sides, barred)
+    sides = (sketches(clips), sketches(normal)) if is_large(len(normal), kernel, exact) else None
+    shared = overlaps_in(clips, normal)
+    return nearest(kernel, clips.models, normal.models, NORMAL_NEIGHBORS, resources, sides, shared)

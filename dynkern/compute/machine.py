@@ -1,6 +1,7 @@
 """How much of the machine a job may use: a container or a batch system often allows less."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -55,15 +56,15 @@ def at_most(jobs: int | None) -> Iterator[None]:
             library.set_num_threads(before.get(library.filepath, asked))
 
 
-def memory() -> int | None:
-    """The least of the machine's memory and Linux's limits on this process, in bytes, if known."""
-    limits = []
+def memory() -> int:
+    """The least of the machine's memory and Linux's limits on this process, in bytes."""
+    limits = [sys.maxsize]
     with suppress(AttributeError, ValueError, OSError):  # Windows has no sysconf
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
     for file in _limit_files():
         with suppress(OSError, ValueError):  # absent, or "max"
             limits.append(int(file.read_text()))
-    return min(limits, default=None)
+    return min(limits)
 
 
 def _limit_files() -> list[Path]:

@@ -8,9 +8,11 @@ from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.limits import check_choice, check_range
 from dynkern.basics.wording import Option
+from dynkern.compute import machine
 
 DEFAULT_MEMORY = 2 * 2**30
 LEAST_MEMORY = 2**20
+WORKER_MEMORY = 2**29  # a process with its libraries, a decoder and a clip's frames
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,10 @@ class Resources:
 
     @property
     def workers(self) -> int:
+        """By default one a core, as far as memory goes."""
         if self.jobs:
             return self.jobs
-        from loky import cpu_count  # heeds the limits that Slurm and containers set
-
-        return cpu_count()
+        return max(1, min(machine.cores(), machine.memory() // WORKER_MEMORY))
 
     @property
     def budget(self) -> int:
@@ -46,7 +47,7 @@ class Resources:
             return parse_size(self.memory)
         if self.device == "cuda" and not self.scheduler:
             return int(0.7 * gpu().cuda.Device().mem_info[1])
-        return DEFAULT_MEMORY
+        return min(DEFAULT_MEMORY, machine.memory() // 3)
 
     def to_device(self, arrays: Arrays) -> Arrays:
         if self.device == "cpu":

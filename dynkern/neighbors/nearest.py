@@ -9,18 +9,19 @@ from dynkern.compute.least import least
 from dynkern.compute.models import Models
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
+from dynkern.kernels.blend import Blend
 from dynkern.neighbors.lists import Neighbors
 from dynkern.neighbors.shortlist import rerank, shortlist
 from dynkern.store.clips import Clips
 
-LARGE = 2000  # clips, past which all pairs take minutes
-SHORTLIST = 100
+LARGE = 2000  # clips, past which a shortlist is several times quicker than all pairs
+SHORTLIST = 50  # candidates for each clip, at least
 GRAPH_NEIGHBORS = 15
 
 
 def is_large(count: int, kernel: Kernel, exact: bool) -> bool:
-    """Is a shortlist called for? The stored short vectors stand for the blend alone."""
-    return count > LARGE and kernel.name == "blend" and not exact
+    """Is a shortlist called for? The sketches stand for the blend alone."""
+    return count > LARGE and type(kernel) is Blend and not exact
 
 
 def nearest(
@@ -30,16 +31,16 @@ def nearest(
     k: int,
     resources: Resources,
     sketches: tuple[np.ndarray, np.ndarray] | None = None,
-    barred: np.ndarray | None = None,
+    excluded: np.ndarray | None = None,
 ) -> Neighbors:
     """Each query's k nearest in `models`, or else among the queries themselves.
 
-    With the `sketches` of both sides, only a shortlist is compared. `barred` (Q, 2) gives each
+    With the `sketches` of both sides, only a shortlist is compared. `excluded` (Q, 2) gives each
     query a range to pass over. Where that leaves too few, the distance is infinite.
     """
     if sketches is None:
-        return Neighbors(*reducers.nearest(kernel, queries, models, k, resources, barred))
-    candidates = shortlist(*sketches, max(SHORTLIST, 5 * k), resources, barred)
+        return Neighbors(*reducers.nearest(kernel, queries, models, k, resources, excluded))
+    candidates = shortlist(*sketches, max(SHORTLIST, 3 * k), resources, excluded)
     found = rerank(kernel, queries, models, candidates, resources)
     return Neighbors(*least(candidates, found, k))
 
@@ -84,8 +85,8 @@ def _files(clips: Clips) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
 
 
-def nearest_known(D: np.ndarray, k: int, barred: np.ndarray) -> Neighbors:
+def nearest_known(D: np.ndarray, k: int, excluded: np.ndarray) -> Neighbors:
     """What `nearest` gives, when the distances are at hand."""
     columns = np.arange(D.shape[1])
-    closed = (barred[:, :1] <= columns) & (columns < barred[:, 1:])
+    closed = (excluded[:, :1] <= columns) & (columns < excluded[:, 1:])
     return Neighbors.of(np.where(closed, np.inf, D), k, square=False)

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from dynkern.compute import machine
+from dynkern.compute.resources import Resources
 
 GIB = 2**30
 LIMITED = """
@@ -49,6 +50,15 @@ def test_the_least_limit_on_memory_is_found(limit, membership, files):
     assert machine.memory() > GIB
     limit(membership, files)
     assert machine.memory() == GIB
+
+
+def test_the_defaults_keep_within_a_containers_memory(limit, monkeypatch):
+    monkeypatch.setattr(machine, "cores", lambda: 64)
+    limit("0::/", {"memory.max": 3 * GIB})
+    assert (Resources().workers, Resources().budget) == (6, GIB)
+    assert (Resources(jobs=9).workers, Resources(memory="5G").budget) == (9, 5 * GIB)
+    limit("0::/", {"memory.max": GIB // 4})
+    assert Resources().workers == 1
 
 
 def test_one_job_holds_libraries_that_load_later_and_then_lets_go():

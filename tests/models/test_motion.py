@@ -1,19 +1,15 @@
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
-from scipy.spatial.distance import pdist, squareform
-from scipy.stats import spearmanr
 
 from dynkern.basics.arrays import stack
 from dynkern.kernels.bhattacharyya import Bhattacharyya
 from dynkern.kernels.blend import Blend
-from dynkern.linalg.gaussians import border, pack, unpack
+from dynkern.linalg.gaussians import unpack
 from dynkern.models import fields
 from dynkern.models.blend import shots
 from dynkern.models.derivatives import along_t
-from dynkern.models.sketch import SPREAD, sketch_video
 from dynkern.models.table import mirror
-from dynkern.models.tuples import LENGTH
 from dynkern.models.working import working_size
 from dynkern.video.settings import FitSettings
 from scripts.bench_models import direct_bag, direct_patches
@@ -113,18 +109,13 @@ def test_mirroring_a_model_is_fitting_the_mirrored_clip(shape):
     for kernel in Blend(), Bhattacharyya():
         far, near = table(kernel, expected, original, mirrored)[0, 1:]
         assert near < 1e-4 < 1 < far
-    np.testing.assert_allclose(mirrored["sketch"], expected["sketch"], atol=0.01)
     np.testing.assert_allclose(in_pixels(mirrored, "P"), in_pixels(expected, "P"), atol=1e-5)
     first = [model["patches/C"] @ model["patches/x0"] for model in (mirrored, expected)]
     np.testing.assert_allclose(*first, atol=1e-3)
 
 
-def test_a_sketch_mirrors_alone_and_other_names_pass():
-    models = stack([fit(drifting())])
-    alone = mirror_motion({"sketch": models["sketch"], "other": np.arange(3)})
-    assert alone["sketch"].dtype == np.float16
-    np.testing.assert_array_equal(alone["sketch"], mirror_motion(models)["sketch"])
-    assert alone["other"].tolist() == [0, 1, 2]
+def test_a_mirror_passes_arrays_that_it_does_not_know():
+    assert mirror_motion({"other": np.arange(3)})["other"].tolist() == [0, 1, 2]
 
 
 @KERNELS
@@ -169,23 +160,6 @@ def test_the_blend_allows_for_the_frame_rate():
     assert D[0, 1] < 0.5 * D[0, 2]
 
 
-def test_sketches_rank_as_the_blend_does():
-    random = np.random.default_rng(0)
-    clips = [drifting(random.normal(0, 0.4, 2), seed, 12) for seed in range(16)]
-    models = [fit(clip) for clip in clips]
-    exact = squareform(table(Blend(), *models), checks=False)
-    assert spearmanr(exact, pdist(stack(models)["sketch"].astype(float))).statistic > 0.8
-
-
-def test_sketch_distances_are_the_blends_between_nearby_gaussians():
-    random = np.random.default_rng(0)
-    factors = SPREAD * (np.eye(LENGTH) + random.normal(0, 0.02, (6, LENGTH, LENGTH)))
-    pairs = list(zip(random.normal(0, 0.02, (6, LENGTH)), factors @ factors.mT, strict=True))
-    exact = table(Blend(), *({"blend/gaussian": pack(border(*pair))} for pair in pairs))
-    sketched = pdist([sketch_video(*pair).astype(float) for pair in pairs])
-    np.testing.assert_allclose(sketched, squareform(exact, checks=False) ** 0.5, rtol=0.1)
-
-
 @pytest.mark.parametrize(
     ("given", "used"),
     [((48, 64), (48, 64)), ((480, 640), (48, 64)), ((9, 31), (8, 32)), ((8, 38_400), (8, 384))],
@@ -214,4 +188,3 @@ def test_long_feature_vectors_stay_small_and_keep_their_kinds(kernel, unit):
     D = table(kernel, *models)
     assert max(D[0, 1], D[2, 3]) < D[:2, 2:].min()
     assert models[0]["blend/gaussian"].nbytes < 12_000
-    assert np.isfinite(models[0]["sketch"]).all()
