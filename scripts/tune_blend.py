@@ -20,8 +20,9 @@ from dynkern.linalg.gaussians import border, divergences, log_determinants, pack
 from dynkern.models.blend import MEAN_SCALE, fit_blend
 from dynkern.models.tuples import PARTS
 from dynkern.models.vectors import RIDGE
-from dynkern.video.reading import read_clips
+from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
+from dynkern.video.source import Source
 
 PART_NAMES = list(dict.fromkeys(PARTS.tolist()))
 
@@ -50,7 +51,8 @@ def score(folder: Path, skip_frames: int) -> np.ndarray:
     with (folder / "labels.csv").open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     settings = FitSettings(skip_frames=skip_frames)
-    clips = (clip for row in rows for clip in read_clips(str(folder / row["path"]), settings))
+    sources = (Source.at(str(folder / row["path"])) for row in rows)
+    clips = (clip for source in sources for clip in Reading(source, settings).clips())
     fitted = [fit_blend(clip.frames, clip.follows, clip.rate) for clip in clips]
     means, covariances = map(np.array, zip(*fitted, strict=True))
     labels, groups = ([row[column] for row in rows] for column in ("label", "group"))

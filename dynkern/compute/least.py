@@ -16,7 +16,7 @@ class Least:
         self.index, self.distance = np.full((rows, k), -1), np.full((rows, k), np.inf)
         self.excluded = np.zeros((rows, 2), np.intp)
         if excluded is not None:
-            self.excluded[:] = excluded
+            self.excluded[:] = excluded[:rows]
 
     def offer(self, rows: np.ndarray, columns: np.ndarray, D: np.ndarray) -> None:
         if self.index.size:

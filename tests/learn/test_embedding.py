@@ -120,8 +120,8 @@ def test_landmarks_place_the_other_clips(method, monkeypatch):
         (np.zeros((4, 4)), ("mds",), "All 4 clips are identical"),
         (1 - np.eye(4), ("umap",), "Choose from lle"),
         (1 - np.eye(4), ("tsne", 4), "from 1 to 3"),
-        (1 - np.eye(4), ("mds", 2, 5), "mds has no --neighbors"),
-        (1 - np.eye(4), ("lle", 2, 0), "--neighbors is 0"),
+        (1 - np.eye(4), ("mds", 2, 5), "mds has no neighbors"),
+        (1 - np.eye(4), ("lle", 2, 0), "neighbors is 0"),
     ],
 )
 def test_what_cannot_be_mapped_is_explained(D, request_, cause):

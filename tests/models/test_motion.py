@@ -12,7 +12,7 @@ from dynkern.models.derivatives import along_t
 from dynkern.models.table import mirror
 from dynkern.models.working import working_size
 from dynkern.video.settings import FitSettings
-from scripts.bench_models import direct_bag, direct_patches
+from tests.models.definitions import direct_bag, direct_patches
 from tests.support import fit_models
 
 KERNELS = pytest.mark.parametrize("kernel", [Blend(), Bhattacharyya()], ids=lambda k: k.name)
