@@ -1,0 +1,1 @@
+"""Timelines of events, as a figure or as a page."""

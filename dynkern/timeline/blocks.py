@@ -1,0 +1,99 @@
+"""Reading a piece of a recording into blocks of cells, which wait on disk to be scored."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, takewhile
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from dynkern.compute.watchdog import Beat
+from dynkern.timeline.cells import moving_cells, working_size
+from dynkern.timeline.motion import motions
+from dynkern.timeline.views import Outline, view_changes
+from dynkern.timeline.windows import MARGIN, STEP, Window, tick, windows
+from dynkern.video.decoding import Decoding
+from dynkern.video.frames import resized
+from dynkern.video.region import Region
+from dynkern.video.source import Source
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One worker's task: some steps of one file."""
+
+    file: int
+    source: Source
+    start: int  # a step at which a window begins
+    stop: float  # another, or infinity for all that is left
+    region: Region
+    fps: float | None
+    folder: Path  # for the blocks
+
+
+@dataclass(frozen=True)
+class Block:
+    """Consecutive steps of one view."""
+
+    file: int
+    steps: range
+    path: Path
+
+    def cells(self) -> np.ndarray:
+        with np.load(self.path) as saved:
+            return saved["cells"]
+
+    def outline(self) -> Outline:
+        with np.load(self.path) as saved:
+            return Outline(saved["edges"], bool(saved["distinct"]))
+
+
+@dataclass
+class PieceRead:
+    blocks: list[Block]
+    changes: list[int]  # the steps in which the view changes; no block has them
+    last: float = 0.0  # the time of the last frame seen
+    damaged: bool = False
+
+
+def read_piece(piece: Piece, beat: Beat) -> PieceRead:
+    decoding, read = Decoding(piece.source, fps=piece.fps, beat=beat), PieceRead([], [])
+    stream = windows(_small_frames(decoding, piece, read), piece.start)
+    for window in takewhile(lambda window: window.steps.start < piece.stop, stream):
+        changes = view_changes(window)
+        read.changes += [step for step in window.steps if step in changes]
+        read.blocks += _save_blocks(window, changes, piece)
+    read.damaged = decoding.stumbled
+    return read
+
+
+def _small_frames(
+    decoding: Decoding, piece: Piece, read: PieceRead
+) -> Iterator[tuple[float, np.ndarray]]:
+    size, latest = working_size(piece.region.width, piece.region.height), -math.inf
+    span = max(piece.start * STEP - MARGIN - STEP, 0), piece.stop * STEP + MARGIN + STEP
+    for time, picture in decoding.frames(span, colour=False):
+        read.last = time
+        if tick(time) > latest:
+            latest, grey = tick(time), picture.grey()
+            small = resized(grey[piece.region.box(*grey.shape[::-1])], size)
+            yield time, cv2.convertScaleAbs(small, alpha=1 if small.dtype == np.uint8 else 255)
+
+
+def _save_blocks(window: Window, changes: set[int], piece: Piece) -> Iterator[Block]:
+    pairs = motions(window)
+    for changing, run in groupby(window.steps, changes.__contains__):
+        if changing:
+            continue
+        frames = {step: window.frames_of(step) for step in run}
+        cells = [
+            moving_cells([pairs[i] for i in own[:-1] if i in pairs], piece.file, step)
+            for step, own in frames.items()
+        ]
+        first, last = min(frames), max(frames)
+        outline = Outline.of(window.frames[frames[first].start : frames[last].stop])
+        path = piece.folder / f"{piece.file}-{first}.npz"
+        np.savez(path, cells=np.concatenate(cells), edges=outline.edges, distinct=outline.distinct)
+        yield Block(piece.file, range(first, last + 1), path)

@@ -1,0 +1,78 @@
+"""Cells: patches of 12 × 12 pixels for one step, overlapping by half. Only moving ones are kept.
+
+A cell's pixels are a bag of features, and so a Gaussian. Its vector is the Gaussian's mean with
+the logarithm of its covariance, so that Euclidean distance tells how unlike two cells move.
+"""
+
+import math
+
+import numpy as np
+
+from dynkern.timeline.motion import SQUARE, Motion
+
+PIXELS = 180 * 120  # of a frame, once reduced
+FEWEST_SQUARES = 6  # along a side; the flow needs that much room
+MOVING = 0.2  # the share of its pixels that change, from which a cell moves
+MEAN_WEIGHT = 2.0
+VARIANCE_FLOOR = 0.2  # differences well under this are noise
+
+CELL = np.dtype(
+    [
+        ("file", np.int32),
+        ("step", np.int32),
+        ("row", np.int16),
+        ("column", np.int16),
+        ("vector", np.float16, 9 + 45),
+        ("velocity", np.float32, 2),  # across and down, in pixels a tick
+        ("certainty", np.float32),  # 1 if it all goes one way; 0 if it churns or hardly shifts
+    ]
+)
+
+
+def working_size(width: float, height: float) -> tuple[int, int]:
+    """The width and height to which frames are brought: whole squares, and never many more."""
+    squares = PIXELS / SQUARE**2
+    scale = min(math.sqrt(PIXELS / (width * height)), 1) / SQUARE
+    most = int(squares / FEWEST_SQUARES)
+    across, down = (min(max(round(side * scale), FEWEST_SQUARES), most) for side in (width, height))
+    return across * SQUARE, down * SQUARE
+
+
+def grid_shape(width: float, height: float) -> tuple[int, int]:
+    """The rows and columns of cells in a frame of this size."""
+    across, down = working_size(width, height)
+    return down // SQUARE - 1, across // SQUARE - 1
+
+
+def moving_cells(pairs: list[Motion], file: int, step: int) -> np.ndarray:
+    """The CELL records of one step, from the motion between its frames."""
+    if not pairs:
+        return np.empty(0, CELL)
+    # What changes only once, as a clock's digit does, is not moving.
+    moves = sum(pooled(pair.moving) > MOVING for pair in pairs) >= min(len(pairs), 2)
+    moments, moving, flow, speed = (
+        pooled(sum(values) / len(pairs))[moves] for values in zip(*pairs, strict=True)
+    )
+    cells = np.empty(len(moving), CELL)
+    cells["file"], cells["step"] = file, step
+    cells["row"], cells["column"] = np.nonzero(moves)
+    cells["vector"] = gaussian_vectors(moments)
+    cells["velocity"] = flow / moving[:, None]
+    shift = np.hypot(*flow.T)
+    cells["certainty"] = (shift / (speed + 1e-6)) ** 2 * np.minimum(shift / 0.15, 1)
+    return cells
+
+
+def gaussian_vectors(moments: np.ndarray) -> np.ndarray:
+    """(N, d + d(d + 1)/2) from the mean products (N, d + 1, d + 1) of d features and a 1."""
+    mean = moments[:, -1, :-1]
+    values, axes = np.linalg.eigh(moments[:, :-1, :-1] - mean[:, :, None] * mean[:, None, :])
+    logarithm = (axes * np.log1p(values.clip(0) / VARIANCE_FLOOR)[:, None]) @ axes.swapaxes(1, 2)
+    i, j = np.triu_indices(mean.shape[1])
+    return np.hstack([MEAN_WEIGHT * mean, logarithm[:, i, j] * np.where(i == j, 1, math.sqrt(2))])
+
+
+def pooled(grid: np.ndarray) -> np.ndarray:
+    """The mean of every 2 × 2 neighbours along the first two axes."""
+    rows = grid[1:] + grid[:-1]
+    return (rows[:, 1:] + rows[:, :-1]) / 4

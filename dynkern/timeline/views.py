@@ -1,0 +1,95 @@
+"""What the camera looks at: when that changes, and whether two pictures show one scene."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import cv2
+import numpy as np
+
+from dynkern.timeline.windows import Window, step_at
+
+TILE = 12  # pixels
+PLAIN = 1.5  # grey levels; a tile with less detail than this says nothing of the view
+SAME_TILE, LASTING_TILE = 0.5, 0.85  # correlations: it shows the same thing; it has not stirred
+FEWEST_TILES = 0.15  # the share of tiles that must hold steady for there to be a view
+SETTLING = 4  # steps after which a view that has not come back has changed
+
+OUTLINE_SIZE = (60, 44)
+REACH = 8  # pixels of an outline by which a knock may have shifted it
+SAME_SCENE, SAME_VIEW = 0.55, 0.8  # correlations of outlines
+
+
+def view_changes(window: Window) -> set[int]:
+    """The steps in which the camera was knocked or the picture cut to another."""
+
+    @cache
+    def tiles(step: int) -> np.ndarray:
+        frames = window.frames[window.frames_of(step)]
+        return _tiles(np.median(frames[:: max(len(frames) // 2 - 1, 1)][:3], axis=0))
+
+    def lost(step: int, near: int, far: int) -> bool:
+        """Does a view that held from `far` to `near` steps away go missing on the other side?"""
+        held = _lasting(tiles(step + near), tiles(step + far))
+        kept = _alike(tiles(step + near), tiles(step - near)) > SAME_TILE
+        kept |= _alike(tiles(step + far), tiles(step - far)) > SAME_TILE
+        return bool(held.mean() > FEWEST_TILES and kept[held].mean() < 0.5)
+
+    inner = range(step_at(window.times[0]) + 1, step_at(window.times[-1]) - 1)
+    return {
+        step
+        for step in window.steps
+        if step in inner and (lost(step, -1, -SETTLING) or lost(step, 1, SETTLING))
+    }
+
+
+def _tiles(picture: np.ndarray) -> np.ndarray:
+    """The fine detail of each tile, as a row."""
+    detail = _detail(picture, 2)
+    rows, columns = detail.shape[0] // TILE, detail.shape[1] // TILE
+    tiles = detail[: rows * TILE, : columns * TILE].reshape(rows, TILE, columns, TILE)
+    return tiles.swapaxes(1, 2).reshape(-1, TILE**2)
+
+
+def _alike(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The correlation of each tile with its other."""
+    lengths = np.linalg.norm(tiles, axis=1) * np.linalg.norm(others, axis=1)
+    return np.sum(tiles * others, axis=1) / (lengths + 1e-6)
+
+
+def _lasting(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Which tiles hold detail that has not changed."""
+    return (tiles.std(axis=1) > PLAIN) & (_alike(tiles, others) > LASTING_TILE)
+
+
+def _detail(picture: np.ndarray, sigma: float) -> np.ndarray:
+    picture = picture.astype(np.float32)
+    return picture - cv2.GaussianBlur(picture, (0, 0), sigma)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Where a scene's lasting edges lie, whatever its light."""
+
+    edges: np.ndarray
+    distinct: bool  # False for open water, fog or darkness, which could be any camera's
+
+    @classmethod
+    def of(cls, frames: np.ndarray) -> Self:
+        backdrop = np.median(frames[:: len(frames) // 9 + 1], axis=0).astype(np.float32)
+        lasting = _lasting(*map(_tiles, frames[[len(frames) // 8, -1 - len(frames) // 8]]))
+        small = cv2.resize(backdrop, OUTLINE_SIZE, interpolation=cv2.INTER_AREA)
+        slope = np.hypot(cv2.Sobel(small, -1, 1, 0), cv2.Sobel(small, -1, 0, 1))
+        edges = _detail(cv2.GaussianBlur(np.sqrt(slope), (0, 0), 0.8), 6)
+        return cls(edges, bool(lasting.mean() > FEWEST_TILES))
+
+    def likeness(self, other: "Outline") -> float:
+        """The best correlation of the two under a shift."""
+        middle = other.edges[REACH:-REACH, REACH:-REACH]
+        return float(cv2.matchTemplate(self.edges, middle, cv2.TM_CCOEFF_NORMED).max())
+
+    def matches(self, other: "Outline") -> bool:
+        return not (self.distinct or other.distinct) or self.likeness(other) > SAME_SCENE
+
+    def repeats(self, other: "Outline") -> bool:
+        return self.distinct == other.distinct and self.likeness(other) > SAME_VIEW
