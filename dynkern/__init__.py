@@ -12,6 +12,7 @@ from dynkern.basics.errors import DynkernError, InputError, StoreError, UsageErr
 
 if TYPE_CHECKING:
     from dynkern.api.collection import Collection
+    from dynkern.api.events import events
     from dynkern.api.explore import explore
     from dynkern.api.fit import fit
     from dynkern.api.functions import (
@@ -49,6 +50,7 @@ __all__ = [
     "duplicates",
     "embed",
     "evaluate",
+    "events",
     "explore",
     "export",
     "fit",
@@ -69,7 +71,7 @@ _MODULES = {
     "ClipKernel": "transformer",
     "Collection": "collection",
     "list_kernels": "listing",
-    **{name: name for name in ("explore", "fit")},
+    **{name: name for name in ("events", "explore", "fit")},
     **dict.fromkeys(["check", "compact", "relocate", "remove"], "upkeep"),
 }
 

@@ -48,6 +48,7 @@ class FitOptions(TypedDict, total=False):
     order: Annotated[int | None, "States of a model; 10."]
     center: Annotated[bool | None, "Subtract the mean frame, which the paper does not; True."]
     crop: Annotated[bool | None, "Cut off black bars; True."]
+    region: Annotated[Sequence[int] | str | None, "Model only (x, y, width, height) of the frame."]
     fps: Annotated[float | None, "Resample video to this rate. Arrays are taken to run at it."]
     skip_frames: Annotated[int | None, "Frames to drop from the start of each file."]
     split: Annotated[str | None, 'A clip is a "file", or "windows", "shots" or "random" parts.']
@@ -55,6 +56,8 @@ class FitOptions(TypedDict, total=False):
     stride: Annotated[int | None, "Frames from one window's start to the next; their length."]
     count: Annotated[int | None, "Random clips from each file; 10."]
     seed: Annotated[int | None, "The seed of the random clips; 0."]
+    stabilize: Annotated[str | None, 'Move "all" poles of an unstable model, "unstable" or "none".']
+    delays: Annotated[bool | None, "Reach the order by delays, if features are too few; True."]
 
 
 def public(function: Callable[P, R]) -> Callable[P, R]:

@@ -75,7 +75,7 @@ def _fitted(
 
     def fit(sources: list[Source], settings: FitSettings) -> Iterator[tuple[Source, Parts]]:
         clips = in_memory(
-            new_jobs(sources, None), replace(manifest, settings=settings), resources, skipped, False
+            new_jobs(sources, None), replace(manifest, settings=settings), resources, skipped
         )
         for source in sources:
             yield from [

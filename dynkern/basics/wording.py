@@ -55,10 +55,12 @@ class Message(str):
     """The Python wording, as a string that also knows the shell's. It may be logged or raised."""
 
     for_shell: str
+    names_options: bool
 
     def __new__(cls, *parts: Part) -> Self:
         message = super().__new__(cls, "".join(map(str, parts)))
         message.for_shell = "".join(map(for_shell, parts))
+        message.names_options = any(isinstance(part, Option) for part in parts)
         return message
 
 

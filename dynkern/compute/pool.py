@@ -22,6 +22,7 @@ from threadpoolctl import threadpool_limits
 from dynkern.compute import watchdog
 from dynkern.compute.machine import THREAD_LIMITS
 from dynkern.compute.watchdog import Loss, WorkerLost
+from dynkern.video.environment import ENVIRONMENT
 
 # Calls `task(*arguments(item))` for each item, and yields the items with their ended futures.
 Run = Callable[[Callable[..., Any], Iterable[Any], Callable[[Any], Any]], Iterator[tuple[Any, Any]]]
@@ -108,7 +109,7 @@ class _Worker(LokyContext):
 
     def start(self, item: Any, task: Callable[..., Any], arguments: Iterable[Any]) -> None:
         # Libraries read these as they load, and on Windows from the process's first environment.
-        environment = dict.fromkeys(THREAD_LIMITS, "1")
+        environment = dict.fromkeys(THREAD_LIMITS, "1") | ENVIRONMENT
         self.executor = self.executor or ProcessPoolExecutor(
             1, context=self, initializer=_start_worker, initargs=(os.getpid(),), env=environment
         )

@@ -14,6 +14,7 @@ from dynkern.basics.text import natural_key
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.store.base import Store
 from dynkern.store.ledger import Ledger
+from dynkern.video.region import Region
 from dynkern.video.settings import FitSettings
 from dynkern.video.sources import Source, exists
 
@@ -24,7 +25,8 @@ SPLIT_OPTIONS = {"stride": "windows", "count": "random", "seed": "random"}  # an
 def settings_for(store: Store, given: Mapping[str, Any]) -> FitSettings:
     """The store's own settings, which `given` must not contradict, or else new ones."""
     stored = store.manifest().settings if store.exists() else None
-    given = coerced(FitSettings, dict(given))
+    region = {"region": tuple(Region.of(given["region"]))} if "region" in given else {}
+    given = coerced(FitSettings, {**given, **region})
     settings = replace(stored or FitSettings(), **given)
     if stored and settings != stored:
         name = next(name for name in given if given[name] != getattr(stored, name))

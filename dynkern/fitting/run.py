@@ -55,8 +55,9 @@ def fit_into(
                 skip(report.skipped, name, error.message)
             else:
                 batcher.add(number, jobs[number], outcome)
-                for notice in outcome.notices if terms.notices else ():
-                    log.warning(Message(f"{name}: ", notice))
+                for notice in outcome.notices:
+                    if terms.advise or not getattr(notice, "names_options", False):
+                        log.warning(Message(f"{name}: ", notice))
                 report.files += outcome.is_new
                 report.clips += outcome.count * outcome.is_new
                 report.completed += not outcome.is_new
@@ -69,12 +70,11 @@ def in_memory(
     like: Manifest,
     resources: Resources,
     skipped: dict[str, str],
-    notices: bool = True,
 ) -> Clips:
     """The jobs' clips, in their order, fitted as a store of this manifest would fit them."""
     store = MemoryStore()
     store.establish(like)
-    fit_into(store, jobs, Terms(like, notices=notices), resources, FitReport(skipped=skipped))
+    fit_into(store, jobs, Terms(like, advise=False), resources, FitReport(skipped=skipped))
     return Clips.read(store)
 
 
@@ -102,7 +102,7 @@ class _Batcher:
         if fitted.is_new:
             # In memory, the stamps keep the files in the order in which they were given.
             stamp = number if self.store.in_memory else max(self.stamp, time.time_ns())
-            facts = job.source.path, job.source.name, job.source.fingerprint
+            facts = job.path, job.source.name, job.source.fingerprint
             fitted.batch.files.append(FileRecord(*facts, stamp, fitted.fit, fitted.count))
         self.batch.extend(fitted.batch)
         self.size += fitted.batch.nbytes

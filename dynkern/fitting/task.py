@@ -38,6 +38,11 @@ class Job:
     stored: Stored | None = None
     span: tuple[float, float] | None = None  # seconds, to fit part of the file
 
+    @property
+    def path(self) -> str:
+        """What it is stored under. Parts of one file must not replace each other."""
+        return self.source.path + ("#t={},{}".format(*self.span) if self.span else "")
+
 
 @dataclass(frozen=True)
 class Terms:
@@ -47,7 +52,7 @@ class Terms:
     patience: float = PATIENCE
     spill: Store | None = None  # takes a long file's clips as they come, to bound memory
     threads: int = 1
-    notices: bool = True  # pass the files' notices on to the user
+    advise: bool = True  # on settings, which is no use where the user did not choose them
 
 
 @dataclass
@@ -171,6 +176,8 @@ class _Fitting:
 
 def _catalog_row(clip: Clip, settings: FitSettings, fit: int, key: int) -> np.ndarray:
     digest = hashlib.sha256(np.ascontiguousarray(clip.frames).data)
+    if clip.longer:
+        digest.update(np.ascontiguousarray(clip.longer.frames).data)
     digest.update(clip.follows.tobytes())
     digest.update(f"{settings.order} {settings.center} {round(clip.rate)}".encode())
     facts = {

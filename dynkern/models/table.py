@@ -8,6 +8,7 @@ from dynkern.basics.wording import Message, Option
 from dynkern.models.bag import Bag
 from dynkern.models.base import ClipModel, Model
 from dynkern.models.blend import Blend
+from dynkern.models.footage import Footage
 from dynkern.models.patches import Patches
 from dynkern.models.pictures import Pictures
 from dynkern.models.pixels import Pixels
@@ -16,7 +17,8 @@ from dynkern.models.track import ClipTrack
 from dynkern.video.settings import FitSettings
 
 MODELS: dict[str, type[Model]] = {
-    model.name: model for model in (Blend, Bag, Pixels, Patches, Pictures, Quality, ClipTrack)
+    model.name: model
+    for model in (Blend, Bag, Pixels, Patches, Pictures, Footage, Quality, ClipTrack)
 }
 
 

@@ -1,8 +1,8 @@
 """A store's clips at one moment, in natural order of path or, in memory, as they were given."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -36,6 +36,7 @@ class Clips:
     ledger: Ledger
     rows: np.ndarray  # each clip's row in the ledger
     files: np.ndarray  # and its file record there
+    aliases: Mapping[str, str] = field(default_factory=dict)  # by path: names to show instead
 
     @classmethod
     def read(cls, store: Store) -> "Clips":
@@ -67,7 +68,9 @@ class Clips:
     @cached_property
     def sources(self) -> Sources:
         bounds = np.flatnonzero(np.diff(self.files, prepend=-1, append=-2))
-        return Sources(self.ledger, self._whereabouts, self.files[bounds[:-1]], bounds)
+        return Sources(
+            self.ledger, self._whereabouts, self.files[bounds[:-1]], bounds, self.aliases
+        )
 
     @cached_property
     def _whereabouts(self) -> Whereabouts:
@@ -77,7 +80,7 @@ class Clips:
         return self.ledger.paths[self.files[clip]]
 
     def file_name(self, clip: int) -> str:
-        return self.ledger.shown_name(self.files[clip])
+        return self.sources.name(self.sources.of_clips[clip])
 
     def name(self, clip: int) -> str:
         return clip_name(self.file_name(clip), self.table[clip])

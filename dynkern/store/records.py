@@ -13,7 +13,7 @@ from dynkern.video.settings import FitSettings
 
 FORMAT = 2
 # What format 1 did, where that is not the default of a later setting.
-FORMAT_1_SETTINGS: dict[str, object] = {}
+FORMAT_1_SETTINGS = {"delays": False}
 
 # One row a clip. `fit` names one fitting of one file, and `id` is `fit` plus the clip's number.
 CLIP = np.dtype(

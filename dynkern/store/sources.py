@@ -1,6 +1,7 @@
 """The files that some stored clips came from."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,12 +20,13 @@ class Sources:
     whereabouts: Whereabouts
     records: np.ndarray  # each file's in the ledger
     bounds: np.ndarray  # each file's first clip, and then the number of clips
+    aliases: Mapping[str, str]
 
     def __len__(self) -> int:
         return len(self.records)
 
     def name(self, file: int) -> str:
-        return self.ledger.shown_name(self.records[file])
+        return self.aliases.get(self.path(file)) or self.ledger.shown_name(self.records[file])
 
     def path(self, file: int) -> str:
         return self.ledger.paths[self.records[file]]

@@ -131,6 +131,9 @@ fitting = together(
     ),
     option("--crop/--no-crop", help="Cut off black bars.", usual="crop"),
     option(
+        "--region", type=Listed("X,Y,W,H"), help="Model only this part of the frame, in its pixels."
+    ),
+    option(
         "--fps",
         type=float,
         metavar="RATE",
@@ -166,6 +169,17 @@ fitting = together(
     ),
     option(
         "--seed", type=int, metavar="N", help="Seed of the random clips.", usual=FitSettings.seed
+    ),
+    option(
+        "--stabilize",
+        type=choice("all", "unstable", "none"),
+        help="Which poles of an unstable model to move inside the unit circle.",
+        usual=FitSettings.stabilize,
+    ),
+    option(
+        "--delays/--no-delays",
+        help="Reach --order by delay embedding when a series has fewer features.",
+        usual="delays",
     ),
 )
 
