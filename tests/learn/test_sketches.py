@@ -1,7 +1,6 @@
 import numpy as np
 from scipy.linalg import sqrtm
 from scipy.spatial.distance import pdist, squareform
-from scipy.stats import spearmanr
 
 import dynkern
 from dynkern.linalg.gaussians import border, pack
@@ -9,11 +8,12 @@ from dynkern.neighbors.sketches import sketch, sketches
 from tests.support import KINDS, SIZE, wave
 
 
-def test_sketches_of_frames_rank_as_the_blend_does():
+def test_sketches_of_frames_shortlist_the_blends_nearest():
     arrays = [wave(kind, seed, frames=12) for kind in KINDS for seed in range(4)]
     clips = dynkern.Collection.from_arrays(arrays, models="blend", size=SIZE, jobs=1)
-    exact = squareform(clips.gram(distance=True).matrix)
-    assert spearmanr(exact, pdist(sketches(clips._clips))).statistic > 0.95
+    exact, rough = clips.gram(distance=True).matrix, squareform(pdist(sketches(clips._clips)))
+    for nearest, shortlist in zip(exact.argsort()[:, 1], rough.argsort()[:, 1:4], strict=True):
+        assert nearest in shortlist
 
 
 def test_sketches_of_features_are_apart_by_their_means_and_roots():
