@@ -52,6 +52,7 @@ def evaluate(
     held_out: str | None = None,
     per_class: bool = False,
     per_clip: bool = False,
+    find_copies: bool | None = None,
     output: PathLike | None = None,
     ax: "Axes | Sequence[Axes] | None" = None,
     title: str | None = None,
@@ -70,6 +71,8 @@ def evaluate(
             the first of these that the labels have.
         per_class: Give a row for each class.
         per_clip: Give each clip's held-out prediction, the most suspect label first.
+        find_copies: Seek edited copies and shared footage that cross a split or a group, and warn
+            of them. By default that is done in up to an hour of footage.
         output: A .png, .svg or .pdf file for the confusion matrices.
         ax: Axes to draw them in, one for each kernel.
         title: Of the picture.
@@ -99,7 +102,7 @@ def evaluate(
             rows += _per_class(name, scores[name], marks)
         else:
             rows.append(_per_kernel(name, scores[name], trial))
-    warn_of_leaks(clips, trial, resources)
+    warn_of_leaks(clips, trial, find_copies, resources)
     if picture.is_wanted:
         from dynkern.render.confusion import draw_confusion
 

@@ -21,6 +21,11 @@ from dynkern.commands.shell.picture import picture
 )
 @switch("--per-class", help="Give recall and precision for each class.")
 @switch("--per-clip", help="Give each clip's held-out prediction, the most suspect label first.")
+@option(
+    "--find-copies/--no-find-copies",
+    help="Warn of edited copies and shared footage that cross a split or a group.",
+    usual="in up to an hour of footage",
+)
 @options.output("Draw the confusion matrices to a .png, .svg or .pdf file.")
 @picture
 @options.form

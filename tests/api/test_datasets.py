@@ -148,7 +148,7 @@ def test_commands_draw_at_the_size_that_is_asked(waves, cli, command):
 
 
 def test_a_map_can_have_neither_thumbnails_nor_title(waves, cli):
-    assert cli("embed", "-o", "a.svg", "--no-thumbnails", "--title", " ").status == 0
+    assert cli("embed", "-o", "a.svg", "--no-thumbnails", "--title", "").status == 0
     assert not any(tag in Path("a.svg").read_text() for tag in ("<image", "<text"))
 
 

@@ -16,7 +16,7 @@ class Inches(Listed):
 
 
 picture = together(
-    option("--title", metavar="TEXT", help="The picture's title; a space for none."),
+    option("--title", metavar="TEXT", help="The picture's title, which may be empty."),
     option("--figsize", type=Inches("WxH"), help="Its size in inches.", usual="what suits it"),
     option("--dpi", type=int, metavar="N", help="Its dots an inch.", usual=150),
 )
