@@ -34,7 +34,9 @@ class Patches(ClipModel):
 
     def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
         frames = at_working_size(clip.frames)
-        arrays = arma_arrays(fit_patches(frames, clip.follows), "patches", ORDER)
+        arrays = arma_arrays(
+            fit_patches(frames, clip.follows, settings.stabilize), "patches", ORDER
+        )
         return arrays | sampled_runs(frames, clip.follows, arrays["patches/C"])
 
     @classmethod
@@ -60,7 +62,7 @@ def sampled_runs(frames: np.ndarray, follows: np.ndarray, C: np.ndarray) -> Arra
     }
 
 
-def fit_patches(frames: np.ndarray, follows: np.ndarray) -> Arma:
+def fit_patches(frames: np.ndarray, follows: np.ndarray, stabilize: str) -> Arma:
     """The runs start in different states, so x0 stands for them all: P^½ Cᵀ of a flat patch."""
     mean = frames.mean(axis=0, dtype=np.float64).astype(np.float32)
     scatter, count = np.zeros((SIDE**2, SIDE**2)), 0
@@ -74,7 +76,7 @@ def fit_patches(frames: np.ndarray, follows: np.ndarray) -> Arma:
     C, P = directions[:, :order], variances[:order]
 
     X = np.concatenate([Y @ C.astype(np.float32) for Y in patch_rows(frames, mean)])
-    A, Q = fit_dynamics(X.reshape(len(frames), count // len(frames), order), follows)
+    A, Q = fit_dynamics(X.reshape(len(frames), count // len(frames), order), follows, stabilize)
     r = max(variances[order:].sum() / SIDE**2, 0.0)
     return Arma(A, C, np.sqrt(P) * C.sum(axis=0) / SIDE, Q, np.diag(P), r, np.zeros(SIDE**2))
 
@@ -103,7 +105,9 @@ def cut_patches(frames: np.ndarray, patches: np.ndarray) -> None:
                         patches[t, i, j, y, x] = frames[t, STRIDE * i + y, STRIDE * j + x]
 
 
-def fit_dynamics(X: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fit_dynamics(
+    X: np.ndarray, follows: np.ndarray, stabilize: str
+) -> tuple[np.ndarray, np.ndarray]:
     """A and Q from states (T, runs, n), over the steps into frames that follow."""
     _, runs, order = X.shape
     steps = np.flatnonzero(follows)
@@ -113,7 +117,8 @@ def fit_dynamics(X: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, np.nda
     across = (X[1:].mT @ X[:-1])[steps - 1].sum(axis=0, dtype=np.float64)
     if order == 0:
         return before, after
-    A = stabilized(across @ np.linalg.pinv(before, rtol=RESOLUTION / 10, hermitian=True))
+    A = across @ np.linalg.pinv(before, rtol=RESOLUTION / 10, hermitian=True)
+    A = stabilized(A, stabilize)
     Q = (after - A @ across.T - across @ A.T + A @ before @ A.T) / max(len(steps) * runs, 1)
     # The subtraction can round a perfectly predicted direction to below zero.
     values, vectors = np.linalg.eigh(Q)

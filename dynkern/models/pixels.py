@@ -20,19 +20,25 @@ class Pixels(ClipModel):
     )
 
     def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
-        Y, order = clip.frames.reshape(len(clip.frames), -1), settings.order
-        arma, states = fit_arma(Y, clip.follows, order, settings.center)
+        order, delays = settings.order, settings.delays and clip.frames.ndim == 2
+        # Delays need long runs. Any other model is of the frames themselves.
+        rows = (clip.longer or clip) if delays and clip.frames.shape[1] < order else clip
+        Y, kept = rows.frames.reshape(len(rows.frames), -1), len(clip.frames)
+        arma, states = fit_arma(
+            Y, rows.follows, order, settings.center, stabilize=settings.stabilize, delays=delays
+        )
+        states = np.pad(states[:kept], ((0, 0), (0, order - arma.order)))
         return arma_arrays(arma, "pixels", order) | {
-            "pixels/states": np.pad(states, ((0, 0), (0, order - arma.order))).astype(np.float32),
-            "pixels/follows": clip.follows.astype(np.uint8),
-            "pixels/times": clip.times,
+            "pixels/states": states.astype(np.float32),
+            "pixels/follows": rows.follows[:kept].astype(np.uint8),
+            "pixels/times": rows.times[:kept],
         }
 
     @classmethod
     def listed(cls, arrays: Arrays) -> dict[str, float]:
         """`explained` is the share of the frames' variation that the states hold."""
-        order = int(arrays["pixels/order"])
-        held, lost = np.trace(arrays["pixels/P"]), arrays["pixels/r"] * len(arrays["pixels/mean"])
+        order, C = int(arrays["pixels/order"]), arrays["pixels/C"]
+        held, lost = np.vdot(C.T @ C, arrays["pixels/P"]), arrays["pixels/r"] * len(C)
         return {"order": order, "explained": float(held / (held + lost)) if order else 1.0}
 
     @classmethod

@@ -11,14 +11,16 @@ RESOLUTION = 1e-12
 
 def fit_vectors(rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Mean (d,) and covariance (d, d). Longer rows are first projected to `most` numbers."""
-    rows = rows.astype(np.float64)
-    if rows.shape[1] > most:
-        rows = rows @ projection(rows.shape[1], most)
+    rows = shortened(rows.astype(np.float64), most)
     mean = rows.mean(axis=0)
     rows -= mean
     covariance = rows.T @ rows / len(rows)
     covariance += max(RIDGE, RESOLUTION * covariance.trace()) * np.eye(len(mean))
     return mean, covariance
+
+
+def shortened(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows @ projection(rows.shape[1], most) if rows.shape[1] > most else rows
 
 
 @cache
