@@ -62,7 +62,7 @@ def dynamics(rows: np.ndarray, follows: np.ndarray) -> np.ndarray:
 def standardized(rows: np.ndarray) -> np.ndarray:
     """Each channel with mean 0 and variance 1, or all 0 if it never changes."""
     Z = rows - rows.mean(axis=0, dtype=np.float64)
-    Z /= np.where(np.ptp(rows, axis=0) > 0, np.sqrt(np.vecdot(Z, Z, axis=0) / len(Z)), np.inf)
+    Z /= np.where(np.ptp(rows, axis=0) > 0, Z.std(axis=0), np.inf)
     return Z
 
 
