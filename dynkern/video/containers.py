@@ -59,8 +59,8 @@ def main_stream(container: InputContainer) -> av.VideoStream:
     stills = ("mjpeg", "png", "bmp")
     stream = max(
         streams,
-        key=lambda s: (s.frames != 1, s.codec_context.name not in stills, s.width * s.height),
+        key=lambda s: (s.frames != 1, s.codec_context.name not in stills, s.codec_context.width * s.codec_context.height),
     )
-    check_size(stream.width, stream.height)
+    check_size(stream.codec_context.width, stream.codec_context.height)
     stream.codec_context.thread_count = 1  # on more, FFmpeg conceals damage differently
     return stream

@@ -1,5 +1,6 @@
 """Making decoded pictures small: grey for the models, and in colour for the eye."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -41,6 +42,7 @@ def resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(_halved(pixels, *size), size, interpolation=cv2.INTER_AREA)
 
 
+@lru_cache
 def fitted(width: float, height: float, side: int) -> tuple[int, int]:
     """The same shape, with no side longer than `side`."""
     scale = min(1, side / max(width, height))

@@ -59,14 +59,15 @@ def read_header(path: str) -> Header:
     """A blank one for a file that PyAV cannot open: its readers will say why."""
     with suppress(av.FFmpegError, InputError), open_container(path) as container:
         stream = main_stream(container)
-        codec, layout = stream.codec_context, stream.format
+        codec = stream.codec_context
+        layout = codec.format
         family = container.format.name.split(",")[0]
         facts = Container(
             codec=codec.codec.canonical_name,
             bit_depth=max(part.bits for part in layout.components) if layout else 8,
             hdr=codec.color_trc in HDR_TRANSFERS,
             # MP4 has it from its index. Elsewhere it may be what the encoder was asked for.
-            bit_rate=float(stream.bit_rate or 0) if family == "mov" else 0.0,
+            bit_rate=float(codec.bit_rate or 0) if family == "mov" else 0.0,
             sound=bool(container.streams.audio),
         )
         seconds = (container.duration or 0) / av.time_base
@@ -93,8 +94,10 @@ def video_bytes(path: str, beat: Callable[[], None]) -> int:
 def _is_mirrored(container: InputContainer, stream: av.VideoStream) -> bool:
     """PyAV 18 shows the display matrix only on a decoded frame."""
     with suppress(av.FFmpegError):
-        for frame in container.decode(stream):
-            return Orientation.of(frame).mirrored
+        for packet in container.demux(stream):
+            frames = packet.decode()
+            if not packet.is_discard:  # flushing spares the frames that a decoder waits for
+                return any(Orientation.of(f).mirrored for f in frames or stream.decode(None))
     return False
 
 

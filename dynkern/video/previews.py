@@ -11,6 +11,8 @@ PREVIEW_RATE = 10
 PREVIEW_SECONDS = PREVIEW_FRAMES / PREVIEW_RATE
 PREVIEW_BYTES = 9000
 THUMBNAIL_BYTES = 3600
+# For each quality, a picture's usual size against that at the first.
+JPEG_SIZES = {80: 1, 65: 0.74, 50: 0.6, 40: 0.52, 30: 0.43, 22: 0.35, 15: 0.26, 10: 0.19, 5: 0.1, 1: 0.05}
 
 
 def thumbnail(timed: list[Timed]) -> bytes:
@@ -44,10 +46,14 @@ def _colour(frame: Frame) -> np.ndarray:
 
 
 def jpeg_within(picture: np.ndarray, budget: int) -> bytes:
-    """The best quality that fits the budget."""
-    for quality in (80, 65, 50, 40, 30, 22, 15, 10, 5, 1):
+    """About the best quality that fits the budget."""
+    full_size = 0.0  # at the first quality, as the latest try suggests
+    for quality, share in JPEG_SIZES.items():
+        if full_size * share > budget and quality > 1:
+            continue
         options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
         data = cv2.imencode(".jpg", picture, options)[1]
         if data.size <= budget:
             break
+        full_size = data.size / share
     return data.tobytes()

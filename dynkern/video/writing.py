@@ -53,12 +53,12 @@ def _write(
     ):
         stream = container.add_stream(codec, exact_rate, options)
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = sample.shape[0] + below, sample.shape[1] + beside
-        stream.pix_fmt = layout
-        stream.codec_context.time_base = tick = tick or 1 / exact_rate
-        stream.codec_context.thread_count = 1
+        encoder = stream.codec_context
+        encoder.height, encoder.width = sample.shape[0] + below, sample.shape[1] + beside
+        encoder.pix_fmt, encoder.thread_count = layout, 1
+        encoder.time_base = tick = tick or 1 / exact_rate
         if suffix == ".mp4":  # or players would take large frames for BT.709
-            stream.codec_context.colorspace = BT601
+            encoder.colorspace = BT601
         for ticks, pixels in chain([first], frames):
             frame = _frame(
                 cv2.copyMakeBorder(pixels, 0, below, 0, beside, cv2.BORDER_REPLICATE), layout

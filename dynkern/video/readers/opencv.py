@@ -16,9 +16,6 @@ from dynkern.video.readers.base import Decoded, Reader, Unsuited, check_size, pl
 from dynkern.video.switches import environment
 
 EIGHT_BIT = {b"I420", b"Y42B", b"444P", b"Y41B", b"Y800"}
-# A read fails at the end, but also on a damaged packet and in a long run of sound, so it is tried
-# again once for each frame still owed. At the end a try takes microseconds.
-FEWEST_RETRIES, MOST_RETRIES = 100, 100_000
 
 
 @dataclass
@@ -57,7 +54,7 @@ class OpenCVReader(Reader):
             return buffer
 
         owed, failures = self.length - int(capture.get(cv2.CAP_PROP_POS_FRAMES)), 0
-        while failures < min(max(owed, 0) + FEWEST_RETRIES, MOST_RETRIES):
+        while failures < _tries(owed):
             if not capture.grab():
                 failures += 1
                 continue
@@ -81,6 +78,14 @@ class OpenCVReader(Reader):
         if across > 0 and down > 0:
             turned = get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
             self.pixel_aspect = down / across if turned else across / down
+
+
+def _tries(owed: int) -> int:
+    """A read fails at the end, but also on a damaged packet and in a long run of sound.
+
+    So it is tried once for each frame still owed, and some more unless the count was met exactly.
+    """
+    return min(max(owed, 0) + 100, 100_000) if owed else 5
 
 
 @contextmanager
