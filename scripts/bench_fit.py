@@ -1,4 +1,4 @@
-"""Measure `fit`: its CPU against a bare grab() loop, and its memory against a file's length.
+"""Measure `fit`: its CPU against a bare grab() loop, its use of two cores, and its memory.
 
 python scripts/bench_fit.py VIDEO
 
@@ -18,7 +18,10 @@ import cv2
 import numpy as np
 from _measure import cost, dynkern_cost
 
+HD = (1280, 720)
 CLIPS, COPIES, FRAMES = 5, 16, 120
+PIECE, PIECES = 500, 30  # frames, and their copies in a long file
+MATRICES = {"untagged": 2, "BT.709": 1}  # as ITU-T H.273 numbers them
 GRAB = """
 import sys, cv2
 for name in sys.argv[1:]:
@@ -34,31 +37,63 @@ def pictures(video: Path, size: tuple[int, int]) -> Iterable[np.ndarray]:
             yield cv2.resize(frame.to_ndarray(format="bgr24"), size, interpolation=cv2.INTER_CUBIC)
 
 
-def encode(path: Path, frames: Iterable[np.ndarray], size: tuple[int, int], preset: str) -> None:
+def encode(
+    path: Path, frames: Iterable[np.ndarray], size: tuple[int, int], preset: str, matrix: int = 2
+) -> None:
     with av.open(str(path), "w") as file:
         stream = file.add_stream("libx264", 25, {"crf": "23", "preset": preset})
-        stream.width, stream.height = size
+        encoder = stream.codec_context
+        (encoder.width, encoder.height), encoder.colorspace = size, matrix
         for frame in frames:
             file.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="bgr24")))
         file.mux(stream.encode())
 
 
-def speed(video: Path, folder: Path) -> None:
+def repeat(piece: Path, path: Path, times: int) -> None:
+    """Join copies of a file without encoding them again."""
+    with av.open(str(path), "w") as output:
+        for number in range(times):
+            with av.open(str(piece)) as file:
+                video = file.streams.video[0]
+                stream = output.streams[0] if number else output.add_stream_from_template(video)
+                for packet in file.demux(video):
+                    if packet.size:
+                        packet.pts += number * video.duration
+                        packet.dts += number * video.duration
+                        packet.stream = stream
+                        output.mux(packet)
+
+
+def compare(title: str, files: list[Path], frames: int, store: Path, jobs: int) -> None:
+    rate = sum(file.stat().st_size for file in files) * 8 / (len(files) * frames / 25) / 1e6
+    bare = cost([sys.executable, "-c", GRAB, *files])
+    fit = dynkern_cost("fit", *files, "--store", store, "--jobs", jobs)
+    print(
+        f"{title}, 720p H.264 at {rate:.1f} Mb/s: grab() takes {bare.cpu:.1f} s of CPU; "
+        f"fit --jobs {jobs}, start-up included, {fit.cpu / bare.cpu:.2f} times that, "
+        f"with {fit.cpu / fit.wall:.2f} cores busy"
+    )
+
+
+def short(video: Path, folder: Path) -> None:
     (clips := folder / "clips").mkdir()
-    source = iter(pictures(video, (1280, 720)))
+    source = iter(pictures(video, HD))
     for number in range(CLIPS):
-        encode(first := clips / f"{number}.mp4", islice(source, FRAMES), (1280, 720), "medium")
+        encode(first := clips / f"{number}.mp4", islice(source, FRAMES), HD, "medium")
         for copy in range(1, COPIES):
             shutil.copy(first, clips / f"{number}-{copy}.mp4")
     files = sorted(clips.iterdir())
-    rate = sum(file.stat().st_size for file in files) * 8 / (len(files) * FRAMES / 25) / 1e6
-    bare = cost([sys.executable, "-c", GRAB, *files])
-    fit = dynkern_cost("fit", clips, "--store", folder / "store")
-    print(
-        f"{len(files)} clips of {FRAMES} frames, 720p H.264 at {rate:.1f} Mb/s, start-up included"
-    )
-    print(f"  grab(): {1e3 * bare.cpu / len(files):.0f} ms of CPU a clip")
-    print(f"  fit: {fit.cpu / bare.cpu:.2f} times that, with {fit.cpu / fit.wall:.2f} cores busy")
+    compare(f"{len(files)} clips of {FRAMES} frames", files, FRAMES, folder / "short", 2)
+
+
+def long(video: Path, folder: Path) -> None:
+    """The luma plane gives the grey of an untagged file. BT.709 must go through colour."""
+    for name, matrix in MATRICES.items():
+        piece, path = folder / "piece.mp4", folder / f"{name}.mp4"
+        encode(piece, islice(pictures(video, HD), PIECE), HD, "medium", matrix)
+        repeat(piece, path, PIECES)
+        title = f"one {name} file of {PIECE * PIECES:,} frames"
+        compare(title, [path], PIECE * PIECES, folder / name, 2)
 
 
 def memory(video: Path, folder: Path) -> None:
@@ -67,15 +102,15 @@ def memory(video: Path, folder: Path) -> None:
         repeated = islice(cycle(frames), minutes * 60 * 25)
         encode(folder / f"{minutes}.mp4", repeated, (128, 72), "ultrafast")
     for split in ("file", "windows"):
-        short, long = (
+        minute, hour = (
             dynkern_cost(
                 "fit", folder / f"{n}.mp4", "--split", split, "--store", folder / f"{split}{n}"
             )
             for n in (1, 60)
         )
         print(
-            f"--split {split}: {short.megabytes:.0f} MB for a minute, and "
-            f"{long.megabytes / short.megabytes:.2f} times that for an hour"
+            f"--split {split}: {minute.megabytes:.0f} MB for a minute, and "
+            f"{hour.megabytes / minute.megabytes:.2f} times that for an hour"
         )
 
 
@@ -84,10 +119,10 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("video", type=Path)
-    parser.add_argument("--only", choices=["speed", "memory"])
+    parser.add_argument("--only", choices=["short", "long", "memory"])
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for part in (speed, memory):
+        for part in (short, long, memory):
             if given.only in (None, part.__name__):
                 part(given.video, Path(folder))
 

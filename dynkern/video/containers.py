@@ -59,7 +59,11 @@ def main_stream(container: InputContainer) -> av.VideoStream:
     stills = ("mjpeg", "png", "bmp")
     stream = max(
         streams,
-        key=lambda s: (s.frames != 1, s.codec_context.name not in stills, s.codec_context.width * s.codec_context.height),
+        key=lambda s: (
+            s.frames != 1,
+            s.codec_context.name not in stills,
+            s.codec_context.width * s.codec_context.height,
+        ),
     )
     check_size(stream.codec_context.width, stream.codec_context.height)
     stream.codec_context.thread_count = 1  # on more, FFmpeg conceals damage differently

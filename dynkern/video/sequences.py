@@ -18,8 +18,10 @@ _CAMERA = re.compile(r"(IMG|_MG|_?DSC[FN]?|PXL|DJI|GOPR|PICT|P(?=\*))(?![a-z])")
 _STILLS = re.compile(r"(?<![a-z])(thumb(nail)?|poster|photo|screenshot)s?(?![a-z])", re.IGNORECASE)
 
 
-def _group(names: Iterable[str]) -> dict[str, list[str]]:
-    files = [Path(name) for name in names if not name.startswith(".")]
+def group_pictures(entries: Iterable[os.DirEntry[str]]) -> dict[str, list[str]]:
+    """The names of a folder's numbered pictures, in order, by pattern."""
+    # Unlike the entry's own test, `isfile` passes over a link that loops.
+    files = [Path(e.name) for e in entries if not e.name.startswith(".") and os.path.isfile(e)]  # noqa: PTH113
     videos = {file.stem for file in files if VIDEO_SUFFIXES.fullmatch(file.suffix)}
     shapes: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
     for file in files:
@@ -44,20 +46,14 @@ def is_footage(pattern: Path, length: int, videos: int) -> bool:
 def frame_files(path: str) -> list[Path]:
     """The frames that a folder or a pattern stands for; none if it is neither."""
     target = Path(path)
-    if target.is_dir():
-        folder, frames = target, max(group_files(target).values(), key=len, default=[])
-    elif "*" in target.name and not target.exists() and target.parent.is_dir():
-        folder, frames = target.parent, group_files(target.parent).get(target.name, [])
-    else:
+    is_folder = target.is_dir()
+    if not is_folder and ("*" not in target.name or target.exists() or not target.parent.is_dir()):
         return []
-    return [folder / name for name in frames]
-
-
-def group_files(folder: str | Path) -> dict[str, list[str]]:
-    """The numbered pictures of a folder, in order, by pattern."""
+    folder = target if is_folder else target.parent
     with os.scandir(folder) as entries:
-        # Unlike the entry's own test, this one passes over a link that loops.
-        return _group([entry.name for entry in entries if os.path.isfile(entry)])  # noqa: PTH113
+        groups = group_pictures(entries)
+    frames = max(groups.values(), key=len, default=[]) if is_folder else groups.get(target.name, [])
+    return [folder / name for name in frames]
 
 
 def _counter(members: list[list[str]]) -> int:

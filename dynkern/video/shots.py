@@ -1,4 +1,9 @@
-"""Cutting a stream of frames where the shot changes."""
+"""Cutting a stream of frames where the shot changes.
+
+The blend has a detector of its own, for another job: it must step over every flash and corrupt
+frame, even at a clip's start, from the grey frames alone. This one must pass those by, and finds
+the cuts that only colour shows, and fades.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator

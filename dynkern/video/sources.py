@@ -26,7 +26,7 @@ def find_sources(paths: Iterable[str]) -> tuple[list[Source], list[tuple[str, st
 
 
 def exists(path: str) -> bool:
-    """Is the source with this path still there?"""
+    """Is the source with this path still there? `Source.at` also tells what it holds."""
     return Path(path).is_file() or bool(sequences.frame_files(path))
 
 
@@ -77,13 +77,13 @@ class _Search:
         self.fruitful.update(dict.fromkeys(visited, found))
         return found
 
-    def add_files(self, folder: str, files: list[str], alone: bool) -> bool:
+    def add_files(self, folder: str, files: list[os.DirEntry[str]], alone: bool) -> bool:
         """Add the videos and sequences of one folder. `alone`: it was named, and has no others."""
-        groups = sequences.group_files(folder)
+        groups = sequences.group_pictures(files)
         # One look tells frames from videos under a picture's suffix; a look at each is too slow.
         pictures = {key: names for key, names in groups.items() if not _is_video(folder, names[0])}
         framed = {name for names in pictures.values() for name in names}
-        videos = sum(self.consider(_join(folder, name)) for name in files if name not in framed)
+        videos = sum(self.consider(file.path) for file in files if file.name not in framed)
         chosen = {
             pattern: names
             for pattern, names in pictures.items()
@@ -147,14 +147,14 @@ def _matches(name: str) -> list[str]:
     return sorted(glob.glob(name.replace("[", "[[]"), recursive=True))  # noqa: PTH207
 
 
-def _listing(folder: str) -> tuple[list[str], list[str]]:
-    """The paths of the folders in a folder, and the names of all else; links come last."""
+def _listing(folder: str) -> tuple[list[str], list[os.DirEntry[str]]]:
+    """The paths of the folders in a folder, and all else that is in it; links come last."""
     with os.scandir(folder) as scan:
         entries = [e for e in scan if not e.name.startswith(".") and e.name not in _HOUSEKEEPING]
     entries.sort(key=lambda entry: (entry.is_symlink(), entry.name))
     folders = {e.name: e for e in entries if os.path.isdir(e)}  # noqa: PTH112 (never raises)
     below = [e.path for e in folders.values() if not _leads_up(e)]
-    return below, [e.name for e in entries if e.name not in folders]
+    return below, [e for e in entries if e.name not in folders]
 
 
 def _leads_up(entry: os.DirEntry[str]) -> bool:

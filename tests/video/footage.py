@@ -37,8 +37,8 @@ def encode(
     with av.open(path, "w", options=options) as container:
         quality = {"crf": "12", "preset": "ultrafast"} if codec == "libx264" else {}
         stream = container.add_stream(codec, rate, quality)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = layout
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = layout
         if key_every:
             stream.codec_context.gop_size, stream.codec_context.max_b_frames = (
                 key_every,

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from dynkern.basics.errors import InputError
+from dynkern.video import environment
 from dynkern.video.readers.base import Unsuited
 from dynkern.video.readers.opencv import OpenCVReader
 from dynkern.video.readers.pyav import PyAVReader
@@ -176,3 +177,12 @@ def test_libraries_are_imported_only_when_needed():
     )
     done = subprocess.run([sys.executable, "-c", script, REFERENCE], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("set()\nset()\n", "")
+
+
+def test_on_macos_the_decoders_load_in_silence_and_stderr_comes_back(monkeypatch, capfd):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    loaded = []
+    monkeypatch.setattr(environment, "import_module", lambda _: loaded.append(os.write(2, b"objc")))
+    environment.hush_double_ffmpeg()
+    os.write(2, b"after")
+    assert (len(loaded), capfd.readouterr().err) == (2, "after")

@@ -117,7 +117,7 @@ def test_a_display_matrix_is_obeyed(tmp_path, degrees, mirrored):
     frames, seen = drifting(4), []
     with av.open(path := tmp_path / "a.mp4", "w") as container:
         stream = container.add_stream("libx264", 25, {"crf": "5"})
-        stream.height, stream.width = frames[0].shape
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape
         stream.set_display_rotation(degrees, hflip=mirrored)
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.dstack([frame] * 3))))
