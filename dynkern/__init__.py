@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         vectors,
     )
     from dynkern.api.listing import list_kernels
+    from dynkern.api.moves import restore
     from dynkern.api.transformer import ClipKernel
     from dynkern.api.upkeep import check, compact, relocate, remove
 
@@ -61,6 +62,7 @@ __all__ = [
     "outliers",
     "relocate",
     "remove",
+    "restore",
     "search",
     "synth",
     "vectors",
@@ -71,6 +73,7 @@ _MODULES = {
     "ClipKernel": "transformer",
     "Collection": "collection",
     "list_kernels": "listing",
+    "restore": "moves",
     **{name: name for name in ("events", "explore", "fit")},
     **dict.fromkeys(["check", "compact", "relocate", "remove"], "upkeep"),
 }

@@ -1,31 +1,29 @@
-"""Groups of clips that show the same footage, and the best clip of each."""
+"""Groups of clips or files that show the same footage, each headed by the one to keep."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Unpack
 
-import numpy as np
-
-from dynkern.api.choices import (
-    resources_in,
-)
+from dynkern.api import choices
 from dynkern.api.keywords import ResourceOptions, public
-from dynkern.basics.limits import check_range
+from dynkern.basics.errors import UsageError
+from dynkern.basics.files import PathLike
+from dynkern.basics.limits import check_choice, check_range
 from dynkern.basics.progress import log
-from dynkern.basics.wording import Option
+from dynkern.basics.text import counted, in_units, some
+from dynkern.basics.wording import Call, Message, Option
 from dynkern.compute.resources import Resources
-from dynkern.copies.clipwise.copies import mention_samples, stored_tracks
-from dynkern.copies.clipwise.grouping import find_groups, verify
+from dynkern.copies.groups import Group, Member
 from dynkern.copies.settings import COPY_DISTANCE
 from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
     from dynkern.api.collection import Collection
+    from dynkern.copies.holdings import Holdings
 
-COLUMNS = "group", "clip", "distance", "best", "width", "height", "seconds", "note"
-# What makes a copy the best, in turn: the words for having the most of it, and for having less.
-MERITS = ("highest resolution", "smaller"), ("longest", "shorter"), ("highest rate", "lower rate")
-TOLERANCE = 0.95  # a merit this near the greatest counts as equal to it
+COLUMNS = (
+    *("group", "clip", "distance", "best", "width", "height", "seconds", "note"),
+    *("path", "bytes", "relation", "own_seconds"),
+)
 
 
 @public
@@ -34,69 +32,143 @@ def duplicates(
     *,
     max_distance: float = COPY_DISTANCE,
     exact: bool = False,
+    by: str | None = None,
+    against: "PathLike | Collection | None" = None,
+    move_to: PathLike | None = None,
+    parts: bool = False,
     **options: Unpack[ResourceOptions],
 ) -> Table:
-    """Groups of copies, each with its best clip first. Nothing is deleted.
+    """Groups of copies, each headed by the one to keep. Nothing is deleted.
+
+    A row's `relation` to its best is "same", "part" (the best has all of it, and more) or
+    "overlap" (it has `own_seconds` of footage that the best lacks). `note` gives the reasons.
 
     Args:
-        max_distance: From 0, for the same frames only, to 0.9.
-        exact: Compare all pairs even in a large store, with no shortlist.
+        max_distance: From 0, for the very same frames, to 0.9. Above 0.3 look-alikes join.
+        exact: Search without an approximate index, however large the store.
+        by: "clip" or "file", which differ in a split store. By clip, unless files are moved.
+        against: An archive: another store or Collection. Only its files head the groups.
+        move_to: A folder to move the "same" files into, with a list by which `restore` undoes it.
+        parts: Move the "part" files too.
     """
+    from dynkern.api import moves
+
     check_range(Option("max_distance"), max_distance, 0, 0.9)
-    resources, clips = resources_in(options), self._clips
-    groups = find_groups(clips, resources, None, 1 - max_distance, exact)
-    if len(clips) == 1:
+    by = by or ("clip" if move_to is None else "file")
+    check_choice(Option("by"), by, ("clip", "file"))
+    if parts and move_to is None:
+        raise UsageError(Option("parts"), " says what to move. Add ", Option("move_to"), ".")
+    if move_to is not None and by == "clip":
+        raise UsageError("Only whole files can be moved. Drop ", Option("by", "clip"), ".")
+    clips, resources = self._clips, choices.resources_in(options)
+    archive = None if against is None else choices.read_against(clips, against)
+    if move_to is not None:
+        clips, folder = moves.prepare(clips, move_to)
+    groups = _groups(clips, archive, by == "file", 1 - max_distance, exact, resources)
+    _summarize(clips, groups, by, archive is not None)
+    table = as_table(groups)
+    if move_to is not None:
+        table.skipped.update(moves.move_spares(clips, groups, folder, parts))
+        self._all = Clips.read(clips.store)
+    return table
+
+
+def duplicate_files(clips: Clips, resources: Resources) -> list[Group]:
+    """The groups among the files of these clips, which may be any subset of a store's."""
+    return _groups(clips, None, True, 1 - COPY_DISTANCE, False, resources)
+
+
+def as_table(groups: list[Group]) -> Table:
+    numbered = enumerate(groups, 1)
+    return Table(COLUMNS, [(n, *_row(member)) for n, group in numbered for member in group.members])
+
+
+def _groups(
+    clips: Clips,
+    archive: Clips | None,
+    by_file: bool,
+    least_match: float,
+    exact: bool,
+    resources: Resources,
+) -> list[Group]:
+    from dynkern.copies.candidates import Candidates, Search
+    from dynkern.copies.grouping import groups_against, groups_within
+    from dynkern.copies.holdings import Holdings
+
+    ours = Holdings(clips, by_file)
+    theirs = ours if archive is None else Holdings(archive, by_file)
+    if archive is not None:
+        ours.leave_out_shared(theirs)
+    candidates = Candidates(ours, theirs, Search(least_match, exact, resources.budget))
+    groups = groups_within(candidates) if archive is None else groups_against(candidates)
+    for holdings in dict.fromkeys([ours, theirs]):
+        _mention_disk(holdings, bool(groups))
+    return groups
+
+
+def _row(member: Member) -> tuple[object, ...]:
+    copy, is_best = member.copy, member.relation == "best"
+    released = copy.name, member.distance, is_best, copy.width, copy.height, round(copy.seconds, 3)
+    relation = None if is_best else member.relation
+    return *released, member.note, copy.path, copy.bytes, relation, member.own_seconds
+
+
+def _mention_disk(holdings: "Holdings", grouped: bool) -> None:
+    sources, store = holdings.sources, holdings.clips.store
+    if not holdings.reachable and not store.in_memory:
+        log.warning(
+            f"None of the files of {store.path} can be reached, so the answer is from its records "
+            "alone. Check that a group's best still exists before you act on it."
+        )
+    forget = " ", Call("relocate"), " follows a move; ", Call("remove", missing=True), " forgets."
+    refit = " ", Call("remove"), " and ", Call("fit"), " store a file anew."
+    for files, state, remedy in (
+        (holdings.gone, "missing from the disk", forget),
+        (holdings.changed, "changed since the fit, or unreadable", refit),
+        (holdings.second_names, "counted already, under another name or in the archive", ()),
+        (holdings.moved, "moved aside already", ()),
+    ):
+        if names := [sources.name(file) for file in sorted(files)]:
+            left = f"Left out {counted(len(names), 'file')} {state}: {some(names)}."
+            log.warning(Message(left, *remedy))
+    if grouped and None in holdings.facts.values():
+        log.warning(
+            Message(
+                f"{store.path} has no measure of quality for some files, so their best was chosen "
+                "by size, length and rate alone, and sound is unknown. Run ",
+                Call("fit"),
+                " with no path to add it.",
+            )
+        )
+
+
+def _summarize(clips: Clips, groups: list[Group], by: str, archived: bool) -> None:
+    total = counted(len(clips) if by == "clip" else len(clips.sources), by)
+    copies = [member for group in groups for member in group.copies]
+    if archived:
+        had = sum(member.relation != "overlap" for member in copies)
+        log.warning(f"The archive has all the footage of {had:,} of the {total}.")
+    elif len(clips) == 1:
         log.warning("The store holds one clip, so there is nothing for it to be a copy of.")
     elif not groups:
-        log.warning(f"None of the {len(clips):,} clips is a copy of another.")
-    elif np.ptp(clips.models.digests) == 0:
+        log.warning(f"None of the {total} is a copy of another.")
+    elif len(copies) + 1 == len(clips) and all(
+        m.copy.is_identical(groups[0].best.copy) for m in copies
+    ):
         log.warning(f"All {len(clips):,} clips are identical.")
-    mention_samples(clips, "trimmed copies")
-    numbered = enumerate(groups, 1)
-    return Table(COLUMNS, [(n, *row) for n, group in numbered for row in _rows(clips, group)])
+    if not all(member.copy.whole for member in copies):
+        advice = "These are clips. To see which files can go, use "
+        log.warning(Message(advice, Option("by", "file"), "."))
+    elif any(member.freed for member in copies):
+        room = {
+            "same": sum(g.spare_bytes for g in groups),
+            "part": sum(g.part_bytes for g in groups),
+        }
+        amounts = (f"{in_units(size)} in `{kind}` files" for kind, size in room.items() if size)
+        log.warning(f"Room that could be freed: {', and '.join(amounts)}.")
 
 
-def duplicate_groups(clips: Clips, resources: Resources, D: np.ndarray | None) -> list[list[int]]:
-    """Each group's clips, the best first. `D` is the blend's distances, if they are at hand."""
-    groups = find_groups(clips, resources, D, 1 - COPY_DISTANCE, exact=False)
-    return [_best_first(clips, group)[0] for group in groups]
-
-
-def _merits(clips: Clips, group: list[int]) -> np.ndarray:
-    rows = clips.table[group]
-    pixels = rows["width"].astype(float) * rows["height"]
-    return np.column_stack([pixels, rows["end"] - rows["start"], rows["rate"]])
-
-
-def _best_first(clips: Clips, group: list[int]) -> tuple[list[int], str]:
-    """The group with its best clip moved to the front, and why that is the best."""
-    left, reasons = np.ones(len(group), bool), []
-    for merit, (most, _) in zip(_merits(clips, group).T, MERITS, strict=True):
-        beaten = left & (merit < TOLERANCE * merit[left].max())
-        reasons += [most] if beaten.any() else []
-        left &= ~beaten
-    equals = np.array(group)[left]
-    best = int(equals[0])
-    if len(equals) > 1:  # edits lead away from the original, each in its own direction
-        sketches = clips.models[equals].load(["sketch"])["sketch"].astype(float)
-        best = int(equals[np.argmin(np.abs(sketches - np.median(sketches, axis=0)).sum(axis=1))])
-        reasons.append("most typical of equals" if best != equals[0] else "first of equals")
-    return [best, *(clip for clip in group if clip != best)], ", ".join(reasons)
-
-
-def _rows(clips: Clips, group: list[int]) -> Iterator[tuple[object, ...]]:
-    group, why = _best_first(clips, group)
-    best, merits, digests = group[0], _merits(clips, group), clips.models.digests
-    for clip, own in zip(group, merits, strict=True):
-        lower = zip(MERITS, own < TOLERANCE * merits[0], strict=True)
-        distance, notes = 0.0, [less for (_, less), is_lower in lower if is_lower]
-        if clip == best:
-            notes = [why]
-        elif digests[clip] == digests[best]:
-            notes.append("same frames")
-        else:
-            found = verify(clips, stored_tracks(clips, [best, clip]), best, clip)
-            distance = round(1 - found.match, 4)
-            notes += ["mirrored"] if found.mirrored else []
-        size = *clips.table[["width", "height"]][clip].item(), round(own[1], 3)
-        yield clips.name(clip), distance, clip == best, *size, ", ".join(notes)
+def duplicate_groups(clips: Clips, resources: Resources, D: object) -> list[list[int]]:
+    """Each group's files by their first clips, the best first."""
+    groups = duplicate_files(clips, resources)
+    return [[clips.sources.clips_of(m.copy.source).start for m in g.members] for g in groups]

@@ -23,10 +23,7 @@ class Detail(NamedTuple):
     middle: float  # in the busy cells, of frequencies that both hold well, and all finer ones
     fine: float  # the same, from those that the smaller copy can barely hold
     noise: float  # of fine frequencies, in the plain cells
-    doubt: float  # how far these may be out, since the copies were sampled at other moments
-
-    def swapped(self) -> "Detail":
-        return Detail(-self.middle, -self.fine, -self.noise, self.doubt)
+    doubt: float  # how far these may be out, if the copies were sampled or graded differently
 
 
 def compare(first: Facts, other: Facts, stretches: list[Stretch]) -> Detail | None:
@@ -45,7 +42,8 @@ def compare(first: Facts, other: Facts, stretches: list[Stretch]) -> Detail | No
     sides = (other.height, other.width) if stretches[0].turn % 180 else (other.width, other.height)
     highest = np.minimum((first.width, first.height), sides) / (2 * CELLS)
     A, B = (_energies(np.concatenate(spectra)) for spectra in (ours, theirs))
-    B /= np.median((_coarse(B) + 1) / (_coarse(A) + 1))
+    contrast = np.median((_coarse(B) + 1) / (_coarse(A) + 1))
+    B /= contrast
     middle, fine = (
         _ratios(*(_from(E, share * highest) for E in (A, B))) for share in (MIDDLE, FINE)
     )
@@ -53,6 +51,7 @@ def compare(first: Facts, other: Facts, stretches: list[Stretch]) -> Detail | No
     by_moment = np.median(middle, axis=1)
     apart = np.median(np.concatenate(gaps)) > SAME_MOMENT
     doubt = 0.03 + 2.5 * by_moment.std(ddof=1) / np.sqrt(len(by_moment)) if apart else 0
+    doubt += max(abs(np.log(contrast)) - 0.15, 0)
     noise = np.log(floors[0] / floors[1])
     return Detail(*(float(np.median(values)) for values in (middle, fine, noise, doubt)))
 

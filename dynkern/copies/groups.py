@@ -22,6 +22,7 @@ class Copy:
     start: float  # seconds
     end: float
     whole: bool  # it stands for all of its file
+    ends_known: bool  # False if the file may go on past its track, as in a split store of format 1
     width: int
     height: int
     rate: float

@@ -5,7 +5,6 @@ cost grows with the side of the picture and the root of the length. Frequencies 
 cycles a picture, which lets copies of any two sizes be compared.
 """
 
-import math
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Self
 
@@ -14,6 +13,7 @@ import numpy as np
 from dynkern.basics.arrays import Arrays
 from dynkern.models.base import Field, FileModel
 from dynkern.video.contents import contents_of
+from dynkern.video.timing import Looks
 
 if TYPE_CHECKING:
     from dynkern.video.clip import Recording, Sight
@@ -47,6 +47,10 @@ class Facts:
     bytes: int  # 0 for an array in memory
     digest: np.ndarray  # (32,) SHA-256 of every byte; zeros for an array in memory
 
+    @property
+    def sha256(self) -> str | None:
+        return self.digest.tobytes().hex() if self.bytes else None
+
     @classmethod
     def of(cls, arrays: Arrays) -> Self:
         values = (arrays[f"quality/{field.name}"] for field in fields(cls))
@@ -67,8 +71,7 @@ class Quality(FileModel):
     )
 
     def __init__(self) -> None:
-        self._start: float | None = None
-        self._due = 0.24  # seconds from the start; just short of a frame's time at common rates
+        self._looks = Looks()
         self._times: list[float] = []
         self._spectra: list[np.ndarray] = []
         self._grid = np.zeros((2, BLOCK))
@@ -78,11 +81,7 @@ class Quality(FileModel):
     def see(self, sight: "Sight") -> None:
         if sight.small.ndim != 2:
             return
-        if self._start is None:
-            self._start = sight.time
-        if sight.time - self._start >= self._due:
-            while self._due <= sight.time - self._start:
-                self._due += _interval(self._due)
+        if self._looks.due(sight.time):
             self._sample(sight.time, sight.full())
             self._fresh_shares += _fresh_share(self._burst)
             self._burst = []
@@ -118,11 +117,6 @@ class Quality(FileModel):
             self._times.append(time)
             self._spectra.append(np.stack([_spectra(rows), _spectra(columns).swapaxes(0, 1)]))
             self._grid += [_edges_by_phase(rows), _edges_by_phase(columns)]
-
-
-def _interval(elapsed: float) -> float:
-    """Half a second at first, and twice as long each time that the file proves four times so."""
-    return 0.5 * 2 ** int(math.log(max(elapsed / 2, 1), 4))
 
 
 def _lines(picture: np.ndarray) -> np.ndarray:

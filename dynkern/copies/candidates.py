@@ -1,0 +1,119 @@
+"""Which items may be copies of which, and what any two of them share."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from dynkern.copies import align, find
+from dynkern.copies.holdings import Holdings
+from dynkern.copies.relate import Likeness, likeness
+from dynkern.copies.stretch import Pair, Stretch
+from dynkern.copies.track import Track
+
+
+@dataclass(frozen=True)
+class Search:
+    least_match: float
+    exact: bool
+    memory: int  # bytes
+
+
+class Candidates:
+    """Between our items and theirs, which may be the same."""
+
+    def __init__(self, ours: Holdings, theirs: Holdings, search: Search) -> None:
+        self.ours, self.theirs, self.search = ours, theirs, search
+        self.of: dict[int, set[int]] = defaultdict(set)  # for an item of ours, some of theirs
+        self._found: dict[tuple[int, int], list[Stretch]] = {}  # by the files that were searched
+        self._check_twins()
+        self._searched = _first_twins(ours), _first_twins(theirs)
+        pairs = list(self._pairs()) if search.least_match < 1 else []
+        twins = defaultdict(list)
+        for file, first in self._searched[0].items():
+            twins[first].append(file)
+        self.twinned = {file for files in twins.values() if len(files) > 1 for file in files}
+        if ours is not theirs:  # within a store, a twin is reached through its first
+            pairs = [pair._replace(first=file) for pair in pairs for file in twins[pair.first]]
+        links = {link for pair in pairs for link in self._links(pair)} | set(self._equals())
+        ours.check(ours.file_of(a) for a, _ in links)
+        theirs.check(theirs.file_of(b) for _, b in links)
+        for a, b in links:
+            if ours.counts(ours.file_of(a)) and theirs.counts(theirs.file_of(b)):
+                self.of[a].add(b)
+                if ours is theirs:
+                    self.of[b].add(a)
+
+    def likeness(self, a: int, b: int) -> Likeness:
+        first, other = self.ours.copy(a), self.theirs.copy(b)
+        stretches = partial(self._stretches, first.source, other.source)
+        return likeness(first, other, stretches, self.search.least_match)
+
+    def _check_twins(self) -> None:
+        """Read in full the files that may be identical, which their fingerprints only suggest."""
+        sides = dict.fromkeys([self.ours, self.theirs])
+        seen = Counter(side.sources.fingerprint(f) for side in sides for f in side.files())
+        for side in sides:
+            side.check((f for f in side.files() if seen[side.sources.fingerprint(f)] > 1), True)
+
+    def _pairs(self) -> Iterator[Pair]:
+        """One of each set of identical files is searched, lest they crowd out the rest."""
+        ours, theirs = (sorted(set(files.values())) for files in self._searched)
+        tracks = self.theirs.tracks.subset(theirs)
+        options = {"memory": self.search.memory, "idle": True, "exact": self.search.exact}
+        if self.ours is self.theirs:
+            is_split = len(self.ours.clips) > len(self.ours.sources) and not self.ours.by_file
+            found = find.among(tracks, repeats=is_split, **options)
+        else:
+            found = find.against(self.ours.tracks.subset(ours), tracks, **options)
+        for first, other, stretches in found:
+            pair = Pair(ours[first], theirs[other], stretches)
+            self._found[pair.first, pair.other] = stretches
+            yield pair
+
+    def _links(self, pair: Pair) -> Iterator[tuple[int, int]]:
+        for stretch in pair.stretches:
+            for a in self.ours.items_during(pair.first, stretch.start, stretch.end):
+                start, end = stretch.start, stretch.end
+                if not self.ours.by_file:
+                    row = self.ours.clips.table[a]
+                    start, end = max(start, row["start"]), min(end, row["end"])
+                during = stretch.other_time(start), stretch.other_time(end)
+                yield from ((a, b) for b in self.theirs.items_during(pair.other, *during))
+
+    def _equals(self) -> Iterator[tuple[int, int]]:
+        """Items that may have the same frames, each with the first such. No motion is needed."""
+        firsts: dict[Hashable, int] = {}
+        for item, key in _keyed(self.theirs):
+            firsts.setdefault(key, item)
+        for item, key in _keyed(self.ours):
+            if key in firsts and (firsts[key] != item or self.ours is not self.theirs):
+                yield item, firsts[key]
+
+    def _stretches(self, first: int, other: int) -> list[Stretch]:
+        a, b = self._searched[0][first], self._searched[1][other]
+        if self.ours is self.theirs and a == b:
+            repeats = self._found.get((a, a), [])
+            itself = [_entire(self.ours.track(a))] if first != other else []
+            return [*itself, *repeats, *(stretch.swapped() for stretch in repeats)]
+        if self.ours is self.theirs and a > b:
+            return [stretch.swapped() for stretch in self._stretches(other, first)]
+        if (a, b) not in self._found:
+            self._found[a, b] = align.shared(self.ours.track(a), self.theirs.track(b), idle=True)
+        return self._found[a, b]
+
+
+def _first_twins(holdings: Holdings) -> dict[int, int]:
+    """For each file, the first that is identical to it."""
+    firsts: dict[object, int] = {}
+    return {f: firsts.setdefault(holdings.digests.get(f, f), f) for f in holdings.files()}
+
+
+def _keyed(holdings: Holdings) -> Iterator[tuple[int, Hashable]]:
+    for file in holdings.files():
+        for item in holdings.items_of(file):
+            yield from ((item, key) for key in holdings.keys(item))
+
+
+def _entire(track: Track) -> Stretch:
+    return Stretch(track.start, track.end, track.start, track.end, 1.0, track.seconds)

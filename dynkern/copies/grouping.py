@@ -1,0 +1,117 @@
+"""Gathering copies around the one to keep. A member is verified against that one, and no other."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from dynkern.basics.progress import progress
+from dynkern.copies import best, notes
+from dynkern.copies.best import LEAST_LENGTH
+from dynkern.copies.candidates import Candidates
+from dynkern.copies.groups import Copy, Group
+from dynkern.copies.relate import Likeness
+
+LEAST_SHARE = 0.55  # of the shorter of two
+LEAST_WINDOW_SHARE = 0.4  # since a copy's windows may straddle the original's evenly
+TOUCHING = 0.02  # seconds
+
+Circle = dict[int, Likeness]  # how each of some items stands to one other
+
+
+def groups_within(candidates: Candidates) -> list[Group]:
+    """In the order of their first items. The longest item that is left starts each."""
+    free, groups = set(candidates.of), {}
+    seeds = sorted(free, key=lambda item: (-round(candidates.ours.copy(item).seconds, 3), item))
+    with progress("Grouping", len(seeds)) as advance:
+        for seed in seeds:
+            while seed in free:
+                head, circle = _group(candidates, seed, free)
+                free -= {head, *circle}
+                if circle:
+                    groups[min(head, *circle)] = notes.group(circle[i] for i in sorted(circle))
+            advance(1)
+    return [groups[first] for first in sorted(groups)]
+
+
+def groups_against(candidates: Candidates) -> list[Group]:
+    """Each of our items under the one of theirs that has the most of it, at the best quality."""
+    circles = defaultdict(list)
+    for item, heads in sorted(candidates.of.items()):
+        pairs = {head: candidates.likeness(item, head) for head in sorted(heads)}
+        if pairs := {b: pair for b, pair in pairs.items() if _belongs(candidates, pair)}:
+            head = min(pairs, key=lambda b: _shortfall(pairs[b]))
+            circles[head].append(pairs[head])
+    return [notes.group(circle, archived=True) for circle in circles.values()]
+
+
+def _shortfall(pair: Likeness) -> tuple[object, ...]:
+    needed = pair.relation == "overlap" or bool(notes.advantages(pair))
+    return pair.own_seconds, needed, pair.relation != "same", -(pair.other.bytes or 0), -pair.match
+
+
+def _group(candidates: Candidates, seed: int, free: set[int]) -> tuple[int, Circle]:
+    head, circle = seed, _circle(candidates, seed, [seed], free)
+    longest = candidates.ours.copy(seed).seconds
+    for item in sorted(circle):
+        if circle[item].first.seconds >= LEAST_LENGTH * longest:
+            pair = circle[item] if head == seed else candidates.likeness(item, head)
+            if _belongs(candidates, pair) and _beats(candidates, pair, item, head):
+                head = item
+    if head != seed:
+        circle = _circle(candidates, head, [seed, *circle], free)
+    # Identical files that the best cannot replace are of more use in a group of their own.
+    twins = {
+        item for item, pair in circle.items() if pair.first.whole and _has_twin(candidates, item)
+    }
+    return head, {
+        i: pair for i, pair in circle.items() if i not in twins or pair.relation != "overlap"
+    }
+
+
+def _circle(candidates: Candidates, head: int, known: Iterable[int], free: set[int]) -> Circle:
+    """The free copies of `head`. A copy's own candidates are tried too: no index finds all."""
+    tried, circle = {head}, Circle()
+    due = {*known, *candidates.of[head]}
+    while due := (due & free) - tried:
+        tried |= due
+        pairs = {item: candidates.likeness(item, head) for item in due}
+        found = {item: pair for item, pair in pairs.items() if _belongs(candidates, pair)}
+        circle |= found
+        due = {other for item in found for other in candidates.of[item]}
+    return _apart(candidates.ours.copy(head), circle)
+
+
+def _belongs(candidates: Candidates, pair: Likeness) -> bool:
+    first, other = pair.first, pair.other
+    windows = candidates.ours.clips.manifest.settings.split == "windows"
+    least = LEAST_WINDOW_SHARE if windows and not (first.whole or other.whole) else LEAST_SHARE
+    return pair.share >= least and other.seconds >= LEAST_LENGTH * first.seconds
+
+
+def _apart(head: Copy, circle: Circle) -> Circle:
+    """Keep clips of one file that touch out of one group, unless their frames are the same."""
+    kept, by_file = Circle(), defaultdict(list, {head.source: [head]})
+    for item in sorted(circle, key=lambda item: (-circle[item].share, item)):
+        copy, reach = circle[item].first, -TOUCHING if circle[item].same_frames else TOUCHING
+        near = by_file[copy.source]
+        if not any(copy.start < c.end + reach and c.start < copy.end + reach for c in near):
+            kept[item] = circle[item]
+            near.append(copy)
+    return kept
+
+
+def _beats(candidates: Candidates, pair: Likeness, item: int, head: int) -> bool:
+    if merits := best.merits(pair):
+        return merits[0].lead > 0
+
+    def standing(item: int) -> tuple[bool, bool]:
+        """Keeping these lets the most room be freed."""
+        look = candidates.ours.copy(item).disk
+        return look is not None and look.names > 1, _has_twin(candidates, item)
+
+    if standing(item) != standing(head):
+        return standing(item) > standing(head)
+    return (best.tie_break(pair) or head - item) > 0
+
+
+def _has_twin(candidates: Candidates, item: int) -> bool:
+    return candidates.ours.file_of(item) in candidates.twinned

@@ -1,0 +1,172 @@
+"""How one copy stands to another, judged on all of its footage. What is unknown is its own."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from dynkern.copies import marks
+from dynkern.copies.groups import Copy, Kind
+from dynkern.copies.settings import COPY_DISTANCE
+from dynkern.copies.stretch import WHOLE, Stretch
+from dynkern.copies.track import Track
+
+SLACK = 0.26  # seconds by which an end of a stretch may be out
+LEADER = 10  # seconds of silent black that are not footage
+FROZEN = 0.25  # grey levels: the standard deviation in time of a still that is held
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Two copies, and the stretches that they share, in which the second is the other."""
+
+    first: Copy
+    other: Copy
+    stretches: tuple[Stretch, ...]
+    same_frames: bool = False
+
+    def swapped(self) -> "Likeness":
+        stretches = sorted((s.swapped() for s in self.stretches), key=lambda s: s.start)
+        return Likeness(self.other, self.first, tuple(stretches), self.same_frames)
+
+    @property
+    def match(self) -> float:
+        seconds = [stretch.seconds for stretch in self.stretches]
+        return float(np.average([stretch.match for stretch in self.stretches], weights=seconds))
+
+    @property
+    def longest(self) -> Stretch:
+        return max(self.stretches, key=lambda stretch: stretch.seconds)
+
+    @cached_property
+    def share(self) -> float:
+        """Of the shorter one's footage. Black is no evidence, and a gap is none against."""
+        if self.same_frames:
+            return 1.0
+        if not self.stretches:
+            return 0.0
+        return max(_covered_share(side.first.track(), side.stretches) for side in self._sides)
+
+    @cached_property
+    def has_more_picture(self) -> bool:
+        return bool(self._wider)
+
+    @cached_property
+    def own_seconds(self) -> float:
+        """The time for which the first shows what the other is not known to show."""
+        if self.first.is_identical(self.other):
+            return 0.0
+        track = self.first.track()
+        # A looser limit may join look-alikes, but can never make one of them needless.
+        sure = [s for s in self.stretches if s.match >= 1 - COPY_DISTANCE and s not in self._wider]
+        own = ~(_covered(track, sure) & track.seen)
+        leader = own & track.blank
+        leader &= self._is_silent and leader.sum() * track.step <= LEADER
+        edges = np.diff(own & ~leader, prepend=False, append=False)
+        starts, stops = np.flatnonzero(edges).reshape(-1, 2).T
+        beyond = np.pad(leader, 1, constant_values=True)
+        runs, at_an_end = (stops - starts) * track.step, beyond[starts] | beyond[stops + 1]
+        slack = min(max(SLACK, 2 / min(self.first.rate, self.other.rate)), track.seconds / 4)
+        return float(runs[runs > np.where(at_an_end, slack, 0)].sum())
+
+    @property
+    def own_sound(self) -> str:
+        """Why the first may have sound that the other lacks, if there is a reason."""
+        ours, theirs = self.first.facts, self.other.facts
+        if not (ours and theirs and ours.sound) or self.first.is_identical(self.other):
+            return ""
+        if not theirs.sound:
+            return "has sound that the best lacks"
+        return "a still, whose sound may differ" if is_frozen(self.first.track()) else ""
+
+    @property
+    def is_partly_unknown(self) -> bool:
+        """Does the store lack some of the first one's footage?"""
+        known = self.first.ends_known and self.first.track().seen.all()
+        return not (known or self.first.is_identical(self.other))
+
+    @cached_property
+    def relation(self) -> Kind:
+        if self.own_seconds or self.own_sound or self.is_partly_unknown:
+            return "overlap"
+        return "part" if self._sides[1].lacking_seconds else "same"
+
+    @property
+    def lacking_seconds(self) -> float:
+        """Like `own_seconds`, but a crop counts as the whole picture."""
+        whole = tuple(replace(stretch, crop=WHOLE) for stretch in self.stretches)
+        return replace(self, stretches=whole).own_seconds
+
+    @cached_property
+    def _sides(self) -> tuple["Likeness", "Likeness"]:
+        return self, self.swapped()
+
+    @cached_property
+    def _wider(self) -> list[Stretch]:
+        """The stretches in which the first shows more of the scene, or may."""
+        return [s for s in self.stretches if marks.surround(self.first.track(), s) != "nothing"]
+
+    @property
+    def _is_silent(self) -> bool:
+        return self.first.facts is not None and not self.first.facts.sound
+
+
+def likeness(
+    first: Copy, other: Copy, find: Callable[[], list[Stretch]], least_match: float
+) -> Likeness:
+    """What two copies share. `find` gives the stretches that their files do."""
+    ours, theirs = first.track(), other.track()
+    if first.is_identical(other) or _equal(ours, theirs):
+        whole = Stretch(ours.start, ours.end, theirs.start, theirs.end, 1.0, ours.seconds)
+        return Likeness(first, other, (whole,), same_frames=True)
+    kept = [
+        part
+        for stretch in (find() if least_match < 1 else [])
+        if stretch.match >= least_match and (part := _within(stretch, first, other))
+    ]
+    moving = [stretch for stretch in kept if stretch.moving]
+    # Two quiet recordings of a fixed camera look the same too, but neither is frozen.
+    alike = abs(first.seconds - other.seconds) <= SLACK
+    is_still = not moving and alike and (is_frozen(ours) or is_frozen(theirs))
+    return Likeness(first, other, tuple(kept if is_still else moving))
+
+
+def is_frozen(track: Track) -> bool:
+    """Is it one picture, held?"""
+    some = track.frames[track.seen][:: len(track) // 256 + 1]
+    return len(some) > 0 and float(some.std(axis=0).mean()) < FROZEN
+
+
+def _equal(first: Track, other: Track) -> bool:
+    """Is one the other to the last bit, with something to be seen in it?"""
+    return (
+        np.array_equal(first.frames, other.frames)
+        and np.array_equal(first.seen, other.seen)
+        and bool((first.seen & ~first.blank).any())
+    )
+
+
+def _within(stretch: Stretch, first: Copy, other: Copy) -> Stretch | None:
+    """The part of a stretch that lies in two clips."""
+    back, start, end = stretch.swapped(), stretch.start, stretch.end
+    if not first.whole:
+        start, end = max(start, first.start), min(end, first.end)
+    if not other.whole:
+        start, end = max(start, back.other_time(other.start)), min(end, back.other_time(other.end))
+    if end <= start:
+        return None
+    times = {"other_start": stretch.other_time(start), "other_end": stretch.other_time(end)}
+    return replace(stretch, start=start, end=end, moving=min(stretch.moving, end - start), **times)
+
+
+def _covered(track: Track, stretches: Iterable[Stretch]) -> np.ndarray:
+    covered, times = np.zeros(len(track), bool), track.times
+    for stretch in stretches:
+        covered[slice(*np.searchsorted(times, [stretch.start, stretch.end + 1e-9]))] = True
+    return covered
+
+
+def _covered_share(track: Track, stretches: tuple[Stretch, ...]) -> float:
+    footage = track.seen & ~track.blank
+    return float((_covered(track, stretches) & footage).sum() / max(footage.sum(), 1))
