@@ -3,14 +3,16 @@
     @compiled
     def add_rows(rows: np.ndarray, total: np.ndarray) -> None: ...
 
-A loop releases the GIL, checks no bounds, divides by zero as NumPy does, and may call other loops.
-It is compiled again when its own file changes, or that of a function that it calls.
+A loop works on arrays and numbers alone. It releases the GIL, checks no bounds, divides by zero as
+NumPy does, and may call other loops. It is compiled again when its own file changes, or that of a
+function that it calls.
 """
 
 import pickle
 import sys
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -62,7 +64,9 @@ class Loop(Generic[Arguments, Result]):
         self.function.__qualname__ = f"{self.function.__name__}_{zlib.crc32(sources):08x}"
         fastmath = set(self.freedoms)
         jit = numba.njit(cache=cache, nogil=True, error_model="numpy", fastmath=fastmath)
-        return jit(self.function)
+        dispatcher = jit(self.function)
+        _load_lightly(dispatcher)
+        return dispatcher
 
     def _globals(self) -> list[object]:
         return [self.function.__globals__.get(name) for name in self.function.__code__.co_names]
@@ -101,6 +105,24 @@ def compiled(function: Callable[Arguments, Result]) -> Loop[Arguments, Result]:
 def compiled_sums(function: Callable[Arguments, Result]) -> Loop[Arguments, Result]:
     """As `compiled`, but sums may be reordered, which lets a sum along a row use SIMD."""
     return Loop(function, EXACT | {"reassoc", "nsz"})
+
+
+def _load_lightly(dispatcher: Any) -> None:
+    """Spare a cached loop the import of Numba's whole library, and with it SciPy: half a second.
+
+    A loop over arrays and numbers needs only the runtime. These names are Numba's private ones,
+    so without them the loop loads the slow way.
+    """
+    with suppress(AttributeError, ImportError):
+        from numba.core.runtime import rtsys
+
+        start_runtime, load = rtsys.initialize, dispatcher._cache._load_overload
+
+        def load_overload(signature: Any, context: Any) -> Any:
+            start_runtime(context)
+            return load(signature, context)
+
+        dispatcher._cache.load_overload = load_overload
 
 
 def _kind(argument: object) -> object:

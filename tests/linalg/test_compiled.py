@@ -24,6 +24,7 @@ def energy(values):
 
 assert "numba" not in sys.modules
 print(energy(np.arange(4, dtype=sys.argv[1])), len(energy.dispatcher.stats.cache_hits))
+assert not energy.dispatcher.stats.cache_hits or "scipy.linalg" not in sys.modules
 """
 
 
@@ -41,7 +42,9 @@ def start(tmp_path):
 
 
 def printed(process):
-    return process.communicate()[0].split()
+    words = process.communicate()[0].split()
+    assert process.returncode == 0
+    return words
 
 
 def test_workers_that_compile_at_once_share_a_cache_beside_a_read_only_install(start, tmp_path):
