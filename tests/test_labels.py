@@ -148,6 +148,7 @@ HELD = {
     "list": [7, 0, None, 2],
     "floats with a gap": np.array([7, 0, np.nan, 2]),
     "generator": (value for value in [np.int8(7), 0, "", 2]),
+    "bytes": [7, 0, b"", 2],
     "mapping": {"a": 0, Path("/b"): 7, "long#t=4.0,8": 2},
 }
 

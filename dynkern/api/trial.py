@@ -55,6 +55,8 @@ def plan_trial(marks: Labels, names: list[str], held_out: str | None) -> Trial:
     if len(parts) < len(rows):
         log.warning(f"Left out {counted(len(rows) - len(parts), 'clip')} with no split.")
     labels = [label for clip, label in zip(rows, labels, strict=True) if clip in parts]
+    if len({label for label, split in zip(labels, splits, strict=True) if split == "train"}) < 2:
+        raise UsageError("The split 'train' has one class only. Add another", _OR_BY_GROUPS)
     protocol = Protocol.by_split(np.array(splits) == "train", np.array(splits) == held_out)
     groups = [marks.groups[clip] for clip in parts]
     return Trial(np.array(list(parts)), labels, groups, splits, held_out, protocol)

@@ -81,6 +81,8 @@ def _plain(what: Option, value: Any) -> Value | None:
     """Python's own text or number; None for what marks a gap."""
     if getattr(value, "ndim", None) == 0:
         value = value.item()
+    if isinstance(value, bytes):  # as HDF5 gives text
+        value = value.decode(errors="surrogateescape")
     if isinstance(value, float):  # a gap turns a whole column of integers into floats
         return None if math.isnan(value) else int(value) if value.is_integer() else value
     if isinstance(value, str | int):

@@ -37,7 +37,7 @@ def styles_of(labels: Sequence[str | None]) -> tuple[list[Style], np.ndarray]:
     """A style for each of the commonest labels and for the rest, and each clip's among them."""
     counts = Counter(label for label in labels if label is not None)
     shown = sorted((label for label, _ in counts.most_common(_MOST)), key=natural_key)
-    styles = [_style(name, code) for code, name in enumerate(distinct_short(shown, 32))]
+    styles = [_style(name, code) for code, name in enumerate(shown)]
     codes: dict[str | None, int] = {label: code for code, label in enumerate(shown)}
     if rare := counts.keys() - set(shown):
         codes |= dict.fromkeys(rare, len(styles))
@@ -62,15 +62,17 @@ def draw_legend(axes: Axes, styles: list[Style], gap: float, marker: str | None 
         Line2D([], [], color=style.color, marker=marker or style.marker, ls="", ms=7, mew=0)
         for style in styles
     ]
-    height = inches(axes)[1]
+    width, height = inches(axes)
     size = float(np.clip(72 * height / len(styles) / 1.5, 6, 9 if height > 3 else 7))
+    columns = math.ceil(len(styles) * 1.35 * size / (72 * height))
+    letters = int(np.clip(45 * width / size / columns - 3, 6, 32))  # a third of the width
     legend = axes.legend(
         handles,
         ["label"] * len(styles),  # the real text goes in below, where nothing interprets it
         loc="upper left",
         bbox_to_anchor=(1, 1),
         bbox_transform=axes.transAxes + ScaledTranslation(gap, 0, axes.figure.dpi_scale_trans),
-        ncols=math.ceil(len(styles) * 1.35 * size / (72 * height)),
+        ncols=columns,
         borderaxespad=0,
         borderpad=0,
         frameon=False,
@@ -82,5 +84,6 @@ def draw_legend(axes: Axes, styles: list[Style], gap: float, marker: str | None 
         columnspacing=0.8,
         labelcolor=INK,
     )
-    for text, style in zip(legend.get_texts(), styles, strict=True):
-        restyle(text, style.name)
+    names = distinct_short([style.name for style in styles], letters)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        restyle(text, name)

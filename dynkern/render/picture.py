@@ -11,6 +11,7 @@ import numpy as np
 
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_range
+from dynkern.basics.text import counted
 from dynkern.basics.wording import Message, Option
 from dynkern.render.figures import DPI, new_figure, save
 
@@ -54,7 +55,9 @@ class Picture:
         if self.ax is not None:
             given = list(np.ravel(np.array(self.ax, dtype=object)))
             if len(given) != count:
-                remedy = f" holds {len(given)} axes for {count} plots. Give one for each."
+                remedy = (
+                    f" holds {len(given)} axes for {counted(count, 'plot')}. Give one for each."
+                )
                 raise UsageError(Option("ax"), remedy)
             return given
         across = count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
