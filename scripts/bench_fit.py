@@ -20,7 +20,7 @@ from _measure import cost, dynkern_cost
 
 HD = (1280, 720)
 CLIPS, COPIES, FRAMES = 5, 16, 120
-PIECE, PIECES = 500, 30  # frames, and their copies in a long file
+PIECE, PIECES = 500, 20  # frames, and their copies in a long file
 MATRICES = {"untagged": 2, "BT.709": 1}  # as ITU-T H.273 numbers them
 GRAB = """
 import sys, cv2

@@ -34,6 +34,10 @@ def open_source(source: Source, fps: float | None, beat: Callable[[], None]) -> 
     start = formats.head(path)
     if start.startswith(formats.NPY):
         return Opened([NpyReader(path, rate, beat)])
+    if Path(path).suffix.lower() in (".csv", ".tsv"):
+        from dynkern.video.readers.table import read_series
+
+        return Opened([NpyReader(read_series(path), rate, beat)])
     _refuse_evident(start)
     header = read_header(path)
     # OpenCV ignores a mirror, and takes every bare stream for 25 frames a second.

@@ -103,3 +103,10 @@ def test_a_broken_picture_costs_one_frame(tmp_path, capfd):
 def test_pictures_of_different_sizes_are_not_a_video(tmp_path):
     with pytest.raises(InputError, match="different sizes"):
         read(pictures(tmp_path, [FRAMES[0], FRAMES[0].T.copy()]))
+
+
+def test_a_table_or_a_single_column_is_a_series(tmp_path):
+    values = np.arange(9.0) ** 2
+    (table := tmp_path / "a.CSV").write_text("height\n" + "\n".join(map(str, values)))
+    for path in table, save(tmp_path, values):
+        np.testing.assert_array_equal(read(path)[0][0].frames, values[:, None])
