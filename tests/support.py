@@ -44,6 +44,7 @@ def fit_models(frames, follows=None, rate=25.0, only=None, **settings):
     follows = steps > 0 if follows is None else follows
     clip = SimpleNamespace(frames=frames, times=steps / rate, follows=follows, rate=rate)
     clip.thumbnail = clip.preview = b""
+    clip.longer = None
     arrays = {}
     for model in (MODELS[name] for name in only or MODELS):
         if issubclass(model, ClipModel) and model.suits(frames.ndim == 2):

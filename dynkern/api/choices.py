@@ -12,7 +12,7 @@ from dynkern.basics.wording import Call, Message, Option
 from dynkern.compute.resources import Resources
 from dynkern.io.weights import read_weights
 from dynkern.kernels.base import Kernel
-from dynkern.kernels.table import make_kernel, option_names
+from dynkern.kernels.table import make_kernel, option_names, suits
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, Place
 from dynkern.store.records import Manifest
@@ -44,7 +44,14 @@ def choose_kernel(name: str | None, options: Mapping[str, Any], manifest: Manife
         raise UsageError(
             "Feature vectors have no left and right. Drop ", Option("mirror_blind"), "."
         )
-    return make_kernel(name, manifest.settings.size if blind else None, **own)
+    kernel = make_kernel(name, manifest.settings.size if blind else None, **own)
+    if not suits(kernel, manifest.features):
+        raise UsageError(
+            f"The {name} kernel cannot compare {manifest.shape}. Choose another ",
+            Option("kernel"),
+            ".",
+        )
+    return kernel
 
 
 def filled(clips: Clips) -> Clips:

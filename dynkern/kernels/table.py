@@ -15,12 +15,15 @@ from dynkern.kernels.compound import Compound, Determinant, Fredholm
 from dynkern.kernels.martin import Cepstral, Martin
 from dynkern.kernels.mirror_blind import MirrorBlind
 from dynkern.kernels.nonlinear import Nonlinear
+from dynkern.kernels.series import Series
 from dynkern.kernels.tangent import Tangent
 from dynkern.kernels.trace import Trace
+from dynkern.models.table import MODELS
 
 _ALL = (
     Blend,
     Tangent,
+    Series,
     Bhattacharyya,
     Trace,
     Martin,
@@ -35,8 +38,16 @@ KERNELS: dict[str, type[Kernel]] = {kernel.name: kernel for kernel in _ALL}
 
 def default_kernel(features: int | None, models: Collection[str] | None) -> str:
     """For a new store of frames or of so many `features`, which has these models, or all."""
-    suited = (k for k in KERNELS.values() if models is None or {*k().models} <= {*models})
-    return next(suited, Blend).name
+    usable = [
+        kernel
+        for kernel in ([Series] * bool(features) + list(KERNELS.values()))
+        if suits(kernel(), features) and (models is None or {*kernel().models} <= {*models})
+    ]
+    return usable[0].name if usable else Blend.name
+
+
+def suits(kernel: Kernel, features: int | None) -> bool:
+    return all(MODELS[model].suits(bool(features)) for model in kernel.models)
 
 
 def option_names(name: str) -> list[str]:
@@ -84,7 +95,7 @@ def title(kernel: Kernel) -> str:
         return f"{title(kernel.inner)} {Option('mirror_blind').for_shell}"
     options = asdict(kernel)
     view = {"view": "patches"} if options.get("view") == "patches" else {}
-    defaults = asdict(make_kernel(kernel.name, **view)) | {"view": "pixels"}
+    defaults = asdict(make_kernel(kernel.name, None, **view)) | {"view": "pixels"}
     changed = {name: value for name, value in options.items() if value != defaults[name]}
     flags = [Option(name, None if name == "weight" else value) for name, value in changed.items()]
     return " ".join([kernel.name, *(flag.for_shell for flag in flags)])

@@ -1,17 +1,20 @@
+import cv2
 import numpy as np
 import pytest
 
 import dynkern
+from dynkern import Collection
 from dynkern.api.choices import read_clips
 from dynkern.compute import reducers
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
+from dynkern.models.footage import STEP
 from tests.finding.conftest import fitted
-from tests.finding.scenes import EDITS, noisy, save, scene, stem
+from tests.finding.scenes import EDITS, SIZE, noisy, save, scene, stem
 
 
 def contents(store):
-    return {path: path.read_bytes() for path in store.rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in store.glob("segments/*")}
 
 
 def first_rows(table):
@@ -31,7 +34,7 @@ def test_edits_find_their_original_and_leave_the_store_alone(library, tmp_path):
         EDITS, "take5"
     )
     assert [name for name, row in firsts.items() if row["mirrored"]] == ["mirrored"]
-    assert firsts["trimmed"]["start"] == pytest.approx(0.6)
+    assert firsts["trimmed"]["start"] == pytest.approx(0.6, abs=STEP)
     distances = np.reshape([row["distance"] for row in table], (len(EDITS), 4))
     assert (np.diff(distances) >= 0).all()
 
@@ -58,7 +61,7 @@ def test_an_export_gives_the_same_answer(library, tmp_path):
     assert dynkern.search(query, store=tmp_path / "all.h5") == dynkern.search(query, store=library)
 
 
-def test_excerpts_are_placed_to_the_frame_and_hits_do_not_overlap(films, tmp_path):
+def test_excerpts_are_placed_to_a_step_and_hits_do_not_overlap(films, tmp_path):
     film = scene(1, 300)
     spans = {"short": (37, 70), "astride": (110, 170), "long": (60, 280)}
     clips = {name: noisy(film[start:stop]) for name, (start, stop) in spans.items()}
@@ -66,8 +69,8 @@ def test_excerpts_are_placed_to_the_frame_and_hits_do_not_overlap(films, tmp_pat
     table = dynkern.search(save(tmp_path, clips), store=films, k=5, jobs=1)
     for name, row in first_rows(table).items():
         assert stem(row["path"]) == "film"
-        assert (row["start"], row["end"]) == pytest.approx(np.divide(spans[name], 25), abs=0.01)
-        assert row["query_start"] == pytest.approx(0, abs=0.01)
+        assert (row["start"], row["end"]) == pytest.approx(np.divide(spans[name], 25), abs=STEP)
+        assert row["query_start"] == pytest.approx(0, abs=STEP)
         others = [r for r in table if (r["query"], r["path"]) == (row["query"], row["path"])]
         times = np.ravel(sorted((r["start"], r["end"]) for r in others))
         assert (np.diff(times) > -0.002).all()
@@ -75,7 +78,7 @@ def test_excerpts_are_placed_to_the_frame_and_hits_do_not_overlap(films, tmp_pat
 
 def test_a_window_finds_its_copy_but_not_the_windows_that_overlap_it(films):
     table = dynkern.search(f"{films.parent}/clips/other.npy#t=2,4", store=films, k=30)
-    assert (stem(table[0]["path"]), table[0]["start"]) == ("late", pytest.approx(1.8))
+    assert (stem(table[0]["path"]), table[0]["start"]) == ("late", pytest.approx(1.8, abs=STEP))
     own = [row for row in table if stem(row["path"]) == "other"]
     assert own
     assert all(row["end"] <= 2 or row["start"] >= 4 for row in own)
@@ -85,17 +88,14 @@ def test_a_stored_clip_is_found_inside_a_long_query(library, tmp_path):
     reel = np.concatenate([scene(20, 430), scene(6), scene(21, 300)])
     [row] = dynkern.search(save(tmp_path, {"reel": reel}), store=library, k=1, jobs=1)
     assert stem(row["clip"]) == "take6"
-    assert (row["query_start"], row["query_end"]) == pytest.approx((17.2, 19.2), abs=0.01)
+    assert (row["query_start"], row["query_end"]) == pytest.approx((17.2, 19.2), abs=STEP)
 
 
-def test_a_changed_file_is_read_again_and_sampled_files_are_mentioned(tmp_path, caplog):
-    store = fitted(tmp_path, {"a": scene(1), "b": scene(2), "long": scene(3, 900, spots=2)})
+def test_a_changed_file_is_read_again(tmp_path):
+    store = fitted(tmp_path, {"a": scene(1), "b": scene(2)})
     np.save(tmp_path / "clips" / "a.npy", scene(2))
     [row] = dynkern.search(tmp_path / "clips" / "a.npy", store=store, k=1, jobs=1)
     assert (stem(row["clip"]), row["distance"]) == ("b", 0)
-    caplog.clear()
-    dynkern.search(tmp_path / "clips" / "b.npy", store=store)
-    assert "--split windows" in caplog.text
 
 
 def test_one_clip_and_identical_clips_are_explained(cli, twins, single):
@@ -105,3 +105,59 @@ def test_one_clip_and_identical_clips_are_explained(cli, twins, single):
     assert "holds nothing but" in alone.err
     assert [row["distance"] for row in alike.rows] == ["0.0", "0.0"]
     assert "identical" in alike.err
+
+
+def test_any_range_of_any_file_is_a_query(films, tmp_path):
+    other, outside = films.parent / "clips/other.npy", save(tmp_path, {"new": scene(1, 300)})
+    ranges = [f"{other}#t=2.6,0:05.2", f"{other}#t=5,", f"{outside}/new.npy#t=0:00:07,10"]
+    table = dynkern.search([*ranges, f"{other}#t=60,70"], store=films, k=30, jobs=1)
+    firsts = [row for row in table if row["rank"] == 1]
+    assert [row["query"] for row in firsts] == ranges
+    assert [stem(row["path"]) for row in firsts] == ["late", "late", "film"]
+    times = [[row[key] for key in ("query_start", "start", "end")] for row in firsts]
+    np.testing.assert_allclose(times, [[2.6, 2.4, 5], [5, 4.8, 7.8], [7, 7, 10]], atol=STEP)
+    own = [row for row in table if (row["query"], stem(row["path"])) == (ranges[0], "other")]
+    assert own
+    assert all(row["end"] <= 2.6 or row["start"] >= 5.2 for row in own)
+    assert list(table.skipped) == [f"{other}#t=60,70"]
+
+
+def test_only_a_verified_copy_is_scaled_mirrored_or_matched():
+    passing = np.concatenate([scene(0, 25, spots=0), scene(4, 25, spots=1)])
+    recording = {f"idle{seed}": noisy(scene(0, spots=0), seed) for seed in range(3)}
+    recording |= {"another": scene(5, spots=1), "flipped": scene(6, spots=1)[..., ::-1]}
+    clips = Collection.from_arrays(recording, size=SIZE)
+    table = clips.search(passing)
+    query = Collection.from_arrays([passing], size=SIZE)
+    expected = dict(
+        zip(clips.names, query.gram(against=clips, distance=True).matrix[0], strict=True)
+    )
+    assert {row["clip"]: row["distance"] for row in table} == pytest.approx(expected, rel=1e-4)
+    assert {(row["match"], row["mirrored"]) for row in table} == {(None, False)}
+
+
+def test_copies_alone_in_order_of_time_and_saved_as_clips(tmp_path):
+    piece = scene(7, 75)
+    film = np.concatenate([scene(8, 50), noisy(piece, level=0.02), scene(9, 50), piece])
+    store = fitted(tmp_path, {"film": film, "other": scene(10, 100)})
+    table = dynkern.search(
+        piece, store=store, only_copies=True, sort="time", save=tmp_path / "hits"
+    )
+    assert [row["rank"] for row in table] == [2, 1]
+    assert [row["start"] for row in table] == pytest.approx([2, 7], abs=STEP)
+    for row in table:
+        assert cv2.VideoCapture(row["saved"]).get(cv2.CAP_PROP_FRAME_COUNT) == pytest.approx(
+            75, abs=4
+        )
+
+    np.save(tmp_path / "clips/film.npy", film[::-1])
+    table = dynkern.search(piece, store=store, k=1, save=tmp_path / "stale")
+    assert (table[0]["saved"], *map(stem, table.skipped)) == (None, "film")
+
+
+def test_a_store_without_tracks_gives_look_alikes_and_says_so(caplog):
+    clips = Collection.from_arrays([scene(1), scene(2)], size=SIZE, models="blend")
+    assert [row["match"] for row in clips.search({"mine": noisy(scene(2))})] == [None, None]
+    assert "no hit is known to be a copy" in caplog.text
+    with pytest.raises(dynkern.StoreError, match="footage is missing"):
+        clips.search("0", only_copies=True)

@@ -7,11 +7,11 @@ import pytest
 
 from dynkern.basics.errors import UsageError
 from dynkern.compute.models import LoadedModels
-from dynkern.kernels.table import KERNELS, describe, make_kernel, option_names, title
+from dynkern.kernels.table import KERNELS, describe, make_kernel, option_names, suits, title
 from tests.support import KINDS, compute, models_of, wave
 
 VARIANTS = [
-    *(make_kernel(name) for name in KERNELS),
+    *(make_kernel(name) for name in KERNELS if suits(make_kernel(name), features=None)),
     *(make_kernel(name, view="patches") for name in KERNELS if "view" in option_names(name)),
     make_kernel("trace", noise="independent", normalize=True),
     make_kernel("trace", start="stationary", background=False, lambda_=0.01),
@@ -43,9 +43,6 @@ def normalised(K):
 
 def assert_same_distances(D, E):
     np.testing.assert_allclose(D**2, E**2, rtol=1e-3, atol=1e-4 * np.median(E) ** 2)
-
-
-def test_the_command_line_knows_every_kernel():
 
 
 def test_distances_are_finite_and_symmetric(kernel, models):

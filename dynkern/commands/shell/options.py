@@ -198,7 +198,10 @@ kernel_options = together(
     option(
         "--start", type=choice("first", "stationary"), help="From the first frame, or from any."
     ),
-    option("--background/--no-background", help="Count the mean frame, or the motion alone."),
+    option(
+        "--background/--no-background",
+        help="Count the mean frame (for series, the levels), or the motion alone.",
+    ),
     option(
         "--view",
         type=choice("pixels", "patches"),
