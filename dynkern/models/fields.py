@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -24,6 +25,13 @@ def blur_matrix(size: int, sigma: float) -> np.ndarray:
     return cv2.GaussianBlur(identity, (1, 0), 0, sigmaY=sigma, borderType=cv2.BORDER_REFLECT)
 
 
+def log(fields: np.ndarray) -> np.ndarray:
+    """Of positive numbers. OpenCV's is four times as fast as NumPy's."""
+    import cv2
+
+    return cv2.log(flat(fields)).reshape(fields.shape)
+
+
 def optical_flow(frames: np.ndarray, dt: np.ndarray) -> np.ndarray:
     """Lucas and Kanade's flow (2, T, H, W), damped where the picture is flat or a plain edge."""
     dx, dy = gradient(frames)
@@ -38,13 +46,15 @@ def bearing(energy: np.ndarray, sigma: float) -> np.ndarray:
     """Where the nearby motion lies, in x and y from -1 to 1: a position that needs no origin."""
     near = blur(energy, sigma)
     near += 0.01 * near.mean(axis=(1, 2), keepdims=True)
-    return np.tanh(gradient(4 * np.log(near)))
+    return np.tanh(gradient(4 * log(near)))
 
 
 def progress(change: np.ndarray) -> np.ndarray:
     """The share of all change around each pixel that has happened by each frame."""
     near = blur(change, 1)
-    so_far = near.cumsum(axis=0)
+    so_far = near.copy()
+    for before, frame in pairwise(so_far):  # `cumsum` is far slower along this axis
+        frame += before
     return (so_far - near / 2) / so_far[-1]
 
 

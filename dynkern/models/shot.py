@@ -92,5 +92,12 @@ def _blocks(frames: np.ndarray) -> list[slice]:
 def _weights(change: np.ndarray) -> np.ndarray:
     """Change above the noise, evened out so that a few wild frames do not speak for the clip."""
     # Where most of the picture is at rest, the median is the camera's noise.
-    weight = np.maximum(change - 2 * np.median(change), STILL_WEIGHT)
+    weight = np.maximum(change - 2 * _median(change.ravel()), STILL_WEIGHT)
     return weight / (weight.mean(axis=(1, 2), keepdims=True) + IDLE_CHANGE)
+
+
+def _median(values: np.ndarray) -> np.floating:
+    """Several times faster than `np.median`, which partitions at three places."""
+    middle = len(values) // 2
+    values = np.partition(values, middle)
+    return (values[: len(values) - middle].max() + values[middle]) / 2

@@ -11,7 +11,7 @@ import numpy as np
 
 from dynkern.linalg.moments import add_products
 from dynkern.models.derivatives import DERIVATIVES, gradient
-from dynkern.models.fields import bearing, blur, signed_root
+from dynkern.models.fields import bearing, blur, log, signed_root
 from dynkern.models.shot import LAGS, Shot
 
 KEPT, NEGATED = 1, -1  # what a mirror, left to right, does to a number
@@ -45,7 +45,7 @@ def _relative_flow(shot: Shot) -> np.ndarray:
 # Stored models depend on this order.
 FEATURES = (
     Feature("derivative sizes", "fine", (KEPT,) * len(DERIVATIVES), 0.1,
-            lambda shot: np.log(shot.sizes + 1e-3)),
+            lambda shot: log(shot.sizes + 1e-3)),
     Feature("products", "direction", (NEGATED, KEPT, NEGATED), 1, _products),
     Feature("blurred edges", "coarse", (KEPT, KEPT), 2**0.5,
             lambda shot: _root_of_size(gradient(blur(shot.frames, 1.5)))),
