@@ -18,9 +18,11 @@ from playwright.sync_api import Browser, sync_playwright
 from scipy.spatial.distance import cdist
 
 from dynkern.basics.errors import InputError
-from dynkern.render.page import MAX_CLIPS, MAX_PREVIEWS, Page, PageClip, write_page
-from dynkern.video.reading import read_clips
+from dynkern.render.page import MAX_CLIPS, MAX_PREVIEWS, write_page
+from dynkern.render.page_content import Page, PageClip
+from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
+from dynkern.video.source import Source
 
 SMALL = 200
 FRAMES = 60
@@ -38,7 +40,8 @@ def read_pictures(folder: Path) -> list[tuple[bytes, bytes]]:
     pictures = []
     for path in sorted(path for path in folder.rglob("*") if path.is_file())[:40]:
         with suppress(InputError):
-            pictures += [(c.thumbnail, c.preview) for c in read_clips(str(path), FitSettings())]
+            clips = Reading(Source.at(str(path)), FitSettings()).clips()
+            pictures += [(clip.thumbnail, clip.preview) for clip in clips]
     return pictures
 
 
@@ -53,10 +56,10 @@ def made_up(count: int, pictures: list[tuple[bytes, bytes]]) -> Page:
         preview = strip if count <= MAX_PREVIEWS else b""
         # Bytes past a picture's end are ignored, but stop the browser from sharing one decoding.
         own = [picture and picture + index.to_bytes(2) for picture in (thumbnail, preview)]
-        clips.append(PageClip(path, path, 0, 5, folder, None, clusters[index], score, *own))
+        clips.append(PageClip(path, path, index, 0, 5, None, clusters[index], score, *own))
     layouts = {"LLE": points[:, :2], "t-SNE": points[:, 2:]}
     order = np.argsort(clusters, kind="stable")
-    return Page("made up", "none", clips, cdist(points, points), order, layouts, [], [])
+    return Page("made up", "none", clips, cdist(points, points), order, layouts, [], {}, [])
 
 
 def measure(browser: Browser, path: Path) -> np.ndarray:

@@ -11,13 +11,13 @@ from dynkern.api import (
     duplicates,
     embed,
     evaluate,
-    explore,
     export,
     gram,
     heatmap,
     listing,
     model,
     outliers,
+    page,
     search,
     synth,
     vectors,
@@ -101,6 +101,6 @@ class Collection:
     evaluate = evaluate.evaluate
     heatmap = heatmap.heatmap
     embed = embed.embed
-    explore = explore.write_explorer
+    explore = page.explore
     synth = synth.synth
     export = export.export

@@ -166,9 +166,3 @@ def _summarize(clips: Clips, groups: list[Group], by: str, archived: bool) -> No
         }
         amounts = (f"{in_units(size)} in `{kind}` files" for kind, size in room.items() if size)
         log.warning(f"Room that could be freed: {', and '.join(amounts)}.")
-
-
-def duplicate_groups(clips: Clips, resources: Resources, D: object) -> list[list[int]]:
-    """Each group's files by their first clips, the best first."""
-    groups = duplicate_files(clips, resources)
-    return [[clips.sources.clips_of(m.copy.source).start for m in g.members] for g in groups]

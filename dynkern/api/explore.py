@@ -1,42 +1,32 @@
-"""One page that shows a collection."""
+"""From files to their page: fit what is new, and show those files alone."""
 
 import os
 from collections.abc import Iterable
-from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, Unpack
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
 
-import numpy as np
-
-from dynkern.api.choices import (
-    choose_kernel,
-    kernel_options_in,
-    resources_in,
-)
-from dynkern.api.duplicates import duplicate_groups
+from dynkern.api.choices import kernel_options_in, read_clips
+from dynkern.api.collection import Collection
 from dynkern.api.fit import fit
 from dynkern.api.keywords import FitOptions, KernelOptions, public
-from dynkern.api.labels import label_clips
-from dynkern.api.matrices import distances, kernel_in_use
-from dynkern.api.outliers import outlier_scores
+from dynkern.api.page import SUFFIXES
+from dynkern.basics.errors import DynkernError, InputError, StoreError
 from dynkern.basics.files import PathLike, as_names
-from dynkern.basics.progress import log
-from dynkern.compute.resources import Resources
+from dynkern.basics.text import some
+from dynkern.fitting import plan
 from dynkern.fitting.defaults import PATIENCE
-from dynkern.fitting.run import FitReport
-from dynkern.io.labels import LabelSource
+from dynkern.fitting.run import FitReport, skip
+from dynkern.io.label_table import read_rows
+from dynkern.io.labels import LabelSource, read_labels
 from dynkern.io.outputs import output_path
-from dynkern.kernels.base import Kernel
-from dynkern.kernels.table import make_kernel, title
-from dynkern.learn import clustering, embedding
-from dynkern.learn.methods import METHODS
+from dynkern.kernels.table import default_kernel, make_kernel, option_names
 from dynkern.store.clips import Clips
-from dynkern.store.disk import Place
-
-if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
-    from dynkern.render.page import Page
-
-SUFFIXES = ".html", ".htm"
+from dynkern.store.disk import DiskStore, Place
+from dynkern.store.ledger import Ledger
+from dynkern.video.formats import VIDEO_SUFFIXES
+from dynkern.video.sources import Source, find_sources
 
 
 class ExploreOptions(FitOptions, KernelOptions, total=False):
@@ -57,104 +47,91 @@ def explore(
     """Fit what is new in `paths`, and write one self-contained HTML page. Returns fit's report.
 
     Args:
-        paths: Files and folders.
+        paths: Files and folders. The page shows only what they hold; with none, the whole store.
         store: The store; by default $DYNKERN_STORE, or dynkern.store.
         output: The page to write.
         labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
         kernel: The name of a kernel; by default the store's own.
         timeout: Seconds without a frame, after which a file is skipped.
     """
-    from dynkern.api.collection import Collection
-
-    output_path(output, SUFFIXES)
     settings: Any = {k: v for k, v in options.items() if k in FitOptions.__annotations__}
     rest: Any = {k: v for k, v in options.items() if k not in settings}
-    make_kernel(
-        kernel or "blend",
-        **{k: v for k, v in kernel_options_in(rest).items() if k not in ("weight", "mirror_blind")},
-    )
-    names, report = as_names(paths), FitReport()
-    if names or settings:
+    names, target = as_names(paths), DiskStore.at(store)
+
+    # A fit may take hours, so whatever can be refused is refused before it.
+    output_path(output, SUFFIXES, labels, *names)
+    plan.settings_for(target, settings)
+    sources, problems = find_sources(names)
+    _check_kernel(kernel or (target.manifest().kernel if target.exists() else None), rest, sources)
+    if sources and isinstance(labels, str | os.PathLike):
+        _check_labels(labels, sources)
+
+    if not names:
+        report = FitReport()
+    elif _is_read_only(target):
+        report = _without_fitting(target, sources, problems)
+    else:
         report = fit(names, store=store, jobs=options.get("jobs"), timeout=timeout, **settings)
-    Collection.open(store).explore(output, labels=labels, kernel=kernel, **rest)
+    kept = [source for source in sources if source.name not in report.skipped]
+    if names and not kept:
+        raise InputError(f"There is nothing to show: no video in {some(names)} could be fitted.")
+    clips = _of_sources(read_clips(store), kept) if names else read_clips(store)
+    Collection(clips).explore(output, labels=labels, kernel=kernel, **rest)
     return report
 
 
-@public
-def write_explorer(
-    self: "Collection",
-    output: PathLike = "explore.html",
-    *,
-    labels: LabelSource | None = None,
-    kernel: str | None = None,
-    **options: Unpack[KernelOptions],
-) -> None:
-    """Write one self-contained HTML page that shows the clips.
-
-    Args:
-        output: The page to write.
-        labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
-        kernel: The name of a kernel; by default the store's own.
-    """
-    from dynkern.render.page import MAX_CLIPS, MAX_PREVIEWS, write_page
-
-    clips, resources = self._clips, resources_in(options)
-    path = output_path(output, SUFFIXES, clips, labels)
-    marks: list[str | None] = [None] * len(clips)
-    if labels is not None:
-        marks = label_clips(clips, labels).labels
-    notices = []
-    if len(clips) > MAX_CLIPS:
-        notices.append(f"Showing a random {MAX_CLIPS:,} of the {len(clips):,} clips.")
-        shown = np.sort(np.random.default_rng(0).permutation(len(clips))[:MAX_CLIPS])
-        clips, marks = clips.subset(shown), [marks[clip] for clip in shown]
-    if len(clips) > MAX_PREVIEWS:
-        notices.append(f"Past {MAX_PREVIEWS:,} clips, the page has stills but no moving previews.")
-    for notice in notices:
-        log.warning(notice)
-    chosen = choose_kernel(kernel, options, clips.manifest)
-    write_page(path, _collection(clips, chosen, marks, notices, resources))
-
-
-def _collection(
-    clips: Clips, kernel: Kernel, labels: list[str | None], notices: list[str], resources: Resources
-) -> "Page":
-    from dynkern.render.page import MAX_PREVIEWS, Page, PageClip
-
-    # With no matrix of the user's to displace, keep this one: the next page needs only new rows.
-    D = distances(clips, kernel, resources, keep=kernel == kernel_in_use(clips))
-    varied = bool(D.any())
-    clusters = clustering.cluster(D) if varied else np.zeros(len(D), int)
-    layouts = {
-        METHODS[method]: embedding.embed(D, method) if varied else np.zeros((len(D), 2))
-        for method in ("lle", "tsne")
+def _check_kernel(name: str | None, options: dict[str, Any], sources: list[Source]) -> None:
+    """With no name, the store is new, and its kernel depends on what its files turn out to hold."""
+    own = {
+        k: v for k, v in kernel_options_in(options).items() if k not in ("weight", "mirror_blind")
     }
-    known = D if kernel == make_kernel("blend") else None
-    scores = outlier_scores(clips, resources, known) if varied else np.zeros(len(D))
-    wanted = ["thumbnail", "preview"] if len(clips) <= MAX_PREVIEWS else ["thumbnail"]
-    pictures = clips.models.load(wanted)
-    entries = [
-        PageClip(
-            name=clips.names[i],
-            path=clips.file_name(i),  # the page is made to be mailed, so it has no resolved paths
-            start=float(clips.table["start"][i]),
-            end=float(clips.table["end"][i]),
-            folder=str(PurePath(clips.file_name(i)).parent),
-            label=labels[i],
-            cluster=int(clusters[i]),
-            outlier_score=float(scores[i]),
-            thumbnail=pictures["thumbnail"][i].tobytes(),
-            preview=pictures["preview"][i].tobytes() if "preview" in pictures else b"",
-        )
-        for i in range(len(clips))
-    ]
-    return Page(
-        title=Path(os.path.commonpath([Path(p).parent for p in clips.paths])).name or "dynkern",
-        kernel=title(kernel),
-        clips=entries,
-        distances=D,
-        order=clustering.leaf_order(D, clusters),
-        layouts=layouts,
-        duplicates=duplicate_groups(clips, resources, known),
-        notices=notices,
-    )
+    if name is None:
+        videos = any(VIDEO_SUFFIXES.fullmatch(Path(source.path).suffix) for source in sources)
+        name = default_kernel(features=1, models=None)
+        if videos or not own.keys() <= set(option_names(name)):
+            name = default_kernel(features=None, models=None)
+    make_kernel(name, **own)
+
+
+def _check_labels(labels: PathLike, sources: list[Source]) -> None:
+    try:
+        read_labels(labels, [s.path for s in sources], [s.name for s in sources])
+    except DynkernError:
+        if not _names_windows(Path(labels)):
+            raise
+
+
+def _names_windows(file: Path) -> bool:
+    """Does this label file name parts of files, which can be matched only after the fit?"""
+    with suppress(OSError, DynkernError):
+        rows = read_rows(file, str(file), lambda cell: "#t=" in cell)
+        return any("#t=" in row.clip + row.path for row in rows)
+    return False
+
+
+def _is_read_only(store: DiskStore) -> bool:
+    try:
+        store.check_writable()
+    except StoreError:
+        return store.exists()
+    return False
+
+
+def _without_fitting(
+    store: DiskStore, sources: list[Source], problems: list[tuple[str, str]]
+) -> FitReport:
+    """The report of a fit that can add nothing."""
+    report, ledger = FitReport(), Ledger.read(store)
+    unfitted = f"is new or changed, and {store.path} is read-only. Fit it into another store."
+    new = [s for s in sources if not ledger.is_fitted(s.path, s.fingerprint)]
+    for name, reason in problems + [(source.name, unfitted) for source in new]:
+        skip(report.skipped, name, reason)
+    report.unchanged = len(sources) - len(new)
+    return report
+
+
+def _of_sources(clips: Clips, sources: list[Source]) -> Clips:
+    """Their clips, named as given now: a stored name may hold a folder that is not to be shown."""
+    names, stored = {source.path: source.name for source in sources}, clips.sources
+    files = [file for file in range(len(stored)) if stored.path(file) in names]
+    return replace(clips.of_files(files), aliases=names)

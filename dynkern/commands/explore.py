@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 import dynkern
+from dynkern.basics.errors import UsageError
 from dynkern.basics.progress import log
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import START, command
@@ -20,10 +21,14 @@ from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, say
 def explore(paths: tuple[str, ...] = (), output: str = "explore.html", **given: Any) -> int:
     """Fit what is new, and write one page that shows it all.
 
-    The page holds a map, moving previews, neighbours, duplicates and outliers. It opens offline
-    and needs neither the videos nor the store.
+    The page holds a map, moving previews, neighbours, duplicates, outliers and suspect labels. It
+    opens offline and needs neither the videos nor the store. It shows only the files in PATH, or
+    with no PATH, the whole store.
     """
-    report = dynkern.explore(with_stdin(paths), output=output, **given)
+    names = with_stdin(paths)
+    if paths and not names:  # no paths would show everything
+        raise UsageError("The list on standard input is empty, so there is nothing to show.")
+    report = dynkern.explore(names, output=output, **given)
     if paths:
         log.info(fit_summary(report))
     say(f"Wrote {output}. Open it in a browser.")

@@ -2,84 +2,70 @@
 
 import io
 import os
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
+from pathlib import Path, PurePath
 from typing import Any
 
 import cv2
 import numpy as np
 
 from dynkern.basics.text import printable
+from dynkern.copies.groups import Group, Member
 from dynkern.io.tables import write_csv
 from dynkern.neighbors.lists import Neighbors
-from dynkern.render.standalone import Assets, base64_text, image_url, write_html
+from dynkern.render.page_content import Page, PageClip, Passage
+from dynkern.render.page_distances import encode
+from dynkern.render.standalone import Assets, image_url, write_html
 from dynkern.video.clip import PREVIEW_FRAMES
 
-# Either limit makes a page of under 40 MB.
+# These limits keep a page to about MAX_BYTES.
 MAX_CLIPS = 4000
 MAX_PREVIEWS = 2000
+MAX_COPIES = 2000
+MAX_BYTES = 40_000_000
 
+_MAX_PASSAGE_BYTES = 9_000_000
+_TEXT_BYTES = 1200  # of a clip or a copy with a long name
 _NEIGHBORS = 10
-_CSV_COLUMNS = ("clip", "path", "start", "end", "folder", "label", "cluster", "outlier_score")
-_STYLES = ("layout", "neighbors", "list")
+_CLIP_COLUMNS = ("clip", "path", "start", "end", "folder", "label", "cluster", "outlier_score")
+_SUSPECT_COLUMNS = ("predicted", "suspicion")
+_COPY_COLUMNS = ("path", "keep", "group", "best", "relation", "distance", "bytes", "note")
+_STYLES = ("layout", "neighbors", "list", "pair", "help", "narrow")
 _SCRIPTS = (
-    *("data", "state", "groups", "player", "viewport", "gestures"),
-    *("tiles", "map-paint", "map", "heatmap-paint", "heatmap"),
-    *("neighbors", "list", "sidebar", "csv", "main"),
+    *("data", "state", "filter", "groups", "legend", "player", "viewport", "gestures"),
+    *("tiles", "map-paint", "map", "heatmap-paint", "heatmap-margins", "heatmap"),
+    *("selection", "duplicates", "timelines", "pair"),
+    *("neighbors", "list", "sidebar", "keyboard", "main"),
 )
-ASSETS = Assets(
+_ASSETS = Assets(
     body="explore/page.html",
     styles=("controls.css", "player.css", *(f"explore/{name}.css" for name in _STYLES)),
     scripts=tuple(f"explore/{name}.js" for name in _SCRIPTS),
 )
 
 
-@dataclass(frozen=True)
-class PageClip:
-    """One clip, as the page shows it."""
-
-    name: str
-    path: str
-    start: float  # seconds
-    end: float
-    folder: str
-    label: str | None
-    cluster: int  # from 0
-    outlier_score: float  # higher is odder
-    thumbnail: bytes  # one JPEG; empty for feature vectors
-    preview: bytes  # one WebP or JPEG of PREVIEW_FRAMES frames side by side; may be empty
-
-
-@dataclass(frozen=True)
-class Page:
-    """Everything on a page. Indices count into `clips`."""
-
-    title: str
-    kernel: str
-    clips: list[PageClip]
-    distances: np.ndarray  # (N, N), symmetric
-    order: np.ndarray  # (N,) the heatmap's rows, each cluster in one run
-    layouts: dict[str, np.ndarray]  # name to (N, 2) points; the first is shown first
-    duplicates: list[list[int]]  # groups, the best copy first
-    notices: list[str]
-
-
-Collection = Page  # until api/explore.py takes the new name
-
-
 def write_page(path: Path, page: Page) -> None:
     """Write the page, whole or not at all."""
-    write_html(path, ASSETS, page.title, _data(page))
+    write_html(path, _ASSETS, page.title, _clips_data(page) | _duplicates_data(page))
 
 
-def _data(page: Page) -> dict[str, Any]:
+def room_for_passages(clips: list[PageClip], groups: list[Group]) -> int:
+    """How many bytes of pictures the pairs may add to a page of these clips."""
+    text = len(clips) ** 2 + _TEXT_BYTES * (len(clips) + sum(len(g.members) for g in groups))
+    pictures = sum(len(clip.thumbnail) + len(clip.preview) for clip in clips)
+    left = (MAX_BYTES - text) * 3 // 4 - pictures  # base 64 takes four characters for three bytes
+    return min(max(left, 0), _MAX_PASSAGE_BYTES)
+
+
+def _clips_data(page: Page) -> dict[str, Any]:
     clips, D = page.clips, page.distances
-    nearest = Neighbors.of(D, _NEIGHBORS)
+    nearest, coded = Neighbors.of(D, _NEIGHBORS), encode(D)
+    judged = any(clip.suspicion is not None for clip in clips)
     return {
         "kernel": page.kernel,
         "notices": [printable(notice) for notice in page.notices],
-        "clips": [_clip(clip) for clip in clips],
-        "csvHeader": ",".join(_CSV_COLUMNS) + "\n",
+        "clips": [_clip(clip, judged) for clip in clips],
+        "clipsHeader": _csv_line(_CLIP_COLUMNS + (_SUSPECT_COLUMNS if judged else ())),
         "aspect": _typical_aspect(clips),
         "previewFrames": PREVIEW_FRAMES,
         "neighbors": nearest.index.tolist(),
@@ -89,52 +75,80 @@ def _data(page: Page) -> dict[str, Any]:
             {"name": name, "points": _unit_square(points).round(6).tolist()}
             for name, points in page.layouts.items()
         ],
-        "duplicates": [[int(clip) for clip in group] for group in page.duplicates],
         "order": np.asarray(page.order).tolist(),
-        "heatmap": _quantize(D),
+        "heatmap": {
+            "codes": coded.codes,
+            "levels": [_number(level) for level in coded.levels],
+            "range": [_number(shade) for shade in coded.shades],
+        },
     }
 
 
-def _clip(clip: PageClip) -> dict[str, Any]:
-    start, end = round(float(clip.start), 3), round(float(clip.end), 3)
+def _clip(clip: PageClip, judged: bool) -> dict[str, Any]:
+    start, end, folder = _seconds(clip.start), _seconds(clip.end), str(PurePath(clip.path).parent)
     cluster = int(clip.cluster) + 1  # as `dynkern cluster` numbers them
-    score = _number(clip.outlier_score)
+    score, suspicion = _number(clip.outlier_score), _number(clip.suspicion)
+    row = [clip.name, clip.path, start, end, folder, clip.label, cluster, score]
     return {
-        "name": printable(clip.name),
-        "path": printable(clip.path),
-        "file": printable(Path(clip.path).name or clip.path),
+        "path": _shown_path(clip.path),
+        "folder": _shown_path(folder),
+        "source": int(clip.source),
         "start": start,
         "end": end,
-        "folder": printable(clip.folder.replace(os.sep, "/")),
-        "label": None if clip.label is None else printable(clip.label),
+        "label": clip.label and printable(clip.label),
+        "predicted": clip.predicted and printable(clip.predicted),
+        "suspicion": suspicion,
         "cluster": cluster,
         "score": score,
-        "csv": _csv_line(clip.name, clip.path, start, end, clip.folder, clip.label, cluster, score),
+        "csv": _csv_line(row + ([clip.predicted, suspicion] if judged else [])),
         "thumbnail": image_url(clip.thumbnail),
         "preview": image_url(clip.preview),
     }
 
 
-def _quantize(D: np.ndarray) -> dict[str, Any]:
-    """One byte a pair, for the triangle below the diagonal, and the distance that each stands for.
-
-    Half the levels are evenly spaced, which bounds the error. The rest follow the quantiles, which
-    keeps the contrast when a few distances dwarf the others. Byte 255 is "not finite".
-    """
-    pairs = D[np.tri(len(D), k=-1, dtype=bool)]
-    known = np.isfinite(pairs)
-    values = pairs[known] if known.any() else np.zeros(1)
-    quantiles = np.quantile(values, np.linspace(0, 1, 128))
-    levels = np.union1d(quantiles, np.linspace(quantiles[0], quantiles[-1], 127))
-    codes = np.searchsorted((levels[:-1] + levels[1:]) / 2, pairs).astype(np.uint8)
-    codes[~known] = 255
-    # The colours span the bulk of the distances, or one odd clip would leave the rest all dark.
-    low, lower, upper, high = np.quantile(values, [0.01, 0.25, 0.75, 0.99])
+def _duplicates_data(page: Page) -> dict[str, Any]:
+    groups = [
+        [_file(member, group, number, page) for member in group.members]
+        for number, group in enumerate(page.duplicates or [], 1)
+    ]
+    sought = page.duplicates is not None
     return {
-        "codes": base64_text(codes.tobytes()),
-        "levels": [_number(level) for level in levels],
-        "range": [_number(low), _number(min(high, upper + 1.5 * (upper - lower)))],
+        "duplicates": groups,
+        "duplicatesSought": sought,
+        "filesHeader": _csv_line(_COPY_COLUMNS),
     }
+
+
+def _file(member: Member, group: Group, number: int, page: Page) -> dict[str, Any]:
+    file = member.copy
+    row = [file.name, group.best.copy.name, number, member is group.best, member.relation]
+    return {
+        "path": _shown_path(file.name),
+        "source": int(file.source),
+        "width": int(file.width),
+        "height": int(file.height),
+        "start": _seconds(file.start),
+        "end": _seconds(file.end),
+        "bytes": file.bytes,
+        "freed": member.freed,
+        "relation": member.relation,
+        "removable": member.removable,
+        "hold": printable(member.hold),
+        "ownSeconds": _seconds(member.own_seconds),
+        "distance": _number(member.distance),
+        "note": printable(member.note),
+        "shared": [_times(Passage.of(stretch)) for stretch in member.stretches],
+        "passages": [
+            _times(p) | {"strip": image_url(p.strip), "bestStrip": image_url(p.best_strip)}
+            for p in page.passages.get(file.source, [])
+        ],
+        "csv": _csv_line([*row, member.distance, file.bytes, member.note]),
+    }
+
+
+def _times(passage: Passage) -> dict[str, Any]:
+    times = map(_seconds, [*passage.in_copy, *(passage.in_best or (None, None))])
+    return dict(zip(("start", "end", "bestStart", "bestEnd"), times, strict=True))
 
 
 def _medoids(D: np.ndarray, clusters: np.ndarray) -> list[int]:
@@ -159,12 +173,19 @@ def _typical_aspect(clips: list[PageClip]) -> float:
     return float(np.clip(np.median(aspects or [4 / 3]), 1, 16 / 9))
 
 
-def _csv_line(*values: str | float | None) -> str:
-    """A clip's row of the saved selection."""
+def _csv_line(values: Sequence[Any]) -> str:
     stream = io.StringIO()
-    write_csv(stream, _CSV_COLUMNS, [values])
-    return stream.getvalue().partition("\n")[2]
+    write_csv(stream, values, [])
+    return stream.getvalue()
 
 
-def _number(value: float) -> float | None:
-    return float(f"{value:.6g}") if np.isfinite(value) else None
+def _shown_path(path: str) -> str:
+    return printable(path.replace(os.sep, "/"))
+
+
+def _seconds(time: float | None) -> float | None:
+    return None if time is None else round(float(time), 3)
+
+
+def _number(value: float | None) -> float | None:
+    return float(f"{value:.6g}") if value is not None and np.isfinite(value) else None

@@ -1,16 +1,22 @@
 """Small made-up collections, and a way to drive their pages."""
 
+import codecs
 import csv
 import io
+import json
 import os
+import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from dynkern.render.page import Page, PageClip
+from dynkern.copies.groups import Copy, Group, Member
+from dynkern.copies.stretch import Stretch
+from dynkern.render.page_content import Page, PageClip
 from dynkern.video.clip import PREVIEW_FRAMES
 
 FOLDERS = ("fire", "smoke", "water")
@@ -41,7 +47,7 @@ def collection(count=24, **changes):
             path=f"videos/{FOLDERS[cluster]}/clip{index}.mp4",
             start=60.0 + index,
             end=62.5 + index,
-            folder=f"videos/{FOLDERS[cluster]}",
+            source=index,
             label="odd" if index % 2 else "even",
             cluster=cluster,
             outlier_score=float(index * 7 % count),
@@ -57,10 +63,57 @@ def collection(count=24, **changes):
         distances=cdist(points, points),
         order=np.argsort(clusters, kind="stable"),
         layouts={"LLE": points, "t-SNE": -points},
-        duplicates=[[6, 0, 3], [1, 4]] if count > 6 else [],
+        duplicates=[],
+        passages={},
         notices=[],
     )
     return replace(whole, **changes)
+
+
+def member(index, relation, *shared, hold=""):
+    """The file of clip `index` as a duplicate, 20 seconds long."""
+    copy = Copy(
+        source=index,
+        name=f"videos/{FOLDERS[index % 3]}/clip{index}.mp4",
+        path=f"/home/private/clip{index}.mp4",
+        start=0.0,
+        end=20.0,
+        whole=True,
+        ends_known=True,
+        width=640,
+        height=480,
+        rate=25.0,
+        facts=None,
+        disk=SimpleNamespace(size=1_000_000 * (index + 1), names=1),
+        digest=None,
+        track=None,
+    )
+    return Member(
+        copy,
+        relation,
+        note="highest resolution" if relation == "best" else "smaller",
+        own_seconds=8.0 if relation == "overlap" else 0.0,
+        distance=0.0 if relation == "best" else round(0.0123 + index / 100, 4),
+        stretches=tuple(Stretch(*times, match=0.9, moving=1.0) for times in shared),
+        hold=hold,
+    )
+
+
+def groups():
+    whole, half = (0, 20, 0, 20), (0, 20, 5, 15)
+    mixed = member(9, "overlap", (0, 4, 10, 14), (12, 20, 1, 9))
+    return [
+        Group(member(6, "best"), [member(0, "same", whole), member(3, "part", half), mixed]),
+        Group(
+            member(1, "best"),
+            [member(4, "same", whole), member(7, "same", whole, hold="it has more colour")],
+        ),
+    ]
+
+
+def clock_faces(file, times, side):
+    """Pictures whose grey level tells their time."""
+    return [np.full((side * 3 // 4, side, 3), 10 * time, np.uint8) for time in times]
 
 
 def with_clips(whole, changes):
@@ -103,7 +156,22 @@ def names(page, within):
     return page.locator(f"{within} span.line > .name").all_text_contents()
 
 
-def saved_rows(page):
+def file_names(indices):
+    return [f"clip{index}.mp4" for index in indices]
+
+
+def saved_rows(page, button="Save CSV"):
     with page.expect_download() as download:
-        page.get_by_role("button", name="Save CSV").click()
-    return list(csv.DictReader(io.StringIO(download.value.path().read_bytes().decode(), "")))
+        page.get_by_role("button", name=button).click()
+    content = download.value.path().read_bytes()
+    assert content.startswith(codecs.BOM_UTF8)  # or Excel garbles the names
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), "")))
+
+
+def saved_indices(page):
+    return [round(float(row["start"]) - 60) for row in saved_rows(page)]
+
+
+def data_of(path):
+    text = path.read_text(encoding="utf-8")
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])

@@ -10,9 +10,11 @@ from tests.page.samples import (
     choose,
     collection,
     drag,
+    file_names,
     names,
     on_heatmap,
     on_map,
+    saved_indices,
     saved_rows,
     settle,
     with_clips,
@@ -20,14 +22,6 @@ from tests.page.samples import (
 
 TILES = "[...map.tiles.values()].map(({ x, y, width, height }) => [x, y, width, height])"
 PLAYING = "document.getAnimations().filter(({ playState }) => playState === 'running').length"
-
-
-def file_names(indices):
-    return [f"clip{index}.mp4" for index in indices]
-
-
-def saved_indices(page):
-    return [round(float(row["start"]) - 60) for row in saved_rows(page)]
 
 
 def tiles_apart(page):
@@ -66,7 +60,7 @@ def test_clicking_shows_the_nearest_clips_with_true_distances(show):
     nearest = np.argsort(whole.distances[8])[1:11]
     assert names(page, ".card") == file_names(nearest)
     shown = [float(text) for text in page.locator(".card strong").all_text_contents()]
-    assert shown == [float(f"{distance:.3g}") for distance in whole.distances[8, nearest]]
+    assert shown == pytest.approx(whole.distances[8, nearest], rel=6e-4)
     assert "videos/water/clip8.mp4" in page.text_content(".details")
     assert "1:08.0–1:10.5" in page.text_content(".details")
 
@@ -127,7 +121,7 @@ def test_the_heatmap_shows_each_pair_in_cluster_order(show):
     page.mouse.move(*on_heatmap(page, 10, 20))
     assert names(page, "#tooltip") == file_names(pair)
     shown = float(page.text_content("#tooltip strong").lstrip("≈"))
-    assert shown == pytest.approx(whole.distances[*pair], rel=0.05)
+    assert shown == pytest.approx(whole.distances[*pair], rel=0.004)
     before = np.subtract(on_heatmap(page, 1, 1), on_heatmap(page, 0, 0))
     page.mouse.click(*on_heatmap(page, 10, 20))
     assert names(page, "#neighbors")[:2] == file_names(pair)
@@ -162,11 +156,11 @@ def test_the_filter_narrows_the_map_and_its_matches_are_saved(show):
         "outlier_score": "14.0",
     }
     page.fill("#filter", "(.*")
-    assert page.get_by_text("No name matches").is_visible()
+    assert page.get_by_text("Nothing matches").is_visible()
     assert tiles_apart(page) == 0
 
 
-def test_boxes_groups_duplicates_and_outliers_select(show):
+def test_boxes_groups_and_outliers_select(show):
     page = show(collection())
     clear = page.get_by_role("button", name="Clear")
     fire = np.array([on_map(page, index) for index in range(0, 24, 3)])
@@ -180,15 +174,8 @@ def test_boxes_groups_duplicates_and_outliers_select(show):
     page.locator(".chip", has_text="smoke").click()
     assert saved_indices(page) == list(range(1, 24, 3))
 
-    clear.click()
-    choose(page, "Duplicates")
-    assert names(page, "#list") == file_names([6, 0, 3, 1, 4])
-    page.locator(".row.group").first.click()
-    assert names(page, ".shelf:has-text('Copies')") == file_names([0, 3])
-    page.get_by_role("button", name="Select all but the best").click()
-    assert saved_indices(page) == [0, 3, 4]
-
     choose(page, "Outliers")
+    assert "by trace" in page.text_content("#list-summary")
     assert names(page, "#list")[:5] == file_names(np.argsort(-(np.arange(24) * 7 % 24))[:5])
 
 
@@ -226,7 +213,7 @@ def test_names_and_labels_stay_text(show):
     ending = "</script></title><b>bold"
     whole = with_clips(
         collection(len(texts), title=ending, kernel=ending, notices=[ending]),
-        lambda i: dict.fromkeys(("name", "path", "folder", "label"), texts[i]),
+        lambda i: dict.fromkeys(("name", "path", "label"), texts[i]),
     )
     page = show(whole)
     shown = [*texts[:4], r"-two\nlines", r"caf\xe9 海", "__proto__"]
@@ -241,7 +228,7 @@ def test_names_and_labels_stay_text(show):
     page.get_by_role("button", name="Select all").click()
     saved = [*texts[:2], *(f"'{text}" for text in texts[2:5]), *shown[5:]]
     rows = saved_rows(page)
-    for column in ("clip", "path", "folder", "label"):
+    for column in ("clip", "path", "label"):
         assert [row[column] for row in rows] == saved
 
 
@@ -265,8 +252,8 @@ def test_feature_vectors_many_labels_and_infinite_distances(show):
     page = show(whole)
     choose(page, "Label")
     markers = page.locator(".chip path").evaluate_all("all => all.map((path) => path.outerHTML)")
-    assert len(set(markers)) == len(markers) == 43
-    assert page.locator(".chip").last.text_content() == "All others18"
+    assert len(set(markers)) == 43
+    assert len(markers) == 60
     page.mouse.click(*on_map(page, 0))
     assert names(page, "h2") == ["clip0.mp4"]
     assert page.locator(".card strong").all_text_contents()[0] == "–"
@@ -289,9 +276,12 @@ def test_a_phone_in_the_dark(show, browser):
     assert card["x"] + card["width"] <= 360
     assert card["y"] + card["height"] <= 700
 
+    page.evaluate("scrollTo(0, 0)")
+    middle = page.locator("#map").bounding_box()["y"] + 100
     touch = page.context.new_cdp_session(page)
     for kind, reach in [("touchStart", 30), ("touchMove", 60), ("touchMove", 90)]:
-        fingers = [{"x": 150 + side * reach, "y": 250} for side in (-1, 1)]
+        fingers = [{"x": 150 + side * reach, "y": middle} for side in (-1, 1)]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     settle(page)
     assert page.evaluate("map.viewport.camera.zoom") == pytest.approx(3, rel=0.05)
+    phone.close()

@@ -4,16 +4,41 @@ const clips = data.clips;
 const hasPictures = clips.some((clip) => clip.thumbnail);
 const hasPreviews = clips.some((clip) => clip.preview);
 
+const lastPart = (path) => path.match(/([^/]+)\/*$/)?.[1] ?? path;
+const formatSpan = (start, end) => `${formatTime(start)}–${formatTime(end)}`;
+
+// Each group of duplicates is a list of files, the best first.
+const duplicates = data.duplicates;
+const duplicateFiles = duplicates.flat();
+for (const group of duplicates) {
+  for (const file of group) Object.assign(file, { group, clips: [] });
+}
+
+const duplicateOf = new Map(duplicateFiles.map((file) => [file.source, file]));
 clips.forEach((clip, index) => {
   clip.index = index;
-  clip.time = `${formatTime(clip.start)}–${formatTime(clip.end)}`;
-  clip.searchable = clip.name.normalize().toLowerCase();
+  clip.file = lastPart(clip.path);
+  clip.time = formatSpan(clip.start, clip.end);
   clip.neighbors = data.neighbors[index].map((other) => clips[other]);
-  clip.copies = [];
+  clip.duplicate = duplicateOf.get(clip.source);
+  clip.duplicate?.clips.push(clip);
 });
 
-const duplicates = data.duplicates.map((group) => group.map((index) => clips[index]));
-for (const group of duplicates) for (const clip of group) clip.copies = group;
+/** How many characters of whole parent folders all these paths start with. */
+function sharedLength(paths) {
+  let shared = paths[0].replace(/[^/]*\/?$/, "");
+  for (const path of paths) {
+    while (!path.startsWith(shared)) shared = shared.slice(0, -1).replace(/[^/]*$/, "");
+  }
+  return shared.length;
+}
+
+const clipsAndFiles = [...clips, ...duplicateFiles];
+const pathStart = sharedLength(clipsAndFiles.map(({ path }) => path));
+for (const item of clipsAndFiles) item.shortPath = item.path.slice(pathStart);
+
+const suspects = clips.filter((clip) => clip.suspicion !== null);
+suspects.sort((a, b) => b.suspicion - a.suspicion);
 
 const oddest = [...clips].sort((a, b) => (b.score ?? Infinity) - (a.score ?? Infinity) || 0);
 oddest.forEach((clip, rank) => (clip.oddRank = rank + 1));
@@ -21,11 +46,17 @@ oddest.forEach((clip, rank) => (clip.oddRank = rank + 1));
 const heatmapOrder = data.order.map((index) => clips[index]);
 heatmapOrder.forEach((clip, row) => (clip.row = row));
 
-const pairCodes = atob(data.heatmap.codes);
+const DISTANCE_DIGITS = 4; // rounding to three could add 0.5% to the heatmap's own error
+const BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+const DIGITS = Int8Array.from({ length: 128 }, (_, code) =>
+  BASE64.indexOf(String.fromCharCode(code)),
+);
+const { codes: pairCodes } = data.heatmap;
 
-/** The byte that stands for the distance between two different clips, given by index. */
+/** Which of the heatmap's levels is the distance between two different clips, given by index. */
 function pairCode(i, j) {
-  return pairCodes.charCodeAt(i > j ? (i * (i - 1)) / 2 + j : (j * (j - 1)) / 2 + i);
+  const place = i > j ? i * (i - 1) + 2 * j : j * (j - 1) + 2 * i;
+  return 64 * DIGITS[pairCodes.charCodeAt(place)] + DIGITS[pairCodes.charCodeAt(place + 1)];
 }
 
 /** The true distance where one clip is among the other's nearest, else the heatmap's, with "≈". */
@@ -36,15 +67,8 @@ function formatDistance(a, b) {
     [b, a],
   ]) {
     const rank = clip.neighbors.indexOf(other);
-    if (rank >= 0) return formatNumber(data.neighborDistances[clip.index][rank]);
+    if (rank >= 0) return formatNumber(data.neighborDistances[clip.index][rank], DISTANCE_DIGITS);
   }
   const level = data.heatmap.levels[pairCode(a.index, b.index)] ?? null;
-  return level === null ? formatNumber(null) : `≈${formatNumber(level, 2)}`;
-}
-
-/** The clips whose names hold every word of the query, in any case; null for no query. */
-function findClips(query) {
-  const words = query.normalize().toLowerCase().split(/\s+/).filter(Boolean);
-  if (!words.length) return null;
-  return new Set(clips.filter((clip) => words.every((word) => clip.searchable.includes(word))));
+  return `${level === null ? "" : "≈"}${formatNumber(level, DISTANCE_DIGITS)}`;
 }

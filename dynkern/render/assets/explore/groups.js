@@ -11,7 +11,7 @@ const SHAPES = [
 const COLOR_COUNT = 7;
 const MAX_STYLED = COLOR_COUNT * SHAPES.length;
 
-/** Groups in natural order of name. The largest get a style each, and any others are grey. */
+/** Groups in natural order of name. The largest get a style each; any others are grey, and last. */
 function groupClips(nameOf, missing = "") {
   const byName = new Map();
   const groupOf = clips.map((clip) => {
@@ -21,38 +21,25 @@ function groupClips(nameOf, missing = "") {
     return byName.get(name);
   });
   const { compare } = new Intl.Collator("en", { numeric: true });
-  const styled = [...byName.values()]
+  const inOrder = (groups) => groups.sort((a, b) => compare(a.name, b.name));
+  const largest = [...byName.values()]
     .filter((group) => group !== byName.get(null))
-    .sort((a, b) => b.clips.length - a.clips.length)
-    .slice(0, MAX_STYLED)
-    .sort((a, b) => compare(a.name, b.name));
+    .sort((a, b) => b.clips.length - a.clips.length);
+  const styled = inOrder(largest.slice(0, MAX_STYLED));
   styled.forEach((group, style) => (group.style = style));
-  const grey = clips.filter((clip) => groupOf[clip.index].style === null);
-  const name = byName.size - styled.length > 1 ? "All others" : groupOf[grey[0]?.index]?.name;
-  return {
-    groupOf,
-    legend: grey.length ? [...styled, { name, clips: grey, style: null }] : styled,
-  };
+  const grey = inOrder([...byName.values()].filter((group) => group.style === null));
+  return { groupOf, legend: [...styled, ...grey] };
 }
 
-/** How many characters of whole parent folders one field of every clip starts with. */
-function sharedLength(field) {
-  let shared = clips[0][field].replace(/[^/]*$/, "");
-  for (const clip of clips) {
-    while (!clip[field].startsWith(shared)) shared = shared.slice(0, -1).replace(/[^/]*$/, "");
-  }
-  return shared.length;
-}
-
-const [folderStart, fileStart] = [sharedLength("folder"), sharedLength("path")];
+const folderStart = sharedLength(clips.map((clip) => clip.folder));
 const colorings = {
   Folder: groupClips((clip) => clip.folder.slice(folderStart) || "."),
-  File: groupClips((clip) => clip.path.slice(fileStart)),
+  File: groupClips((clip) => clip.shortPath),
   Label: groupClips((clip) => clip.label, "No label"),
   Cluster: groupClips((clip) => `Cluster ${clip.cluster}`),
 };
 if (clips.every((clip) => clip.label === null)) delete colorings.Label;
-if (new Set(clips.map((clip) => clip.path)).size === clips.length) delete colorings.File;
+if (new Set(clips.map((clip) => clip.source)).size === clips.length) delete colorings.File;
 
 const telling = (by) =>
   colorings[by]?.legend.length > 1 && colorings[by].legend.length <= MAX_STYLED;
@@ -67,35 +54,3 @@ function makeMarker(group) {
   marker.classList.add("marker");
   return marker;
 }
-
-function makeChip(group) {
-  const shine = () => update({ spotlight: new Set(group.clips) });
-  const rest = () => update({ spotlight: null });
-  const handlers = {
-    onclick: () => toggleSelection(group.clips.filter(isMatch)),
-    onpointerenter: shine,
-    onpointerleave: rest,
-    onfocus: (event) => event.target.matches(":focus-visible") && shine(),
-    onblur: rest,
-  };
-  const count = make("small", {}, formatCount(group.clips.length));
-  const title = `Select ${group.name}`;
-  return make(
-    "button.chip",
-    { title, ...handlers },
-    makeMarker(group),
-    makeName(group.name),
-    count,
-  );
-}
-
-watch(["coloring", "theme"], () => {
-  byId("legend").replaceChildren(...colorings[state.coloring].legend.map(makeChip));
-});
-
-watch(["coloring", "theme", "selection", "matches"], () => {
-  colorings[state.coloring].legend.forEach((group, place) => {
-    const pressed = allSelected(group.clips.filter(isMatch));
-    byId("legend").children[place].setAttribute("aria-pressed", pressed);
-  });
-});

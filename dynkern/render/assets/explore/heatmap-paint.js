@@ -1,4 +1,4 @@
-// Drawing the heatmap: the cells, the marks on them, and the margins that name the clips.
+// Drawing the heatmap: the cells, and the marks on them.
 
 // From close to far. Lightness rises steadily, so it reads without colour vision.
 const RAMP = [
@@ -9,11 +9,11 @@ const RAMP = [
   [196, 224, 186],
   [251, 247, 226],
 ];
-const STRIP = 7; // the band of group colours along two edges
-const NAMED_CELL = 13; // cells this large have room for a name
-const NUMBERED_CELL = 44;
+const MARK = "#ff7a45";
+const NUMBERED_CELL = 52;
+const CODES = 64 * 64;
 
-/** How far along the ramp a byte's distance lies, from 0 to 1. */
+/** How far along the ramp a code's distance lies, from 0 to 1. */
 function farness(code) {
   const [[low, high], level] = [data.heatmap.range, data.heatmap.levels[code] ?? Infinity];
   return high > low
@@ -32,8 +32,8 @@ function rampColor(share) {
 function renderCells() {
   const { order } = data;
   const size = order.length;
-  const bytes = Array.from({ length: 257 }, (_, code) => [
-    ...rampColor(code < 256 ? farness(code) : 0),
+  const bytes = Array.from({ length: CODES + 1 }, (_, code) => [
+    ...rampColor(code < CODES ? farness(code) : 0),
     255,
   ]);
   const colors = new Uint32Array(Uint8ClampedArray.from(bytes.flat()).buffer);
@@ -42,7 +42,7 @@ function renderCells() {
   for (let row = 0; row < size; row++) {
     for (let column = 0; column < size; column++) {
       pixels[row * size + column] =
-        colors[row === column ? 256 : pairCode(order[row], order[column])];
+        colors[row === column ? CODES : pairCode(order[row], order[column])];
     }
   }
   const canvas = make("canvas", { width: size, height: size });
@@ -90,7 +90,7 @@ function paintCells(context, cells, grid) {
   }
 }
 
-/** Outline the clusters, the open clip's row and column, and the pair that is pointed at. */
+/** Outline the clusters, the open pair with its row and column, and the pair that is pointed at. */
 function paintMarks(context, { x, y, cell, area }) {
   Object.assign(context, { strokeStyle: "#fffc", lineWidth: 1 });
   for (const { row, count } of runsOf([0, clips.length], (clip) => clip.cluster)) {
@@ -99,11 +99,12 @@ function paintMarks(context, { x, y, cell, area }) {
   }
 
   const thick = Math.max(cell, 2);
-  context.strokeStyle = "#ff7a45";
+  context.strokeStyle = MARK;
   if (state.current) {
-    const { row } = state.current;
-    context.strokeRect(area.x - 1, y + row * cell, area.width + 2, thick);
-    context.strokeRect(x + row * cell, area.y - 1, thick, area.height + 2);
+    const [top, left] = [state.current.row, (state.partner ?? state.current).row];
+    context.strokeRect(area.x - 1, y + top * cell, area.width + 2, thick);
+    context.strokeRect(x + left * cell, area.y - 1, thick, area.height + 2);
+    paintChosenCell(context, x + (left + 0.5) * cell, y + (top + 0.5) * cell, Math.max(cell, 9));
   }
   if (!state.hovered.length) return;
   const [top, left] = [state.hovered[0].row, state.hovered.at(-1).row];
@@ -112,6 +113,16 @@ function paintMarks(context, { x, y, cell, area }) {
   context.fillRect(x + left * cell, area.y, thick, area.height);
   context.lineWidth = 2;
   context.strokeRect(x + left * cell, y + top * cell, thick, thick);
+}
+
+/** A frame with a white edge, which shows on any shade and however small the cells are. */
+function paintChosenCell(context, x, y, side) {
+  for (const style of [
+    { strokeStyle: "#fff", lineWidth: 5 },
+    { strokeStyle: MARK, lineWidth: 3 },
+  ]) {
+    Object.assign(context, style).strokeRect(x - side / 2, y - side / 2, side, side);
+  }
 }
 
 function paintNumbers(context, { x, y, cell, rows, columns }) {
@@ -127,57 +138,4 @@ function paintNumbers(context, { x, y, cell, rows, columns }) {
       );
     }
   }
-}
-
-/** Along the left and top: group colours, the selection, and thumbnails once they fit. */
-function paintMargin(context, { x, y, cell, rows, columns, area, picture }, side, viewport) {
-  const range = side === "left" ? rows : columns;
-  const boxOf = (row, count, out, depth) =>
-    side === "left"
-      ? { x: area.x - out - depth, y: y + row * cell, width: depth, height: count * cell }
-      : { x: x + row * cell, y: area.y - out - depth, width: count * cell, height: depth };
-  const fill = (color, box) => {
-    context.fillStyle = color;
-    context.fillRect(box.x, box.y, Math.max(box.width, 1), Math.max(box.height, 1));
-  };
-  for (const { value, row, count } of runsOf(range, groupOf)) {
-    fill(colorOf(value), boxOf(row, count, 4, STRIP));
-  }
-  for (const { row, count } of runsWhere(range, (clip) => state.selection.has(clip))) {
-    fill(paint.ink, boxOf(row, count, 0.5, 3));
-  }
-  if (!picture) return;
-  for (const clip of heatmapOrder.slice(...range)) {
-    const image = thumbnails.get(clip, viewport);
-    const inset = (1 - Math.min(cell - 1, picture * 1.5) / cell) / 2;
-    const box = boxOf(clip.row + inset, 1 - 2 * inset, STRIP + 6, picture);
-    if (image) drawCovering(context, image, box);
-  }
-}
-
-/** Name each row if there is room, and else each cluster. */
-function paintRowNames(context, { y, cell, rows, area, picture }) {
-  const right = area.x - STRIP - picture - 12;
-  setFont(context, "11px", "right");
-  const byClip = cell >= NAMED_CELL;
-  const named = (clip) => (byClip ? clip : groupOf(clip, "Cluster"));
-  const clipName = ({ file, start }) => (colorings.File ? `${file} ${formatTime(start)}` : file);
-  for (const { value, row, count } of runsOf(rows, named)) {
-    const top = Math.max(y + row * cell, area.y);
-    const bottom = Math.min(y + (row + count) * cell, area.y + area.height);
-    if (bottom - top < NAMED_CELL - 1) continue;
-    const text = shorten(context, byClip ? clipName(value) : value.name, right - 8);
-    const marked = value === state.current || state.hovered.includes(value);
-    context.fillStyle = marked ? paint.ink : paint.muted;
-    context.fillText(text, right, (top + bottom) / 2);
-  }
-}
-
-/** The end of a text, as much as fits a width. */
-function shorten(context, text, width) {
-  if (context.measureText(text).width <= width) return text;
-  const letters = [...text].slice(-80);
-  const ending = () => `…${letters.join("")}`;
-  while (letters.length && context.measureText(ending()).width > width) letters.shift();
-  return letters.length > 3 ? ending() : "";
 }

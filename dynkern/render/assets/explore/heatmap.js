@@ -1,7 +1,5 @@
 // The heatmap: which pair is where, and what pointing, clicking and the keys do there.
 
-const TOP_MARGIN = hasPictures ? 46 : 20;
-
 class Heatmap {
   constructor() {
     Object.assign(this, { cells: null, cursor: null });
@@ -21,13 +19,8 @@ class Heatmap {
   /** The part of the canvas that cells may fill: the rest is for the margins and the tools. */
   room() {
     const { width, height } = this.viewport;
-    const x = clamp(width * 0.3 - 80, 76, 240);
-    return {
-      x,
-      y: TOP_MARGIN,
-      width: width - x - TOOLS_WIDTH - 6,
-      height: height - TOP_MARGIN - 12,
-    };
+    const [x, y] = [clamp(width * 0.27, 100, 240), clamp(height * 0.22, 88, 170)];
+    return { x, y, width: width - x - TOOLS_WIDTH - 6, height: height - y - 12 };
   }
 
   frame() {
@@ -48,8 +41,7 @@ class Heatmap {
       { x: Math.max(x, room.x), y: Math.max(y, room.y) },
       { x: Math.min(x + side, room.x + room.width), y: Math.min(y + side, room.y + room.height) },
     );
-    const picture = hasPictures && cell >= NAMED_CELL ? Math.min(cell * 1.3, 30) : 0;
-    const grid = { x, y, cell, area, picture };
+    const grid = { x, y, cell, area };
     return { ...grid, ...this.rangesIn(area, grid) };
   }
 
@@ -69,23 +61,18 @@ class Heatmap {
       paintCells(context, this.cells, grid);
       paintMarks(context, grid);
     });
-    clipped(context, x, 0, width, y, () => paintMargin(context, grid, "top", this.viewport));
-    clipped(context, 0, y, x, height, () => {
-      paintMargin(context, grid, "left", this.viewport);
-      paintRowNames(context, grid);
-    });
+    for (const margin of marginsOf(grid)) paintMargin(context, margin, this.viewport);
     return false;
   }
 
-  /** The row's clip and the column's; just one on the diagonal or in a margin; or none. */
+  /** The row's clip and the column's; one on the diagonal or in a margin; none if filtered out. */
   clipsAt(x, y) {
     const { area, cell, ...corner } = this.grid();
-    const margins = { x: area.x - TOP_MARGIN, y: area.y - TOP_MARGIN };
-    const reach = boxBetween(margins, { x: area.x + area.width, y: area.y + area.height });
-    if (!contains(reach, { x, y })) return [];
+    if (x > area.x + area.width || y > area.y + area.height) return [];
     const row = y >= area.y && heatmapOrder[Math.floor((y - corner.y) / cell)];
     const column = x >= area.x && heatmapOrder[Math.floor((x - corner.x) / cell)];
-    return [...new Set([row, column])].filter(Boolean);
+    const some = [...new Set([row, column])].filter(Boolean);
+    return some.every(isMatch) ? some : [];
   }
 
   point(x, y) {
@@ -131,11 +118,12 @@ class Heatmap {
   }
 
   step(dx, dy) {
-    const beside = ({ row }, by) => heatmapOrder[clamp(row + by, 0, clips.length - 1)];
-    const [first] = heatmapOrder;
-    this.cursor = this.cursor
+    const shown = heatmapOrder.filter(isMatch);
+    if (!shown.length) return;
+    const beside = (clip, by) => shown[clamp(shown.indexOf(clip) + by, 0, shown.length - 1)];
+    this.cursor = this.cursor?.every(isMatch)
       ? [beside(this.cursor[0], dy), beside(this.cursor[1], dx)]
-      : [first, first];
+      : [shown[0], shown[0]];
     const [some, { u, v }] = [[...new Set(this.cursor)], this.cursorPlace()];
     hover(some);
     tooltip.show(some, ...this.viewport.reveal(u, v), 44);
@@ -145,6 +133,6 @@ class Heatmap {
   }
 
   confirm(selecting) {
-    if (this.cursor) this.choose([...new Set(this.cursor)], selecting);
+    if (this.cursor?.every(isMatch)) this.choose([...new Set(this.cursor)], selecting);
   }
 }

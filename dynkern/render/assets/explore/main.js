@@ -23,7 +23,6 @@ function setUpHeader() {
   const facts = [plural(clips.length, "clip"), ...clusters, `${data.kernel} kernel`];
   byId("summary").textContent = facts.join(" · ");
   byId("notices").append(...data.notices.map((notice) => make("p.notice", {}, notice)));
-  byId("filter").oninput = (event) => update({ matches: findClips(event.target.value) });
   byId("show-help").onclick = () => byId("help").showModal();
   byId("help").onclick = (event) => {
     const inside = contains(byId("help").getBoundingClientRect(), event);
@@ -31,6 +30,7 @@ function setUpHeader() {
   };
   byId("theme").onclick = () => update({ theme: state.theme === "dark" ? "light" : "dark" });
   addToggle("pause", "paused", hasPreviews);
+  addToggle("pair-pause", "paused", true);
   watch(["paused"], () => document.body.classList.toggle("paused", state.paused));
 }
 
@@ -55,23 +55,11 @@ function setUpToolbar() {
   });
 }
 
-function handleShortcut(event) {
-  if (event.target === byId("filter") || byId("help").open || event.ctrlKey || event.metaKey)
-    return;
-  if (event.key === "/") byId("filter").select();
-  else if (event.key === "?") byId("help").showModal();
-  else if (event.key === "Escape") openClip(null);
-  else return;
-  tooltip.hide();
-  event.preventDefault();
-}
-
 const map = new ClipMap();
 const heatmap = new Heatmap();
 
 setUpHeader();
 setUpToolbar();
-document.onkeydown = handleShortcut;
 darkSystem.onchange = () => update({ theme: systemTheme() });
 document.body.style.setProperty("--aspect", data.aspect);
 document.body.style.setProperty("--frames", data.previewFrames);
@@ -80,6 +68,7 @@ document.body.classList.add("ready");
 update({
   ...state,
   theme: systemTheme(),
+  selection: keptSelection(),
   coloring: firstColoring,
   current: clips.length > 1 ? null : clips[0],
 });

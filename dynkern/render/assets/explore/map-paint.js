@@ -5,7 +5,7 @@ const DOT_RADIUS = clamp(16 / clips.length ** 0.22, 2.6, hasPictures ? 4.5 : 5.5
 function paintMap(context, map, now) {
   const { spots, tiles, viewport } = map;
   const radius = Math.min(DOT_RADIUS * viewport.camera.zoom ** 0.15, Math.max(DOT_RADIUS, 5));
-  const front = new Set([...state.hovered, ...inFront()].reverse()); // the topmost last;
+  const front = new Set([...state.hovered, ...inFront()].filter(isMatch).reverse()); // topmost last
   const backdrop = inFront().length && !state.spotlight ? 0.65 : 1;
   const dots = map.visible.filter((spot) => !tiles.has(spot.clip) && !spot.covered);
   paintDots(context, dots, radius, backdrop);
@@ -17,7 +17,7 @@ function paintMap(context, map, now) {
     const tile = tiles.get(clip);
     return tile ? { x: tile.x + tile.width / 2, y: tile.y + tile.height / 2 } : spots[clip.index];
   };
-  for (const clip of state.current?.neighbors ?? []) {
+  for (const clip of state.current?.neighbors.filter(isMatch) ?? []) {
     paintLine(context, centerOf(state.current), centerOf(clip), paint.muted, 1.25);
   }
   for (const clip of front) {

@@ -74,14 +74,11 @@ class ClipMap {
 
   /** The clips in front come first, then those that have a tile and can keep it. */
   chooseTiles(view) {
-    const eligible = (spot) => spot.clip.thumbnail && contains(view, spot);
+    const eligible = (spot) => spot.clip.thumbnail && isMatch(spot.clip) && contains(view, spot);
     const spotOf = (clip) => this.spots[clip.index];
     const pinned = inFront().map(spotOf).filter(eligible).slice(0, MAX_PINNED);
     const rest = [...this.tiles.keys()].map(spotOf).concat(this.visible);
-    const queue = new Set([
-      ...pinned,
-      ...rest.filter((spot) => isMatch(spot.clip) && eligible(spot)),
-    ]);
+    const queue = new Set([...pinned, ...rest.filter(eligible)]);
     return placeTiles([...queue], pinned.length, this.viewport, this.tiles);
   }
 
@@ -152,7 +149,7 @@ class ClipMap {
   }
 
   confirm(selecting) {
-    if (!this.cursor) return;
+    if (!this.cursor || !isMatch(this.cursor)) return;
     if (selecting) toggleSelection([this.cursor]);
     else openClip(this.cursor);
   }

@@ -6,12 +6,18 @@ const cards = new Map(); // from each card in the panel to its clip
 function makeCard(clip, headline, note) {
   const handlers = {
     onclick: (event) => (wantsSelection(event) ? toggleSelection([clip]) : openClip(clip)),
+    onkeyup: (event) => event.key === " " && event.preventDefault(), // or Space would also click
+    onkeydown: (event) => {
+      if (event.key !== " ") return;
+      event.preventDefault();
+      toggleSelection([clip]);
+    },
     onpointerenter: () => hover([clip]),
     onpointerleave: () => hover([]),
   };
   const opener = make(
     "button.open",
-    { title: clip.name, ...handlers },
+    { title: clip.path, ...handlers },
     makePlayer(clip),
     make("span.line", {}, make("strong", {}, headline), make("small", {}, note)),
     makeFileLine(clip),
@@ -19,6 +25,7 @@ function makeCard(clip, headline, note) {
   );
   const check = make("button.check", {
     role: "checkbox",
+    tabindex: -1,
     "aria-label": `Select ${clip.file}`,
     onclick: () => toggleSelection([clip]),
   });
@@ -35,14 +42,34 @@ function makeShelf(heading, content) {
 function makeComparison(title, others, noteOf) {
   if (!others.length) return null;
   const { current } = state;
-  const shown = others.slice(0, MAX_SHELF);
   const card = (clip) => makeCard(clip, formatDistance(current, clip), noteOf(clip));
-  const hint =
-    shown.length < others.length ? `first ${shown.length} of ${others.length}` : "with distance";
   const all = make("button.link", { onclick: () => select([current, ...others]) }, "Select");
   all.title = "Select these clips and the open one";
-  const heading = [make("h2", {}, title), others.length > 1 ? make("small", {}, hint) : null, all];
-  return makeShelf(heading, make("div.cards", {}, ...shown.map(card)));
+  const heading = [
+    make("h2", {}, title),
+    others.length > 1 ? make("small", {}, "with distance") : null,
+    all,
+  ];
+  return makeShelf(heading, make("div.cards", {}, ...others.map(card)));
+}
+
+/** The other files of the open clip's group of duplicates. Each opens as a pair. */
+function makeCopies({ duplicate: own }) {
+  if (!own) return null;
+  const card = (file) => {
+    const opener = make(
+      "button.open",
+      { title: file.path, onclick: () => openPair(file === file.group[0] ? own : file) },
+      makeFilePlayer(file),
+      make("span.line", {}, makeRelation(file)),
+      make("span.line", {}, makeName(file.shortPath)),
+      make("small.line", {}, make("span.cut", {}, fileFacts(file))),
+    );
+    return make("div.card", {}, opener);
+  };
+  const others = own.group.filter((file) => file !== own).slice(0, MAX_SHELF);
+  const heading = [make("h2", {}, "Duplicate files")];
+  return makeShelf(heading, make("div.cards", {}, ...others.map(card)));
 }
 
 function makeDetails(clip) {
@@ -100,15 +127,13 @@ function shelvesOfNothingOpen() {
 }
 
 function shelvesOf(current, partner) {
-  const { copies, neighbors } = current;
-  const others = copies.filter((clip) => clip !== current);
+  const { neighbors } = current;
   const rankOf = (clip) => (neighbors.includes(clip) ? `#${neighbors.indexOf(clip) + 1}` : "");
-  const nearest = neighbors.filter((clip) => !others.includes(clip));
   return [
     makeDetails(current),
     makeComparison("Compared with", partner ? [partner] : [], rankOf),
-    makeComparison("Copies", others, (clip) => (clip === copies[0] ? "best copy" : rankOf(clip))),
-    makeComparison(others.length ? "Nearest other clips" : "Nearest clips", nearest, rankOf),
+    makeCopies(current),
+    makeComparison("Nearest clips", neighbors, rankOf),
     neighbors.length
       ? null
       : makeWelcome("The only clip", "Add more clips to see which move alike."),

@@ -11,12 +11,14 @@ function makePlayer(clip, { moving = true } = {}) {
   return make("span.player", {}, frame);
 }
 
+const makeLabel = (text) => make("bdi.cut", { title: text }, text);
+
 const makeFileLine = (clip) =>
   make("span.line", {}, makeMarker(groupOf(clip)), makeName(clip.file));
 
 function makeTimeLine(clip, by = state.coloring) {
   const { name } = groupOf(clip, by === "File" ? "Cluster" : by);
-  return make("small.line", {}, clip.time, make("span", {}, "·"), makeName(name));
+  return make("small.line", {}, clip.time, make("span", {}, "·"), makeLabel(name));
 }
 
 const tooltip = {

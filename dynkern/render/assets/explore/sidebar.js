@@ -1,11 +1,18 @@
-// What the three lists hold: every clip, the duplicate groups and the outliers.
+// The lists: every clip, the outliers and the suspect labels, and which list is open.
 
 function clipItem(clip, makeNote = makeTimeLine) {
   const content = () => [
     hasPictures ? makePlayer(clip, { moving: false }) : null,
     make("div.text", {}, makeFileLine(clip), makeNote(clip)),
   ];
-  return { clips: [clip], content };
+  const open = () => openClip(clip);
+  return { kind: "clip", height: 48, content, subject: clip, clips: [clip], selects: [clip], open };
+}
+
+function makeBar(share) {
+  const bar = make("span.bar");
+  bar.style.setProperty("--share", `${100 * share || 0}%`);
+  return bar;
 }
 
 function listClips() {
@@ -18,57 +25,46 @@ function listClips() {
   };
 }
 
-function groupItems(group) {
-  const title = `Group ${duplicates.indexOf(group) + 1}`;
-  const size = make("small", {}, ` · ${plural(group.length, "clip")}`);
-  const content = () => [make("div.text", {}, make("strong", {}, title), size)];
-  // Copies often share a file name, so their folders tell them apart.
-  const makeNote = (clip) => {
-    const note = makeTimeLine(clip, "Folder");
-    if (clip === group[0]) note.prepend(make("strong.best", {}, "Best"));
-    return note;
-  };
-  const members = group.map((clip) => clipItem(clip, makeNote));
-  return [{ title, clips: group, content }, ...members];
-}
-
-function listDuplicates() {
-  const found = duplicates.filter((group) => group.some(isMatch));
-  return {
-    items: found.flatMap(groupItems),
-    summary: plural(found.length, "group"),
-    featured: found.flat(),
-    action: ["Select all but the best", found.flatMap((group) => group.slice(1))],
-    empty: !duplicates.length && [
-      "No duplicates",
-      "No clip here was found to be a copy of another.",
-    ],
-  };
-}
-
 function listOutliers() {
   const found = clips.length > 2 ? oddest.filter(isMatch) : [];
   const scores = oddest.map((clip) => clip.score).filter((score) => score !== null);
   const [high, low] = [scores[0], Math.min(0, scores.at(-1))];
   const makeNote = (clip) => {
-    const bar = make("span.bar");
-    bar.style.setProperty(
-      "--share",
-      `${(100 * ((clip.score ?? high) - low)) / (high - low) || 0}%`,
-    );
+    const bar = makeBar(((clip.score ?? high) - low) / (high - low));
     return make("small.line", {}, bar, formatNumber(clip.score));
   };
   const top = found.slice(0, 10);
   return {
     items: found.map((clip) => clipItem(clip, makeNote)),
-    summary: "Oddest first",
+    summary: `Oddest first, by ${data.kernel}`,
     featured: top,
     action: [`Select the top ${top.length}`, top],
     empty: clips.length <= 2 && ["Too few clips", "It takes three clips for one to stand out."],
   };
 }
 
+function listSuspects() {
+  const found = suspects.filter(isMatch);
+  const disputed = (clip) => clip.predicted !== null && clip.predicted !== clip.label;
+  const makeNote = (clip) => {
+    const other = disputed(clip) ? [make("span", {}, "→"), makeLabel(clip.predicted)] : [];
+    const score = make("span.score", { title: "Suspicion" }, clip.suspicion.toFixed(2));
+    const line = make("small.line", {}, score, makeLabel(clip.label), ...other);
+    line.classList.toggle("disputed", disputed(clip));
+    return line;
+  };
+  const doubtful = found.filter(disputed);
+  return {
+    items: found.map((clip) => clipItem(clip, makeNote)),
+    summary: "Most suspect first",
+    featured: doubtful,
+    action: [`Select ${formatCount(doubtful.length)} in doubt`, doubtful],
+  };
+}
+
 const LISTS = { Clips: listClips, Duplicates: listDuplicates, Outliers: listOutliers };
+if (!data.duplicatesSought) delete LISTS.Duplicates;
+if (suspects.length) LISTS.Suspects = listSuspects;
 const list = new List(byId("list"));
 
 watch(["list", "matches"], () => {
@@ -82,7 +78,7 @@ watch(["list", "matches"], () => {
   });
   const [title, advice] = byId("list-empty").children;
   [title.textContent, advice.textContent] = empty || [
-    "No name matches",
+    "Nothing matches",
     "Try fewer or shorter words.",
   ];
   byId("list-empty").hidden = items.length > 0;

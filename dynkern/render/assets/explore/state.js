@@ -3,11 +3,12 @@
 const state = {
   current: null, // the clip whose neighbours are shown
   partner: null, // a clip to show beside it, chosen in the heatmap
+  pair: null, // the duplicate file that is shown beside the best of its group
   hovered: [], // the clips under the pointer or the keyboard's cursor
   spotlight: null, // a Set of clips to stand out while their group is pointed at
   featured: [], // the clips that the open list is about
-  matches: null, // a Set of the clips that pass the filter
-  selection: new Set(),
+  matches: null, // a Set of the clips and files that pass the filter
+  selection: new Set(), // clips, and duplicate files that can go
   view: "Map",
   layout: data.layouts[0].name,
   list: "Clips",
@@ -29,7 +30,7 @@ function update(changes) {
   for (const { keys, react } of watchers) if (keys.some((key) => key in changes)) react();
 }
 
-const isMatch = (clip) => !state.matches || state.matches.has(clip);
+const isMatch = (item) => !state.matches || state.matches.has(item);
 const isLit = (clip) => isMatch(clip) && (!state.spotlight || state.spotlight.has(clip));
 const inFront = () =>
   state.current ? [state.current, ...state.current.neighbors] : state.featured;
@@ -37,7 +38,12 @@ const allSelected = (some) => some.length > 0 && some.every((clip) => state.sele
 const wantsSelection = (event) => event.shiftKey || event.ctrlKey || event.metaKey;
 
 function openClip(current, partner = null) {
-  update({ current, partner: partner === current ? null : partner });
+  update({ current, partner: partner === current ? null : partner, pair: null });
+}
+
+/** Show a copy beside its group's best. For the best itself, show its first copy. */
+function openPair(file) {
+  update({ pair: file === file.group[0] ? file.group[1] : file });
 }
 
 function hover(hovered) {
@@ -49,13 +55,13 @@ function select(some) {
   update({ selection: new Set([...state.selection, ...some]) });
 }
 
-/** Select these clips, or let them go if all are selected already. */
-function toggleSelection(some) {
-  if (!allSelected(some)) return select(some);
+function deselect(some) {
   const selection = new Set(state.selection);
-  for (const clip of some) selection.delete(clip);
+  for (const item of some) selection.delete(item);
   update({ selection });
 }
+
+const toggleSelection = (some) => (allSelected(some) ? deselect(some) : select(some));
 
 /** The theme's colours and font, for the canvases. */
 const paint = {};

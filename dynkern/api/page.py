@@ -1,0 +1,162 @@
+"""One page that shows a collection."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+
+from dynkern.api.choices import choose_kernel, mention_mixed_rates, resources_in
+from dynkern.api.keywords import KernelOptions, public
+from dynkern.api.labels import label_clips, labelled
+from dynkern.api.matrices import distances, kernel_in_use
+from dynkern.api.outliers import outlier_scores
+from dynkern.basics.errors import UsageError
+from dynkern.basics.files import PathLike
+from dynkern.basics.progress import log
+from dynkern.compute.resources import Resources
+from dynkern.io.labels import Labels, LabelSource
+from dynkern.io.outputs import output_path
+from dynkern.kernels.table import title
+from dynkern.learn import clustering, embedding
+from dynkern.learn.audit import audit
+from dynkern.learn.methods import METHODS
+from dynkern.store.clips import Clips
+
+if TYPE_CHECKING:
+    from dynkern.api.collection import Collection
+    from dynkern.render.page_content import PageClip
+
+SUFFIXES = ".html", ".htm"
+
+
+@public
+def explore(
+    self: "Collection",
+    output: PathLike = "explore.html",
+    *,
+    labels: LabelSource | None = None,
+    kernel: str | None = None,
+    **options: Unpack[KernelOptions],
+) -> None:
+    """Write one self-contained HTML page that shows the clips.
+
+    Args:
+        output: The page to write.
+        labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
+        kernel: The name of a kernel; by default the store's own.
+    """
+    from dynkern.api.page_pairs import filmed_pairs, listed_duplicates
+    from dynkern.render.page import room_for_passages, write_page
+    from dynkern.render.page_content import Page
+
+    everything, resources = self._clips, resources_in(options)
+    path = output_path(output, SUFFIXES, everything, labels)
+    chosen = choose_kernel(kernel, options, everything.manifest)
+    marks = None if labels is None else label_clips(everything, labels)
+    notices = []
+    if mixed := mention_mixed_rates(everything):
+        notices.append(mixed.for_shell)
+    shown = _sample(everything, notices)
+    clips = everything.subset(shown)
+
+    # Keep the matrix for the next page, unless it would displace a larger one or another kernel's.
+    is_whole = len(clips) == len(clips.ledger.live[0])
+    D = distances(clips, chosen, resources, keep=is_whole and chosen == kernel_in_use(clips))
+    clusters = clustering.cluster(D) if D.any() else np.zeros(len(D), int)
+    entries = _entries(clips, D, clusters, everything.sources.of_clips[shown], resources, notices)
+    if marks:
+        entries = _with_labels(entries, D, marks, shown)
+    groups = listed_duplicates(everything, resources, notices)
+    page = Page(
+        title=_common_folder(clips) or "dynkern",
+        kernel=title(chosen),
+        clips=entries,
+        distances=D,
+        order=clustering.leaf_order(D, clusters),
+        layouts={
+            METHODS[method]: embedding.embed(D, method) if D.any() else np.zeros((len(D), 2))
+            for method in ("lle", "tsne")
+        },
+        duplicates=groups,
+        passages=filmed_pairs(clips, groups or [], room_for_passages(entries, groups or [])),
+        notices=notices,
+    )
+    write_page(path, page)
+
+
+def _sample(clips: Clips, notices: list[str]) -> np.ndarray:
+    """The clips that a page has room for."""
+    from dynkern.render.page import MAX_CLIPS
+
+    if len(clips) > MAX_CLIPS:
+        notices.append(f"Showing a random {MAX_CLIPS:,} of the {len(clips):,} clips.")
+        log.warning(notices[-1])
+    return np.sort(np.random.default_rng(0).permutation(len(clips))[:MAX_CLIPS])
+
+
+def _entries(
+    clips: Clips,
+    D: np.ndarray,
+    clusters: np.ndarray,
+    files: np.ndarray,
+    resources: Resources,
+    notices: list[str],
+) -> list["PageClip"]:
+    from dynkern.render.page import MAX_PREVIEWS
+    from dynkern.render.page_content import PageClip
+
+    if lack := clips.models.lack(["thumbnail"]):
+        notices.append("Some clips were fitted without pictures, and are shown as dots.")
+        log.warning(lack)
+    elif len(clips) > MAX_PREVIEWS:
+        notices.append(f"Past {MAX_PREVIEWS:,} clips, the page has stills but no moving previews.")
+        log.warning(notices[-1])
+    thumbnails = _pictures(clips, "thumbnail")
+    previews = _pictures(clips, "preview") if len(clips) <= MAX_PREVIEWS else {}
+    scores = outlier_scores(clips, resources, D) if D.any() else np.zeros(len(D))
+    return [
+        PageClip(
+            name=clips.names[clip],
+            path=clips.file_name(clip),
+            source=int(files[clip]),
+            start=float(clips.table["start"][clip]),
+            end=float(clips.table["end"][clip]),
+            label=None,
+            cluster=int(clusters[clip]),
+            outlier_score=float(scores[clip]),
+            thumbnail=thumbnails.get(clip, b""),
+            preview=previews.get(clip, b""),
+        )
+        for clip in range(len(clips))
+    ]
+
+
+def _pictures(clips: Clips, kind: str) -> dict[int, bytes]:
+    """By clip, for those that have them."""
+    having = np.flatnonzero(clips.models.has([kind]))
+    pictures = clips.models[having].load([kind])[kind] if len(having) else []
+    return {int(clip): pictures[place].tobytes() for place, clip in enumerate(having)}
+
+
+def _with_labels(
+    entries: list["PageClip"], D: np.ndarray, marks: Labels, shown: np.ndarray
+) -> list["PageClip"]:
+    """Add each clip's label and, if there are two kinds to tell apart, how suspect it is."""
+    entries = [replace(e, label=marks.labels[clip]) for e, clip in zip(entries, shown, strict=True)]
+    known, labels = labelled([entry.label for entry in entries])
+    with suppress(UsageError):
+        found = audit(D[np.ix_(known, known)], labels, [marks.groups[i] for i in shown[known]])
+        for place, predicted, doubt in zip(known, found.predicted, found.suspicion, strict=True):
+            entries[place] = replace(entries[place], predicted=predicted, suspicion=float(doubt))
+    return entries
+
+
+def _common_folder(clips: Clips) -> str:
+    """Where the files were named to be, since a link's target is not for the page's readers."""
+    paths = {os.path.abspath(name) for name in clips.aliases.values()} or set(clips.paths)  # noqa: PTH100
+    with suppress(ValueError):  # they are on different drives
+        return Path(os.path.commonpath([Path(path).parent for path in paths])).name
+    return ""

@@ -1,0 +1,62 @@
+"""The duplicates that a page lists, and the pictures in which it plays them."""
+
+from contextlib import suppress
+from functools import partial
+
+import cv2
+import numpy as np
+
+from dynkern.api.duplicates import duplicate_files
+from dynkern.basics.errors import InputError, StoreError
+from dynkern.basics.progress import log
+from dynkern.compute.resources import Resources
+from dynkern.copies.groups import Copy, Group
+from dynkern.render.page import MAX_COPIES
+from dynkern.render.page_content import Passage
+from dynkern.render.passages import film_pairs
+from dynkern.store.clips import Clips
+from dynkern.video import stills
+from dynkern.video.source import Source
+
+
+def listed_duplicates(clips: Clips, resources: Resources, notices: list[str]) -> list[Group] | None:
+    """As many groups as a page has room for; None if the store lacks what they are found by."""
+    try:
+        groups = duplicate_files(clips, resources)
+    except StoreError as error:
+        log.warning(error.message)
+        notices.append("The files were fitted without the models that find duplicates.")
+        return None
+    if any(group.best.copy.path and not group.best.copy.disk for group in groups):
+        notices.append(
+            "The files were out of reach. Check that a best exists before you rely on it."
+        )
+    listed, room = [], MAX_COPIES
+    for group in groups:
+        if room > 1:
+            listed.append(Group(group.best, group.copies[: room - 1]))
+        room -= len(group.members)
+    if room < 0:
+        notices.append(
+            f"Listing the first {MAX_COPIES:,} of {MAX_COPIES - room:,} duplicate files."
+        )
+        log.warning(notices[-1])
+    return listed
+
+
+def filmed_pairs(clips: Clips, groups: list[Group], room: int) -> dict[int, list[Passage]]:
+    if clips.manifest.features:
+        return {}
+    return film_pairs(groups, partial(_pictures_at, fps=clips.manifest.settings.fps), room)
+
+
+def _pictures_at(file: Copy, times: np.ndarray, side: int, fps: float | None) -> list[np.ndarray]:
+    """From the file if it is as it was fitted, and otherwise from its track in the store."""
+    if file.path and file.disk:
+        with suppress(OSError, InputError):
+            return stills.pictures_at(Source.at(file.path), times.tolist(), side, fps)
+    track = file.track()
+    steps = np.clip((times - track.start) // track.step, 0, len(track) - 1).astype(int)
+    height = 2 * track.frames.shape[1]
+    size = max(round(height * track.aspect), 1), height
+    return [cv2.resize(frame.astype(np.uint8), size) for frame in track.frames[steps]]

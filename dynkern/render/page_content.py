@@ -1,0 +1,63 @@
+"""What the explorer shows. Times are seconds. The page is sent, so it shows no resolved path."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dynkern.copies.groups import Group
+from dynkern.copies.stretch import Stretch
+
+
+@dataclass(frozen=True)
+class PageClip:
+    name: str
+    path: str
+    source: int  # the number of its file
+    start: float
+    end: float
+    label: str | None
+    cluster: int  # from 0
+    outlier_score: float  # higher is odder
+    thumbnail: bytes  # one JPEG; empty for feature vectors
+    preview: bytes  # one WebP or JPEG of PREVIEW_FRAMES frames side by side; may be empty
+    predicted: str | None = None  # the label that the other clips suggest
+    suspicion: float | None = None  # higher if `label` is more likely wrong
+
+
+class Span(NamedTuple):
+    start: float
+    end: float
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Some footage of a copy, and the same footage in the best if it has that."""
+
+    in_copy: Span
+    in_best: Span | None = None
+    strip: bytes = b""  # one JPEG of PREVIEW_FRAMES frames side by side
+    best_strip: bytes = b""
+
+    @classmethod
+    def of(cls, stretch: Stretch) -> Self:
+        return cls(Span(stretch.start, stretch.end), Span(stretch.other_start, stretch.other_end))
+
+
+@dataclass(frozen=True)
+class Page:
+    """Indices count into `clips`."""
+
+    title: str
+    kernel: str
+    clips: list[PageClip]
+    distances: np.ndarray  # (N, N), symmetric
+    order: np.ndarray  # (N,) the heatmap's rows, each cluster in one run
+    layouts: dict[str, np.ndarray]  # name to (N, 2) points; the first is shown first
+    duplicates: list[Group] | None  # None if they could not be sought
+    passages: dict[int, list[Passage]]  # by the number of a copy's file
+    notices: list[str]

@@ -1,0 +1,107 @@
+"""Choosing and picturing the passages in which the page plays a copy beside its best."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from dynkern.copies.groups import Copy, Group, Member
+from dynkern.render.page_content import Passage, Span
+from dynkern.video.clip import PREVIEW_FRAMES
+from dynkern.video.previews import jpeg_within
+
+# A file's pictures at these times, with this longest side; or none, if it cannot be read.
+PicturesAt = Callable[[Copy, np.ndarray, int], list[np.ndarray]]
+
+SECONDS = 1.5  # of a passage, which the page plays at its true speed
+MOST_PASSAGES = 6  # of a pair. Each costs a seek in both files.
+# For both strips of a passage: what is still legible, what is good, and what is plenty.
+LEAST_BYTES, GOOD_BYTES, MOST_BYTES = 15_000, 60_000, 150_000
+_SLACK = 0.5  # seconds
+_PIXELS_A_BYTE = 11  # a JPEG of fair quality
+
+
+def film_pairs(groups: list[Group], pictures_at: PicturesAt, room: int) -> dict[int, list[Passage]]:
+    """Each copy's passages, by the number of its file, in `room` bytes of pictures in all.
+
+    The more pairs, the fewer and smaller their passages. If that is not enough, the last get none.
+    """
+    share = max(room // max(sum(len(group.copies) for group in groups), 1), LEAST_BYTES)
+    count = min(max(share // GOOD_BYTES, 1), MOST_PASSAGES)
+    strip_bytes = min(share // count, MOST_BYTES) // 2
+    filmed: dict[int, list[Passage]] = {}
+    for group in groups:
+        members = group.copies[: max(room // share - len(filmed), 0)]
+        plans = [choose_passages(member, count) for member in members]
+        in_best = [passage.in_best for plan in plans for passage in plan if passage.in_best]
+        best_strips = _strips(group.best.copy, in_best, pictures_at, strip_bytes)
+        if in_best and not best_strips:
+            continue
+        for member, plan in zip(members, plans, strict=True):
+            strips = _strips(member.copy, [p.in_copy for p in plan], pictures_at, strip_bytes)
+            filmed[member.copy.source] = [
+                replace(p, strip=strips[p.in_copy], best_strip=best_strips.get(p.in_best, b""))
+                for p in (plan if strips else [])
+            ]
+    return filmed
+
+
+def choose_passages(member: Member, count: int) -> list[Passage]:
+    """Up to `count` passages, spread over the copy. None crosses the edge of a shared stretch."""
+    parts = sorted(_parts(member), key=lambda part: -part.in_copy.seconds)[:count]
+    if not parts:
+        return []
+    seconds = np.array([part.in_copy.seconds for part in parts])
+    dealt = np.ones(len(parts), int)
+    while dealt.sum() < count and (seconds / dealt).max() > SECONDS:
+        dealt[(seconds / dealt).argmax()] += 1
+    chosen = [one for part, n in zip(parts, dealt, strict=True) for one in _spread(part, n)]
+    return sorted(chosen, key=lambda passage: passage.in_copy)
+
+
+def _parts(member: Member) -> Iterator[Passage]:
+    """The copy's shared stretches, and any footage between them that is more than their slack."""
+    reached = member.copy.start
+    for stretch in sorted(member.stretches, key=lambda stretch: stretch.start):
+        if stretch.start - reached > _SLACK:
+            yield Passage(Span(reached, stretch.start))
+        yield Passage.of(stretch)
+        reached = max(reached, stretch.end)
+    if member.copy.end - reached > _SLACK:
+        yield Passage(Span(reached, member.copy.end))
+
+
+def _spread(part: Passage, count: int) -> Iterator[Passage]:
+    half = min(SECONDS, part.in_copy.seconds / count) / 2
+    for middle in _middles(part.in_copy, count).tolist():
+        in_copy = Span(middle - half, middle + half)
+        in_best = part.in_best and Span(*np.interp(in_copy, part.in_copy, part.in_best).tolist())
+        yield Passage(in_copy, in_best)
+
+
+def _middles(span: Span, count: int) -> np.ndarray:
+    """The middles of `count` equal parts."""
+    return np.linspace(span.start, span.end, 2 * count + 1)[1::2]
+
+
+def _strips(
+    file: Copy, spans: list[Span], pictures_at: PicturesAt, budget: int
+) -> dict[Span | None, bytes]:
+    """A strip for each span, from one reading of the file; or none at all."""
+    spans = sorted(set(spans))
+    if not spans:
+        return {}
+    times = np.concatenate([_middles(span, PREVIEW_FRAMES) for span in spans])
+    rising, place = np.unique(times, return_inverse=True)
+    side = round((1.5 * _PIXELS_A_BYTE * budget / PREVIEW_FRAMES) ** 0.5)
+    if not (pictures := pictures_at(file, rising, side)):
+        return {}
+    height, width = pictures[0].shape[:2]  # a stream may change its size
+    rows = zip(spans, place.reshape(-1, PREVIEW_FRAMES), strict=True)
+    return {
+        span: jpeg_within(
+            np.hstack([cv2.resize(pictures[i], (width, height)) for i in row]), budget
+        )
+        for span, row in rows
+    }
