@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from dynkern.compute import watchdog
 from dynkern.compute.machine import THREAD_LIMITS
 from dynkern.compute.watchdog import Loss, WorkerLost
-from dynkern.video.environment import ENVIRONMENT
+from dynkern.video.environment import ENVIRONMENT, hush_double_ffmpeg
 
 # Calls `task(*arguments(item))` for each item, and yields the items with their ended futures.
 Run = Callable[[Callable[..., Any], Iterable[Any], Callable[[Any], Any]], Iterator[tuple[Any, Any]]]
@@ -158,6 +158,7 @@ def _start_worker(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     faulthandler.disable()  # a crash is reported by the parent, in words
+    hush_double_ffmpeg()
     watchdog.may_end_process.set()
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -1,8 +1,11 @@
 """What a `fit` will do, decided before any file is decoded."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -65,7 +68,10 @@ def strays(sources: list[Source]) -> dict[str, str]:
 
     Left to the workers, the first file to finish would decide what the store is for.
     """
-    kinds = {source.path: _features(source.path) for source in sources}
+    kinds = {}
+    for source in sources:
+        with suppress(Exception):  # its reader will say what is wrong with it
+            kinds[source.path] = _features(source.path)
     counts = Counter(kinds.values())
     usual = max(counts, key=lambda kind: (counts[kind], kind is None), default=None)
     wanted = f"vectors of {usual} features" if usual else "videos"
@@ -74,13 +80,14 @@ def strays(sources: list[Source]) -> dict[str, str]:
 
 
 def _features(path: str) -> int | None:
-    if not path.lower().endswith(".npy"):
-        return None
-    try:
-        array = np.load(path, mmap_mode="r")
-        return int(array.shape[1]) if array.ndim == 2 else None
-    except (OSError, ValueError, EOFError, AttributeError):
-        return None  # its reader will say what is wrong
+    """The length of a file's vectors, or None for frames."""
+    suffix = Path(path).suffix.lower()
+    if suffix in (".csv", ".tsv"):
+        from dynkern.video.readers.table import read_series
+
+        return int(read_series(path).shape[1])
+    shape = np.lib.format.open_memmap(path, "r").shape if suffix == ".npy" else ()
+    return math.prod(shape[1:]) if len(shape) in (1, 2) else None
 
 
 def mention_moves(ledger: Ledger, new: list[Source]) -> None:

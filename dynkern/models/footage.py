@@ -4,15 +4,17 @@ A step is a mean over time, so unlike a sampled frame it does not depend on the 
 """
 
 import math
+from functools import cache
 
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.models.base import Field, FileModel
-from dynkern.models.track import FEATURES, SHAPE, shrink
 from dynkern.models.vectors import projection
 from dynkern.video.clip import Recording, Sight
 
+SHAPE = 18, 24  # height and width of a picture
+FEATURES = 32  # the most that are kept of a feature vector
 STEP = 0.125  # seconds: with pictures of 18 x 24 bytes, that is 12.4 MB an hour
 SLOWEST = 2.0  # seconds a frame, past which the steps grow longer too
 BATCH = 128  # frames that are reduced at once
@@ -103,3 +105,18 @@ def miniatures(frames: np.ndarray) -> np.ndarray:
         return shrink(frames.astype(np.float32), SHAPE) * (1 if frames.dtype == np.uint8 else 255)
     rows = frames.astype(np.float64)
     return rows @ projection(rows.shape[1], FEATURES) if rows.shape[1] > FEATURES else rows
+
+
+def shrink(frames: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Pictures (..., H, W) at no more than `shape`, and smooth enough to be resampled again."""
+    height, width = frames.shape[-2:]
+    return _averages(height, shape[0]) @ frames @ _averages(width, shape[1]).T
+
+
+@cache
+def _averages(length: int, most: int) -> np.ndarray:
+    """Rows of Gaussian weights, each half a new pixel wide."""
+    size = min(length, most)
+    gaps = (np.arange(size) + 0.5)[:, None] - (np.arange(length) + 0.5) * size / length
+    weights = np.exp(-2 * gaps**2) * (np.abs(gaps) < 3)  # cut short of the slow denormal numbers
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

@@ -14,12 +14,10 @@ from dynkern.models.pictures import Pictures
 from dynkern.models.pixels import Pixels
 from dynkern.models.quality import Quality
 from dynkern.models.series import Series
-from dynkern.models.track import ClipTrack
 from dynkern.video.settings import FitSettings
 
 MODELS: dict[str, type[Model]] = {
-    model.name: model
-    for model in (Blend, Series, Bag, Pixels, Patches, Pictures, Footage, Quality, ClipTrack)
+    model.name: model for model in (Blend, Series, Bag, Pixels, Patches, Pictures, Footage, Quality)
 }
 
 

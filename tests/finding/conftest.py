@@ -52,4 +52,3 @@ def single(twins, tmp_path):
 def as_large(monkeypatch):
     """Send every store through the shortlist."""
     monkeypatch.setattr("dynkern.neighbors.nearest.LARGE", 1)
-    monkeypatch.setattr("dynkern.copies.clipwise.grouping.FARTHER_PAIRS", 0)

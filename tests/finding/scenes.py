@@ -3,9 +3,6 @@
 import cv2
 import numpy as np
 
-from dynkern.copies.clipwise.tracks import Track
-from dynkern.models.track import fit_track
-
 SIZE = (32, 24)
 RATE = 25  # that .npy frames are given
 
@@ -47,12 +44,6 @@ EDITS = {
     "graded": lambda frames: (1.2 * frames - 0.02).clip(0, 1),
     "logo": branded,
 }
-
-
-def track(frames, rate=RATE, times=None):
-    stored = fit_track(frames)
-    small = stored["track/frames"] * stored["track/scale"] + stored["track/mean"]
-    return Track(small, np.arange(len(frames)) / rate if times is None else times, 1 / rate)
 
 
 def save(folder, clips):

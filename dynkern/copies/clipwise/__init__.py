@@ -1,1 +1,0 @@
-"""Copy detection on the tracks of single clips."""
