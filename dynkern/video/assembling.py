@@ -1,6 +1,6 @@
 """From a stretch of small frames to a clip."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from itertools import chain
 
 import numpy as np
@@ -11,7 +11,10 @@ from dynkern.video.frames import Timed
 from dynkern.video.splitting import Stretch
 
 
-def assemble(stretch: Stretch, reader: str) -> Clip:
+def assemble(
+    stretch: Stretch, reader: str, colours: Callable[[list[Timed]], list[np.ndarray]]
+) -> Clip:
+    """`colours` gives the pictures of some frames, or none for feature vectors."""
     timed = list(chain(*stretch.runs))
     times = np.array([time for time, _ in timed])
     frames = np.array([frame.values for _, frame in timed])
@@ -22,7 +25,6 @@ def assemble(stretch: Stretch, reader: str) -> Clip:
     firsts = np.cumsum([0, *map(len, stretch.runs)])
     follows[firsts[:-1]] = False
     middle = stretch.runs[int(np.searchsorted(firsts, len(times) // 2, side="right")) - 1]
-    last = timed[-1][1]
     return Clip(
         frames=frames,
         times=times,
@@ -32,18 +34,9 @@ def assemble(stretch: Stretch, reader: str) -> Clip:
         rate=round(1 / step, 6),
         whole=stretch.whole,
         sampled=stretch.sampled,
-        resolution=last.resolution,
+        resolution=timed[-1][1].resolution,
         reader=reader,
-        thumbnail=b"" if last.colour is None else previews.thumbnail(timed),
-        preview=b"" if last.colour is None else previews.preview(middle),
-        longer=assemble(stretch.longer, reader) if stretch.longer else None,
+        thumbnail=previews.thumbnail(colours(previews.typical(timed))),
+        preview=previews.preview(colours(previews.spaced(middle))),
+        longer=assemble(stretch.longer, reader, colours) if stretch.longer else None,
     )
-
-
-def illustrated(clip: Clip, glimpses: list[list[Timed]]) -> Clip:
-    """A clip that was read in grey, with pictures from a run in colour and some other frames."""
-    run, *others = glimpses
-    if not run:  # damage hides it
-        return clip
-    choices = [*run[:: max(1, len(run) // 3)], *chain(*others)]
-    return replace(clip, thumbnail=previews.thumbnail(choices), preview=previews.preview(run))

@@ -16,7 +16,6 @@ from dynkern.video.decoding import SLACK, WHOLE, Decoding
 from dynkern.video.frames import Frame, Timed, shrink
 from dynkern.video.picture import Picture
 from dynkern.video.prefetch import prefetched
-from dynkern.video.previews import PREVIEW_SECONDS
 from dynkern.video.ranges import Span
 from dynkern.video.region import Region
 from dynkern.video.seeking import PART
@@ -25,7 +24,7 @@ from dynkern.video.survey import surveyed
 
 MOST_THREADS = 8  # each holds a part's small frames
 MOST_PIXELS = 128 * 128  # of a small frame, for a part to wait in memory
-GLIMPSES = 4
+GLIMPSES = 16
 
 
 class Miniature(NamedTuple):
@@ -51,10 +50,11 @@ class Miniatures:
 
     @cached_property
     def colourless(self) -> bool:
-        """One long clip needs so few colour pictures that `glimpses` of them are cheaper."""
+        """One long clip needs so few colour pictures that it is cheaper to go back for them."""
         header = self.decoding.opened.header
-        one_clip = self.settings.split == "file"
-        return bool(one_clip and len(self.parts) > 1 and header and header.luma)
+        if self.settings.split != "file" or len(self.parts) == 1 or not (header and header.luma):
+            return False
+        return len(self.decoding.timetable.times) >= 2 * PART
 
     def stream(self) -> Iterator[Miniature]:
         decode = partial(self.decoding.frames, colour=not self.colourless)
@@ -76,18 +76,21 @@ class Miniatures:
                         pictures = decode(parts[0])
                         break
 
-    @cached_property
-    def glimpses(self) -> list[list[Timed]]:
-        """Runs in colour, from where seeking is cheap: a preview's worth, then single frames."""
-        starts = [start for start, _ in self.parts[1:]]
-        middle = starts.pop(len(starts) // 2)
-        runs = [self.decoding.frames((middle, middle + PREVIEW_SECONDS))]
-        spread = starts[:: -(-len(starts) // GLIMPSES) or 1]
-        runs += [self.decoding.frames((start, start + 4 * SLACK)) for start in spread]
-        return [
-            [(time, self._modelled(picture, self.box, True)) for time, picture in run]
-            for run in runs
-        ]
+    def colours(self, timed: list[Timed]) -> list[np.ndarray]:
+        """The colour pictures of some of the stream's frames, which are close and in order."""
+        if self.colourless:
+            span = timed[0][0], timed[-1][0] + 2 * SLACK
+            again = [(t, self._modelled(p, self.box, True)) for t, p in self.decoding.frames(span)]
+            times = np.array([time for time, _ in again])
+            timed = [again[abs(times - time).argmin()] for time, _ in timed if again]
+        return [frame.colour for _, frame in timed if frame.colour is not None]
+
+    def glimpses(self) -> Iterator[Frame]:
+        """Frames in colour from all over a colourless stream, where seeking is cheap."""
+        starts = self.decoding.timetable.landings()
+        for start in starts[:: -(-len(starts) // GLIMPSES)]:
+            for _, picture in self.decoding.frames((start, start + 2 * SLACK)):
+                yield shrink(picture, self.box, SIGHT_SIZE, 1)
 
     def _shrunk(
         self, pictures: Iterable[tuple[float, Picture]], box: bars.Box, waits: bool = False

@@ -4,11 +4,10 @@ import cv2
 import numpy as np
 
 from dynkern.video.clip import PREVIEW_FRAMES
-from dynkern.video.frames import Frame, Timed, fitted
+from dynkern.video.frames import Timed, fitted
 
 PREVIEW_SIDE = 96
 PREVIEW_RATE = 10
-PREVIEW_SECONDS = PREVIEW_FRAMES / PREVIEW_RATE
 PREVIEW_BYTES = 9000
 THUMBNAIL_BYTES = 3600
 # For each quality, a picture's usual size against that at the first.
@@ -26,34 +25,38 @@ JPEG_SIZES = {
 }
 
 
-def thumbnail(timed: list[Timed]) -> bytes:
-    """The picture nearest to the clip's mean, among those that are not faded or blank."""
-    frames = [frame for _, frame in timed[:: -(-len(timed) // 24)]]
-    sample = np.array([frame.values.ravel() for frame in frames], np.float32)
+def typical(timed: list[Timed]) -> list[Timed]:
+    """For the thumbnail: the one frame nearest to the mean, of those not faded or blank."""
+    timed = timed[:: -(-len(timed) // 24)]
+    sample = np.array([frame.values.ravel() for _, frame in timed], np.float32)
     contrast = sample.std(axis=1)
     distance = np.abs(sample - sample.mean(axis=0)).mean(axis=1)
     distance[contrast < 0.6 * contrast.max()] = np.inf
-    return jpeg_within(_colour(frames[int(distance.argmin())]), THUMBNAIL_BYTES)
+    return [timed[int(distance.argmin())]]
 
 
-def preview(run: list[Timed]) -> bytes:
-    """Pictures a tenth of a second apart from the middle of a run, side by side."""
+def spaced(run: list[Timed]) -> list[Timed]:
+    """For the preview: frames a tenth of a second apart from the middle of a run."""
     times = np.array([time for time, _ in run])
     # A source slower than the player would hardly move, so it is shown frame by frame.
     step = max(1 / PREVIEW_RATE, (times[-1] - times[0]) / max(len(times) - 1, 1))
     span = min(step * (PREVIEW_FRAMES - 1), times[-1] - times[0])
     wanted = (times[0] + times[-1] - span) / 2 + np.linspace(0, span, PREVIEW_FRAMES)
-    chosen = np.abs(times - wanted[:, None] - 1e-6).argmin(axis=1)
-    pictures = [_colour(run[index][1]) for index in chosen]
+    return [run[index] for index in np.abs(times - wanted[:, None] - 1e-6).argmin(axis=1)]
+
+
+def thumbnail(pictures: list[np.ndarray]) -> bytes:
+    return jpeg_within(pictures[0], THUMBNAIL_BYTES) if pictures else b""
+
+
+def preview(pictures: list[np.ndarray]) -> bytes:
+    """The pictures side by side."""
+    if not pictures:
+        return b""
     height, width = pictures[0].shape[:2]
     size = fitted(width, height, PREVIEW_SIDE)
     strip = cv2.hconcat([cv2.resize(picture, size) for picture in pictures])
     return jpeg_within(strip, PREVIEW_BYTES)
-
-
-def _colour(frame: Frame) -> np.ndarray:
-    assert frame.colour is not None
-    return frame.colour
 
 
 def jpeg_within(picture: np.ndarray, budget: int) -> bytes:

@@ -12,7 +12,7 @@ import numpy as np
 from dynkern.basics.errors import InputError
 from dynkern.basics.wording import Message, Option, Part
 from dynkern.video import timing
-from dynkern.video.assembling import assemble, illustrated
+from dynkern.video.assembling import assemble
 from dynkern.video.clip import SIGHT_SIZE, Clip, Container, Recording, Sight
 from dynkern.video.damage import is_damaged
 from dynkern.video.decoding import NO_FRAME, Decoding, file_errors
@@ -57,9 +57,7 @@ class Reading:
         for stretch in self._stretches():
             if stretch.length < 2:
                 raise self._too_short()
-            clip = assemble(stretch, self._decoding.reader.name)
-            if self._miniatures.colourless:
-                clip = illustrated(clip, self._miniatures.glimpses)
+            clip = assemble(stretch, self._decoding.reader.name, self._miniatures.colours)
             rate = max(rate, clip.rate)
             yield clip
         self._check_damage()
@@ -94,8 +92,8 @@ class Reading:
         )
 
     def _container(self, seconds: float) -> Container:
-        glimpsed = chain(*self._miniatures.glimpses) if self._miniatures.colourless else ()
-        colour = self._colour or any(shows_colour(frame) for _, frame in glimpsed)
+        glimpses = self._miniatures.glimpses() if self._miniatures.colourless else ()
+        colour = self._colour or any(map(shows_colour, glimpses))
         if not (header := self._decoding.opened.header):
             return Container(colour=colour)
         bit_rate = header.facts.bit_rate

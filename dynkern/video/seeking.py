@@ -24,6 +24,10 @@ class Timetable(NamedTuple):
         earlier = self.times[self.keys][self.times[self.keys] <= time]
         return float(earlier.max(initial=0))
 
+    def landings(self) -> list[float]:
+        """The times that cost least to seek to: just after the key frames."""
+        return list(self.times[np.minimum(self.keys + LEAD, len(self.times) - 1)])
+
     def parts(self, first: int) -> list[Span]:
         """Spans that start just after key frames, and none within the `first` frames.
 

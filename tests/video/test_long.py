@@ -90,14 +90,29 @@ def test_a_crop_that_ends_stays_ended_in_later_parts(tmp_path):
     assert np.abs(small[146:] - frames[146:].reshape(-1, 48 * 64).astype(float)).mean() < 3
 
 
-def test_a_file_read_in_grey_has_its_pictures_in_colour(film):
-    reading = Reading(Source.at(str(film)), FitSettings())
-    (clip,) = reading.clips()
-    assert reading._miniatures.colourless
-    assert reading.recording.container.colour
-    for data in clip.thumbnail, clip.preview:
-        blue, _, red = cv2.mean(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR))[:3]
-        assert blue / red == pytest.approx(0.6, abs=0.05)
+def test_a_file_read_in_grey_has_its_pictures_in_colour(film, monkeypatch):
+    def pictures():
+        (clip,) = Reading(Source.at(str(film)), FitSettings()).clips()
+        data = np.frombuffer(clip.preview, np.uint8)
+        return clip, cv2.imdecode(data, cv2.IMREAD_COLOR).astype(float)
+
+    from_luma, preview = pictures()
+    monkeypatch.setattr(miniatures, "PART", 10**6)
+    from_colour, expected = pictures()
+    np.testing.assert_array_equal(preview, expected)
+    assert from_luma.thumbnail
+    assert 0 < 255 * np.abs(from_luma.frames - from_colour.frames).mean() < 2
+
+
+@pytest.mark.parametrize("coloured", [0, 50])
+def test_a_little_colour_is_found_in_a_file_read_in_grey(tmp_path, coloured):
+    frames = np.stack([drifting(LENGTH)] * 3, axis=-1)
+    frames[60 : 60 + coloured, ..., 2] //= 2
+    reading = Reading(
+        Source.at(str(encode(tmp_path / "a.mp4", frames, key_every=25))), FitSettings()
+    )
+    reading.skim()
+    assert reading.recording.container.colour == bool(coloured)
 
 
 @pytest.mark.parametrize(
