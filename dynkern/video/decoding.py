@@ -72,11 +72,10 @@ class Decoding:
 
     @contextmanager
     def _from(self, start: float, colour: bool) -> Iterator[tuple[Reader, Iterator[Decoded]]]:
-        """The first frame, and then all from no later than `start`."""
+        """The first frame, which after a seek serves for its time alone, and all from `start`."""
         for jump in self._jumps(start):
             with self._begun(jump, colour) as (reader, decoded):
-                pair = [Decoded(stamp, picture.kept()) for stamp, picture in islice(decoded, 1)]
-                pair += islice(decoded, 1)
+                pair = list(islice(decoded, 2)) if jump else []
                 if not jump or _lands_by(start, pair):
                     yield reader, chain(pair, decoded)
                     return
@@ -84,6 +83,7 @@ class Decoding:
     def _jumps(self, start: float) -> Iterator[float]:
         """Ever earlier places to seek to: where frames are missing, a seek can overshoot."""
         header, back = self.opened.header, 1.0
+        start = start if start > 2 * SLACK else 0
         if start and header and not header.indexed:
             start = self.timetable.key_before(start)
         elif header and header.seconds:

@@ -1,6 +1,7 @@
 """Making decoded pictures small: grey for the models, and in colour for the eye."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import cv2
@@ -10,12 +11,13 @@ from dynkern.video.bars import Box
 from dynkern.video.picture import Picture, as_bytes, as_grey
 
 COLOUR_SIDE = 128
+WAITING_BYTES = 2**16  # the most that a frame keeps, to put off making its colour picture
 TINT, TINTED = 12, 0.01  # a picture shows colour if channels differ so much in this part of it
 
 
 class Frame(NamedTuple):
     values: np.ndarray  # uint8 or float32 grey at the store's size, or a feature vector
-    colour: np.ndarray | None = None  # uint8 BGR or grey, in the source's shape
+    colour: Callable[[], np.ndarray] | None = None  # gives uint8 BGR or grey, in the shape shown
     resolution: tuple[int, int] = (0, 0)  # width and height of the part of the picture shown
 
 
@@ -33,8 +35,14 @@ def shrink(
     grey = picture.levelled(cv2.resize(as_grey(pixels), size, interpolation=cv2.INTER_AREA))
     if not colour:
         return Frame(grey, None, (width, height))
-    shown = cv2.resize(_halved(pixels, *shape), shape, interpolation=cv2.INTER_LINEAR)
-    return Frame(grey, as_bytes(shown), (width, height))
+    pixels = _halved(pixels, *shape)
+    if pixels.base is None and pixels.nbytes <= WAITING_BYTES:  # not the reader's, and small
+        return Frame(grey, partial(_shown, pixels, shape), (width, height))  # few are ever shown
+    return Frame(grey, _shown(pixels, shape).view, (width, height))
+
+
+def _shown(pixels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    return as_bytes(cv2.resize(pixels, shape, interpolation=cv2.INTER_LINEAR))
 
 
 def resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -51,23 +59,21 @@ def fitted(width: float, height: float, side: int) -> tuple[int, int]:
 
 def shows_colour(frame: Frame) -> bool:
     """A grey copy is usually stored with colour planes too, only flat ones."""
-    if frame.colour is None or frame.colour.ndim == 2:
+    if frame.colour is None or (colour := frame.colour()).ndim == 2:
         return False
-    blue, green, red = cv2.split(frame.colour)
+    blue, green, red = cv2.split(colour)
     tint = np.maximum(cv2.absdiff(blue, green), cv2.absdiff(red, green))
     return bool(np.count_nonzero(tint > TINT) > TINTED * tint.size)
 
 
-def _halved(picture: np.ndarray, least_width: int, least_height: int) -> np.ndarray:
+def _halved(pixels: np.ndarray, least_width: int, least_height: int) -> np.ndarray:
     """Halving has a fast path in OpenCV; averaging over any other area costs several times more."""
-    while True:
-        height, width = picture.shape[:2]
-        room = min(width / least_width, height / least_height)
-        if room < 2:
-            return picture
-        if room >= 8:  # this far from the goal, one row in four is sample enough
-            picture = picture[2::4]
-            size = round(width / 4), len(picture)
+    height, width = pixels.shape[:2]
+    while width >= 2 * least_width and height >= 2 * least_height:
+        if width >= 8 * least_width and height >= 8 * least_height:
+            pixels = pixels[2::4]  # this far from the goal, one row in four is sample enough
+            width, height = round(width / 4), len(pixels)
         else:
-            size = round(width / 2), round(height / 2)
-        picture = cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)
+            width, height = round(width / 2), round(height / 2)
+        pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR)
+    return pixels

@@ -51,6 +51,7 @@ class Header:
     seconds: float = 0.0  # as declared; 0 if they are not
     frames: int = 0  # likewise
     indexed: bool = False  # its times never start again, and an index leads to its key frames
+    video_bytes: int = 0  # known if the file holds little else
     mirrored: bool = False
     luma: Luma | None = None  # None unless that plane is the grey of the frame's colours
 
@@ -71,18 +72,20 @@ def read_header(path: str) -> Header:
             sound=bool(container.streams.audio),
         )
         seconds = (container.duration or 0) / av.time_base
+        indexed = family in ("mov", "matroska", "avi")
         return Header(
             facts=facts,
             seconds=seconds,
             frames=stream.frames or round(seconds * float(stream.guessed_rate or 0)),
-            indexed=family in ("mov", "matroska", "avi"),
+            indexed=indexed,
+            video_bytes=(container.size or 0) if indexed and len(container.streams) == 1 else 0,
             mirrored=family in ("mov", "matroska") and _is_mirrored(container, stream),
             luma=None if facts.hdr or facts.bit_depth != 8 else _luma(stream),
         )
     return Header()
 
 
-def video_bytes(path: str, beat: Callable[[], None]) -> int:
+def count_video_bytes(path: str, beat: Callable[[], None]) -> int:
     size = 0
     with suppress(av.FFmpegError, InputError), open_container(path) as container:
         for packet in container.demux(main_stream(container)):

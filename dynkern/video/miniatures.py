@@ -83,7 +83,7 @@ class Miniatures:
             again = [(t, self._modelled(p, self.box, True)) for t, p in self.decoding.frames(span)]
             times = np.array([time for time, _ in again])
             timed = [again[abs(times - time).argmin()] for time, _ in timed if again]
-        return [frame.colour for _, frame in timed if frame.colour is not None]
+        return [frame.colour() for _, frame in timed if frame.colour]
 
     def glimpses(self) -> Iterator[Frame]:
         """Frames in colour from all over a colourless stream, where seeking is cheap."""

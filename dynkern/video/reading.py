@@ -17,7 +17,7 @@ from dynkern.video.clip import SIGHT_SIZE, Clip, Container, Recording, Sight
 from dynkern.video.damage import is_damaged
 from dynkern.video.decoding import NO_FRAME, Decoding, file_errors
 from dynkern.video.frames import Timed, shows_colour
-from dynkern.video.headers import video_bytes
+from dynkern.video.headers import count_video_bytes
 from dynkern.video.miniatures import Miniatures
 from dynkern.video.ranges import Span
 from dynkern.video.readers.opencv import OpenCVReader
@@ -99,7 +99,8 @@ class Reading:
         bit_rate = header.facts.bit_rate
         if not bit_rate and not self.span:
             with file_errors():
-                bit_rate = 8 * video_bytes(self.source.path, self.beat) / seconds
+                size = header.video_bytes or count_video_bytes(self.source.path, self.beat)
+            bit_rate = 8 * size / seconds
         return replace(header.facts, colour=colour, bit_rate=bit_rate)
 
     def _mention(self, *parts: Part) -> None:

@@ -47,9 +47,9 @@ def _numbered(frames: Iterable[Timed]) -> Iterator[tuple[int, Timed]]:
     cuts: set[int] = set()
     shot = 0
     for index, timed in enumerate(frames):
-        picture = timed[1].colour
-        assert picture is not None
-        picture = cv2.resize(picture, SIZE)
+        colour = timed[1].colour
+        assert colour
+        picture = cv2.resize(colour(), SIZE)
         if picture.ndim == 2:
             picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
         timecode = scenedetect.FrameTimecode(index, fps=25.0)  # only its frame number is used
