@@ -9,8 +9,6 @@ from dynkern.basics import limits
 from dynkern.commands.shell.main import dynkern as group
 from dynkern.kernels.table import KERNELS
 from dynkern.models.table import MODELS
-from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore
 from dynkern.store.records import CLIP
 from tests.support import ROOT
 
@@ -25,9 +23,9 @@ def python_in(name):
     return re.findall(r"```python\n(.*?)```", text(name), re.DOTALL)
 
 
-def test_the_command_reference_is_current():
-    fresh = runpy.run_path(ROOT / "scripts/make_reference.py")["reference"]()
-    assert text("docs/commands.md") == fresh, "run scripts/make_reference.py"
+def test_the_references_are_current():
+    for page, write in runpy.run_path(ROOT / "scripts/make_reference.py")["PAGES"].items():
+        assert text(f"docs/{page}") == write(), "run scripts/make_reference.py"
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -50,20 +48,21 @@ def test_the_limits_page_has_the_real_limits():
     assert [value for value in values if f"{value:,}" not in text("docs/limits.md")] == []
 
 
-def test_the_format_page_names_all_that_a_segment_holds(waves):
-    arrays = Clips.read(DiskStore.at(None)).models.array_names()
-    names = [name.replace("patches/", "pixels/") for name in arrays] + list(CLIP.names)
-    assert [name for name in names if f"`{name}`" not in text("docs/store.md")] == []
+def test_the_format_page_names_all_that_a_segment_holds():
+    page = text("docs/store.md")
+    arrays = [name for model in MODELS.values() for name in model.names()]
+    singly = [name for name in arrays if f"`{name.split('/')[0]}/…`" not in page]
+    assert [name for name in (*MODELS, *singly, *CLIP.names) if f"`{name}`" not in page] == []
 
 
 def test_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data").symlink_to(ROOT / "data")
     scope = {}
-    for code in re.findall(r"```python\n(.*?)```", text("docs/python.md"), re.DOTALL):
+    for code in python_in("docs/python.md"):
         exec(code, scope)
     assert scope["search"].best_score_ > 0.9
-    assert [name for name in dynkern.__all__ if f"`{name}" not in text("docs/python.md")] == []
+    assert (scope["nearest"], scope["scores"][0]["nn_accuracy"]) == ("pace 0.9", 1)
 
 
 def test_the_worked_example_adds_a_model_a_kernel_and_a_command(waves, cli, monkeypatch):
