@@ -20,10 +20,6 @@ class Tangent(Kernel):
     def models(self) -> tuple[str, ...]:
         return ("blend",)
 
-    @property
-    def needs(self) -> tuple[str, ...]:
-        return ("blend/gaussian",)
-
     def prepare(self, models: Arrays) -> Arrays:
         return {"vectors": tangents(models["blend/gaussian"])}
 

@@ -10,7 +10,6 @@ from dynkern.linalg.gaussians import border, pack
 from dynkern.models.bag import gaussian
 from dynkern.models.base import ClipModel, Field
 from dynkern.models.shot import measure_shot
-from dynkern.models.sketch import SKETCH_SIGNS, sketch_vectors, sketch_video
 from dynkern.models.tuples import LENGTH, MIRROR_SIGNS, tuple_moments
 from dynkern.models.vectors import RIDGE, fit_vectors
 from dynkern.models.working import at_working_size, halve
@@ -24,21 +23,17 @@ MOST_FEATURES = 48  # that are modelled as they are, without a projection
 
 class Blend(ClipModel):
     name, version = "blend", 1
-    arrays = Field("blend/gaussian", np.floating), Field("sketch", np.float16)
+    arrays = (Field("blend/gaussian", np.floating),)
 
     def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
         if clip.frames.ndim == 2:
             mean, covariance = fit_vectors(clip.frames, MOST_FEATURES)
-            short = sketch_vectors(mean, covariance)
         else:
             mean, covariance = fit_blend(at_working_size(clip.frames), clip.follows, clip.rate)
-            short = sketch_video(mean, covariance)
-        return {"blend/gaussian": pack(border(mean, covariance)), "sketch": short}
+        return {"blend/gaussian": pack(border(mean, covariance))}
 
     @classmethod
     def mirror(cls, name: str, stack: np.ndarray, settings: FitSettings) -> np.ndarray:
-        if name == "sketch":
-            return stack * SKETCH_SIGNS
         return stack * pack(border(MIRROR_SIGNS, np.outer(MIRROR_SIGNS, MIRROR_SIGNS)))
 
 
