@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 import dynkern
+from dynkern.basics.arrays import Arrays, spans
+from dynkern.models.table import named
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
 from dynkern.store.records import FileRecord
@@ -25,30 +28,54 @@ def seed_store(path: Path, **settings: Any) -> Clips:
 def grow(seeds: Clips, path: Path, count: int) -> None:
     """Add clips, each its own file, until the store at `path` has `count`.
 
-    A new clip's blend and sketch are a random mixture of three seeds', so all clips differ. Its
-    pixel model is the first of those seeds', shifted in the frame.
+    A new clip's blend and bag are a random mixture of three seeds', so all clips differ. The rest
+    is the first of those seeds', with its pixel model shifted in the frame and its footage moving
+    at random. Of each PER_SEGMENT files, the first two share their footage.
     """
     store, random = DiskStore.at(path), np.random.default_rng(count)
     store.establish(seeds.manifest)
-    arrays = seeds.models.load(seeds.models.array_names())
-    for first in range(len(Clips.read(store)), count, PER_SEGMENT):
-        size = min(PER_SEGMENT, count - first)
-        picks, shares = random.integers(len(seeds), size=(size, 3)), random.dirichlet([1] * 3, size)
-        block = {name: array[picks[:, 0]] for name, array in arrays.items()}
-        for name in (name for name in arrays if name.startswith(("blend/", "bag/", "sketch"))):
-            mixed = np.einsum("ik,ik...->i...", shares, arrays[name][picks].astype(float))
-            block[name] = mixed.astype(arrays[name].dtype)
-        for name in ("pixels/C", "pixels/mean"):
-            for row, model in enumerate(block[name]):
-                model[:] = np.roll(model, 7 * (first + row), axis=0)
+    models, have = named(seeds.manifest.models), len(Clips.read(store))
+    holders = {"clip": seeds.models, "file": seeds.sources.models}
+    arrays = {model: holders[model.scope].load(model.names()) for model in models}
+    for part in spans(count - have, PER_SEGMENT):
+        numbers = range(have + part.start, have + part.stop)
+        picks = random.integers(len(seeds), size=(len(numbers), 3))
+        picks[:2] = picks[0]
         rows = seeds.table[picks[:, 0]]
         rows["id"] = rows["fit"] = rows["digest"] = [secrets.randbits(62) + 1 for _ in rows]
-        names = [f"made/{number}.mp4" for number in range(first, first + size)]
+        stock = []
+        for model in models:
+            varied = _varied(arrays[model], picks, random)
+            block = {Versioned(name, model.version): array for name, array in varied.items()}
+            stock.append((Shelf(model.scope, tuple(block), rows["id"]), [block]))
         files = [
-            FileRecord(f"/{n}", n, "", 1, int(f), 1)
-            for n, f in zip(names, rows["fit"], strict=True)
+            FileRecord(f"/made/{number}.mp4", f"made/{number}.mp4", "", 1, int(fit), 1)
+            for number, fit in zip(numbers, rows["fit"], strict=True)
         ]
-        versioned = {Versioned(name, 1): array for name, array in block.items()}
-        shelf = Shelf("clip", tuple(versioned), rows["id"])
-        store.add_segment(Contents(rows, [(shelf, [versioned])], files))
+        store.add_segment(Contents(rows, stock, files))
     Clips.read(store)  # which brings the summaries up to date
+
+
+def _varied(seeds: Arrays, picks: np.ndarray, random: np.random.Generator) -> Arrays:
+    block = {name: array[picks[:, 0]] for name, array in seeds.items()}
+    shares = random.dirichlet([1] * 3, len(picks))
+    for name, entries in block.items():
+        if name.startswith(("blend/", "bag/")):
+            entries[:] = np.einsum("ik,ik...->i...", shares, seeds[name][picks].astype(float))
+        elif name in ("pixels/C", "pixels/mean"):
+            for row, entry in enumerate(entries):
+                entry[:] = np.roll(entry, 7 * row, axis=0)
+        elif name == "quality/digest":
+            entries[:] = random.integers(256, size=entries.shape)
+        elif name == "footage/frames":
+            for row, entry in enumerate(entries):
+                entries[row] = entries[0] if row == 1 else _moving(entry, random)
+    return block
+
+
+def _moving(frames: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The mean picture, under blobs that come and go."""
+    count, height, width = frames.shape
+    coarse = gaussian_filter(random.standard_normal((count, 6, 8), np.float32), (1.5, 0, 0))
+    blobs = coarse.repeat(height // 6, axis=1).repeat(width // 8, axis=2)
+    return (frames.mean(axis=0, dtype=np.float32) + 40 * blobs).clip(0, 255).astype(np.uint8)

@@ -1,73 +1,48 @@
-"""Time and memory of whole commands as a store grows tenfold, and tenfold again.
+"""CPU time and memory of whole commands as a store grows.
 
-python scripts/bench_scale.py [--clips 1000 10000 100000] [--command outliers ...]
+python scripts/bench_scale.py [--clips 5000 20000 100000] [--command outliers ...] [--keep FOLDER]
 
-The store is generated in the temporary folder, and 100,000 clips take about 20 GB there.
+The store is generated, with no pixel or patch models. 100,000 clips take about 5 GB.
 """
 
 import argparse
-import shutil
 import tempfile
 from pathlib import Path
 
-from _measure import dynkern_cost, seconds
-from _stores import SAMPLES, grow, seed_store
+from _measure import dynkern_cost
+from _stores import grow, seed_store
 
-from dynkern.compute import reducers
-from dynkern.compute.resources import Resources
-from dynkern.kernels.table import make_kernel
-from dynkern.neighbors.nearest import graph
-from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore
-
-
-def commands(store: Path, folder: Path, count: int, more: list[str]) -> None:
-    videos = sorted(SAMPLES.rglob("*.mp4"))
-    (new := folder / f"new{count}").mkdir()
-    for number, video in enumerate(videos[:10]):
-        shutil.copy(video, new / f"{number}.mp4")
-    quick = {
-        "search, stored clip": ["search", "made/7.mp4"],
-        "search, new file": ["search", videos[-1]],
-    }
-    slow = {"fit 10 more": ["fit", new]} | {name: name.split() for name in more}
-    for name, arguments in (quick | slow).items():
-        runs = [
-            dynkern_cost(*arguments, "--store", store) for _ in range(3 if name in quick else 1)
-        ]
-        best = min(runs, key=lambda run: run.wall)
-        print(f"  {name:22} {best.wall:8.2f} s {best.megabytes:6.0f} MB", flush=True)
-
-
-def graph_against_all_pairs(store: Path) -> None:
-    """All pairs are timed on a thousand clips, and scaled up by their number."""
-    clips, kernel, resources = Clips.read(DiskStore.at(store)), make_kernel("blend"), Resources()
-    sample = clips.models[:1000]
-    every = seconds(lambda: reducers.nearest(kernel, sample, None, 15, resources))
-    every *= (len(clips) / len(sample)) ** 2
-    taken = seconds(
-        lambda: graph(clips, kernel, 15, resources, clips.models.load(["sketch"])["sketch"])
-    )
-    print(
-        f"  {'neighbour graph':22} {taken:8.2f} s, {every / taken:.0f} times faster than all pairs"
-    )
+MODELS = ["blend", "pictures", "footage", "quality"]
+# The first search makes the sketches and the index of footage, which the store then keeps.
+COMMANDS = [
+    "search made/0.mp4",
+    "search made/7.mp4",
+    "outliers",
+    "cluster",
+    "embed",
+    "explore",
+    "duplicates",
+]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--clips", type=int, nargs="+", default=[1000, 10_000, 100_000])
-    parser.add_argument("--command", action="append", default=[], help="also time this command")
+    parser.add_argument("--clips", type=int, nargs="+", default=[5000, 20_000, 100_000])
+    parser.add_argument("--command", action="append", help="time only this command")
+    parser.add_argument("--keep", type=Path, help="grow the store here, and leave it")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        seeds = seed_store(folder / "seeds")
+        folder = given.keep or Path(name)
+        seeds, store = seed_store(folder / "seeds", models=MODELS), folder / "store"
         for count in sorted(given.clips):
-            grow(seeds, folder / "store", count)
-            print(f"{count:,} clips")
-            commands(folder / "store", folder, count, given.command)
-            graph_against_all_pairs(folder / "store")
+            grow(seeds, store, count)
+            print(f"{count:,} clips", flush=True)
+            for command in given.command or COMMANDS:
+                page = ["-o", folder / "page.html"] if command == "explore" else []
+                used = dynkern_cost(*command.split(), "--store", store, *page)
+                print(f"  {command:20} {used.cpu:8.1f} s {used.megabytes:6.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from dynkern.neighbors.shortlist import rerank, shortlist
 from dynkern.store.clips import Clips
 
 LARGE = 2000  # clips, past which a shortlist is several times quicker than all pairs
-SHORTLIST = 100  # candidates for each clip, at least
+SHORTLIST = 96  # candidates for each clip, at least; the blend takes them 16 at a time
 GRAPH_NEIGHBORS = 15
 
 
