@@ -1,7 +1,7 @@
 """A source as a stream of small frames without bars. A long file is decoded in parts."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from dynkern.basics.errors import InputError
 from dynkern.basics.wording import Option
 from dynkern.video import bars, timing
 from dynkern.video.clip import SIGHT_SIZE
-from dynkern.video.decoding import SLACK, WHOLE, Decoding
+from dynkern.video.decoding import SLACK, WHOLE, Decoding, Frames
 from dynkern.video.frames import Frame, Timed, shrink
 from dynkern.video.picture import Picture
 from dynkern.video.prefetch import prefetched
@@ -24,7 +24,7 @@ from dynkern.video.survey import surveyed
 
 MOST_THREADS = 8  # each holds a part's small frames
 MOST_PIXELS = 128 * 128  # of a small frame, for a part to wait in memory
-GLIMPSES = 16
+GLIMPSES = 16  # the most places at which a colourless stream is searched for colour
 
 
 class Miniature(NamedTuple):
@@ -56,8 +56,15 @@ class Miniatures:
             return False
         return len(self.decoding.timetable.times) >= 2 * PART
 
-    def stream(self) -> Iterator[Miniature]:
-        decode = partial(self.decoding.frames, colour=not self.colourless)
+    def stream(self) -> Generator[Miniature, None, None]:
+        with ExitStack() as decoders:  # closed on an error too, whose traceback may live long
+            yield from self._joined(
+                lambda part: decoders.enter_context(
+                    closing(self.decoding.frames(part, colour=not self.colourless))
+                )
+            )
+
+    def _joined(self, decode: Callable[[Span], Frames]) -> Iterator[Miniature]:
         width, height = self.settings.size
         threads = min(self.threads, MOST_THREADS) if width * height <= MOST_PIXELS else 1
         parts = self.parts.copy()

@@ -1,8 +1,8 @@
 """Reading one source into clips: decode, crop, shrink, thin and split, as one stream."""
 
-from array import array
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import chain, count, islice
@@ -13,14 +13,12 @@ from dynkern.basics.errors import InputError
 from dynkern.basics.wording import Message, Option, Part
 from dynkern.video import timing
 from dynkern.video.assembling import assemble
-from dynkern.video.clip import SIGHT_SIZE, Clip, Container, Recording, Sight
-from dynkern.video.damage import is_damaged
-from dynkern.video.decoding import NO_FRAME, Decoding, file_errors
-from dynkern.video.frames import Timed, shows_colour
-from dynkern.video.headers import count_video_bytes
+from dynkern.video.clip import SIGHT_SIZE, Clip, Recording, Sight
+from dynkern.video.decoding import NO_FRAME, Decoding
+from dynkern.video.frames import Timed
 from dynkern.video.miniatures import Miniatures
 from dynkern.video.ranges import Span
-from dynkern.video.readers.opencv import OpenCVReader
+from dynkern.video.recorder import Recorder
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
 from dynkern.video.splitting import Stretch, sampled, windows
@@ -47,21 +45,26 @@ class Reading:
             self.source, span=self.span, fps=self.settings.fps, beat=self.beat
         )
         self._miniatures = Miniatures(self._decoding, self.settings, self.threads)
-        self._times = array("d")  # of the frames decoded
+        self._recorder = Recorder(self._miniatures)
+        self._stream = self._miniatures.stream()
         self._kept = 0  # frames left after skipping and thinning
-        self._colour = False  # has been seen
+
+    @property
+    def _decoded(self) -> int:
+        return len(self._recorder.times)
 
     def clips(self) -> Iterator[Clip]:
         """The clips, in order of time."""
         rate = 0.0
-        for stretch in self._stretches():
-            if stretch.length < 2:
-                raise self._too_short()
-            clip = assemble(stretch, self._decoding.reader.name, self._miniatures.colours)
-            rate = max(rate, clip.rate)
-            yield clip
+        with closing(self._stream):
+            for stretch in self._stretches():
+                if stretch.length < 2:
+                    raise self._too_short()
+                clip = assemble(stretch, self._decoding.reader.name, self._miniatures.colours)
+                rate = max(rate, clip.rate)
+                yield clip
         self._check_damage()
-        all_kept = self._kept == len(self._times) - self.settings.skip_frames
+        all_kept = self._kept == self._decoded - self.settings.skip_frames
         if self.settings.fps and all_kept and rate < 0.97 * self.settings.fps:
             slow = f"has only {rate:.3g} frames a second, fewer than "
             self._mention(slow, Option("fps"), "; all were kept.")
@@ -69,55 +72,23 @@ class Reading:
     def skim(self) -> None:
         """Decode for `watch` and `recording` alone."""
         self._miniatures.settings = replace(self.settings, size=SIGHT_SIZE, region=None)
-        deque(self._small_frames(), maxlen=0)
-        if len(self._times) < 2:
+        with closing(self._stream):
+            deque(self._small_frames(), maxlen=0)
+        if self._decoded < 2:
             raise self._too_short()
         self._check_damage()
 
     @cached_property
     def recording(self) -> Recording:
         """Known once the source has been read to its end."""
-        step = timing.usual_step(np.asarray(self._times))
-        start, end = self._times[0], self._times[-1] + step
-        return Recording(
-            start=start,
-            end=end,
-            frames=len(self._times),
-            rate=round(1 / step, 6),
-            resolution=self._resolution,
-            pixel_aspect=self._decoding.reader.pixel_aspect,
-            damaged=self._damaged,
-            container=self._container(end - start),
-            path=self.source.path if self.source.array is None else None,
-        )
-
-    def _container(self, seconds: float) -> Container:
-        glimpses = self._miniatures.glimpses() if self._miniatures.colourless else ()
-        colour = self._colour or any(map(shows_colour, glimpses))
-        if not (header := self._decoding.opened.header):
-            return Container(colour=colour)
-        bit_rate = header.facts.bit_rate
-        if not bit_rate and not self.span:
-            with file_errors():
-                size = header.video_bytes or count_video_bytes(self.source.path, self.beat)
-            bit_rate = 8 * size / seconds
-        return replace(header.facts, colour=colour, bit_rate=bit_rate)
+        return self._recorder.recording()
 
     def _mention(self, *parts: Part) -> None:
         self.notify(Message(*parts))
 
     def _check_damage(self) -> None:
-        reader, self._damaged = self._decoding.reader, self._decoding.stumbled
-        # OpenCV cannot say why a read failed, so its stumbles are only cause for a closer look.
-        sure = self._damaged and not isinstance(reader, OpenCVReader)
-        if self.span or not self._decoding.opened.header:
-            self._damaged = sure
-        elif not sure:
-            as_declared = len(self._times) == reader.length
-            with file_errors():
-                self._damaged = is_damaged(self.source.path, as_declared, self._damaged, self.beat)
-        if self._damaged:
-            self._mention(f"is damaged or cut short; {len(self._times):,} frames were recovered.")
+        if self._recorder.damaged:
+            self._mention(f"is damaged or cut short; {self._decoded:,} frames were recovered.")
 
     def _stretches(self) -> Iterator[Stretch]:
         settings = self.settings
@@ -176,17 +147,14 @@ class Reading:
             yield frame
 
     def _small_frames(self) -> Iterator[Timed]:
-        for index, (time, frame, whole, full, _) in enumerate(self._miniatures.stream()):
-            self._times.append(time)
-            self._resolution = whole.resolution
-            if not self._colour and index % 16 == 1:
-                self._colour = shows_colour(whole)
+        for miniature in self._stream:
+            self._recorder.see(miniature)
             if self.watch:
-                self.watch(Sight(time, whole.values, full))
-            yield time, frame
+                self.watch(Sight(miniature.time, miniature.whole.values, miniature.full))
+            yield miniature.time, miniature.frame
 
     def _too_short(self) -> InputError:
-        decoded = len(self._times)
+        decoded = self._decoded
         if self.span and decoded < 2:
             start, end = self.span
             return InputError(

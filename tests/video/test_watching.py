@@ -12,6 +12,7 @@ from dynkern.basics.errors import InputError
 from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
+from dynkern.video.switches import calm_opencv
 from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, error, read, save
 
 
@@ -132,3 +133,14 @@ def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
     assert b"VideoHandler" in data
     (path := tmp_path / "a.mp4").write_bytes(data.replace(b"VideoHandler", b"Vid\xe9oHandler"))
     assert skimmed(path).frames == 60
+
+
+@pytest.mark.parametrize("settings", [{"region": (0, 0, 500, 500)}, {}])
+def test_an_error_that_is_kept_keeps_no_decoder_open(settings):
+    def refuse(sight):
+        raise InputError("no")
+
+    with pytest.raises(InputError) as kept:
+        list(Reading(Source.at(str(REFERENCE)), FitSettings(**settings), watch=refuse).clips())
+    assert kept.traceback
+    assert calm_opencv.users == 0

@@ -21,7 +21,7 @@ class Unsuited(Exception):
 
 
 class Reader(ABC):
-    """One source, which can be decoded any number of times."""
+    """One source. Each decoding of it takes a copy of the reader."""
 
     name: str
     rate: float = USUAL_RATE  # as declared; used only where timestamps fail
