@@ -14,13 +14,13 @@ import _planting
 import av
 import numpy as np
 from _measure import cost, dynkern_cost
-from dynkern.video.stills import probe
 from sklearn.metrics import roc_auc_score
 
 from dynkern.api.events import events
 from dynkern.video.decoding import Decoding
 from dynkern.video.frames import fitted, resized
 from dynkern.video.source import Source
+from dynkern.video.stills import probe
 
 
 def labelled(folder: Path, work: Path) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from dynkern.compute.watchdog import Beat
@@ -16,6 +15,7 @@ from dynkern.timeline.views import Outline, view_changes
 from dynkern.timeline.windows import MARGIN, STEP, Window, tick, windows
 from dynkern.video.decoding import Decoding
 from dynkern.video.frames import resized
+from dynkern.video.picture import as_bytes, as_grey
 from dynkern.video.region import Region
 from dynkern.video.source import Source
 
@@ -77,9 +77,9 @@ def _small_frames(
     for time, picture in decoding.frames(span, colour=False):
         read.last = time
         if tick(time) > latest:
-            latest, grey = tick(time), picture.grey()
-            small = resized(grey[piece.region.box(*grey.shape[::-1])], size)
-            yield time, cv2.convertScaleAbs(small, alpha=1 if small.dtype == np.uint8 else 255)
+            latest, (height, width) = tick(time), picture.pixels.shape[:2]
+            small = resized(picture.pixels[piece.region.box(width, height)], size)
+            yield time, as_bytes(picture.levelled(as_grey(small)))
 
 
 def _save_blocks(window: Window, changes: set[int], piece: Piece) -> Iterator[Block]:

@@ -49,9 +49,9 @@ def moving_cells(pairs: list[Motion], file: int, step: int) -> np.ndarray:
     if not pairs:
         return np.empty(0, CELL)
     # What changes only once, as a clock's digit does, is not moving.
-    moves = sum(pooled(pair.moving) > MOVING for pair in pairs) >= min(len(pairs), 2)
+    moves = np.sum([pooled(pair.moving) > MOVING for pair in pairs], axis=0) >= min(len(pairs), 2)
     moments, moving, flow, speed = (
-        pooled(sum(values) / len(pairs))[moves] for values in zip(*pairs, strict=True)
+        pooled(np.mean(values, axis=0))[moves] for values in zip(*pairs, strict=True)
     )
     cells = np.empty(len(moving), CELL)
     cells["file"], cells["step"] = file, step

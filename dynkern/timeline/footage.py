@@ -64,15 +64,16 @@ class Reader:
         for file in files:
             seconds[file.size] += math.ceil(file.probe.seconds + 1) * file.normal
         size = max(seconds, key=seconds.__getitem__, default=(0, 0))
+        alike = [file for file in files if file.size == size]
         for file in files:
             if file.size != size:
-                model = next(other for other in files if other.size == size).source.name
+                model = max(alike, key=lambda other: other.probe.seconds).source.name
                 self.skip(
                     file,
                     "has frames of {}x{}, but {} has {}x{}. ".format(*file.size, model, *size)
                     + "Give the recordings of one camera, at one size.",
                 )
-        return [file for file in files if file.size == size]
+        return alike
 
     def read(self, files: Sequence[Footage], region: Region, folder: Path) -> list[Footage]:
         try:

@@ -10,7 +10,8 @@ from dynkern.timeline.windows import RATE, Window
 
 SQUARE = 6  # pixels; a cell is 2 × 2 squares
 FAINT = 4.0  # grey levels; a pixel that changes by this much counts as half moving
-FLOW_WEIGHT = 5.0  # of the flow, in pixels a tick, against the derivatives, in grey levels
+SLIGHT = 2.0  # grey levels a pixel; steeper slopes count by their logarithm
+SLOPE_WEIGHT, FLOW_WEIGHT = 1.2, 5.0
 DARK = 8.0  # grey levels added before a ratio is taken, since black has no brightness to scale
 
 
@@ -36,12 +37,15 @@ def motions(window: Window) -> dict[int, Motion]:
     usual_gap = max(float(np.median(gaps)), 1 / RATE)
     sound = ~glitches(np.array(changed)) & (gaps < 3.5 * usual_gap)
     first, last = window.frames_of(window.steps[0])[0], window.frames_of(window.steps[-1])[-1]
-    flow = _flow_finder()
-    return {
-        index: _motion(frames[index], later[index], usual_gap / float(gaps[index]), flow)
-        for index in range(first, last)
-        if sound[index]
-    }
+    finder, backdrop = _flow_finder(), np.median(frames[:: len(frames) // 15 + 1], axis=0)
+    found = {}
+    for index in filter(sound.__getitem__, range(first, last)):
+        pair = np.stack([frames[index], later[index]])
+        # The backdrop's edges would hold back the flow of faint things near them.
+        before, after = (pair - _relit(backdrop, pair[0]) + 128).clip(0, 255).astype(np.uint8)
+        flow = finder.calc(before, after, None)  # type: ignore[call-overload]
+        found[index] = _motion(pair, flow, pace=usual_gap / float(gaps[index]))
+    return found
 
 
 def glitches(changed: np.ndarray) -> np.ndarray:
@@ -61,27 +65,32 @@ def _flow_finder() -> cv2.DISOpticalFlow:
     """Dense inverse search follows fast, small things twice as far as Farnebäck's method."""
     finder = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
     finder.setFinestScale(0)
-    finder.setGradientDescentIterations(6)
+    finder.setUseMeanNormalization(
+        False
+    )  # the light is matched already, and this hides faint things
     return finder
 
 
-def _motion(before: np.ndarray, after: np.ndarray, pace: float, flow: cv2.DISOpticalFlow) -> Motion:
-    """`pace` brings a pair that is nearer or further apart than most to the usual interval."""
-    picture, change = (before + after) / 2, after - before
+def _motion(pair: np.ndarray, flow: np.ndarray, pace: float) -> Motion:
+    """`pace` brings two frames that are nearer or further apart than most to the usual interval."""
+    picture, change = (pair[0] + pair[1]) / 2, pair[1] - pair[0]
     energy = np.square(cv2.blur(np.abs(change), (3, 3)))
-    noise = 9 * np.quantile(energy[::4, ::4], 0.25)
+    noise = 9 * np.quantile(energy[::4, ::4], 0.25)  # three times the change of the stiller parts
     moving = energy / (energy + max(FAINT**2, float(noise)))
-    field = flow.calc(cv2.convertScaleAbs(before), cv2.convertScaleAbs(after), None)  # type: ignore[call-overload]
-    u, v = field[..., 0] * moving * pace, field[..., 1] * moving * pace
+    u, v = flow[..., 0] * moving * pace, flow[..., 1] * moving * pace
     change *= pace**0.5  # a moving edge changes more pixels with time, and each by less
-    features = [
-        *(_slope(picture, 1, 0), _slope(picture, 0, 1), change),
-        *(_slope(picture, 2, 0), _slope(picture, 0, 2), _slope(change, 1, 0), _slope(change, 0, 1)),
-        *(FLOW_WEIGHT**2 * u, FLOW_WEIGHT**2 * v),
+    derivatives = [
+        *(_slope(picture, *order) for order in [(1, 0), (0, 1), (2, 0), (0, 2)]),
+        *(change, _slope(change, 1, 0), _slope(change, 0, 1)),
     ]
-    roots = np.sqrt(np.abs([*features, np.ones_like(u)]))
+    features = np.ones((10, *picture.shape), np.float32)
+    # As logarithms, so that a white car is not far from a grey one.
+    features[:7] = SLOPE_WEIGHT * cv2.log(1 + np.abs(np.vstack(derivatives)) / SLIGHT).reshape(
+        7, *u.shape
+    )
+    features[7:9] = FLOW_WEIGHT * np.sqrt(np.abs([u, v]))
     rows, columns = picture.shape[0] // SQUARE, picture.shape[1] // SQUARE
-    squares = roots.reshape(-1, rows, SQUARE, columns, SQUARE).transpose(1, 3, 0, 2, 4)
+    squares = features.reshape(-1, rows, SQUARE, columns, SQUARE).transpose(1, 3, 0, 2, 4)
     squares = squares.reshape(rows, columns, -1, SQUARE**2)
 
     def mean(values: np.ndarray) -> np.ndarray:

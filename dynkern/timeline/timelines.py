@@ -9,8 +9,8 @@ from dynkern.timeline.spots import Spot
 from dynkern.timeline.windows import STEP, step_at
 from dynkern.video.region import Region
 
-LEVEL = 1.1  # the score above which a step counts towards an event
-EVIDENCE = 1.1  # what makes an event: the score's excess over that level, times seconds
+LEVEL = 1.05  # the score above which a step counts towards an event
+EVIDENCE = 1.3  # what makes an event: the score's excess over that level, times seconds
 PAUSE = 1.5  # seconds; events this close together are one
 NEW_VIEW = Spot(3.0, 0, 0, 1, 1)
 

@@ -23,6 +23,7 @@ PRIOR_CELLS = 20  # a place with fewer cells than this is mostly judged by the w
 BUSY = 0.1  # the share of steps with motion, from which that motion sets the standard in full
 DOUBT = 3.0  # seconds; footage this short has its scores halved, and longer footage less so
 
+AGAINST = 1.5  # the oddness that a very rare velocity adds
 SLOWER = 0.7  # of a cell's speed; what goes its way at least this fast is like it
 RARE, VERY_RARE = 0.15, 0.03  # shares of what moves at one place
 
@@ -90,7 +91,7 @@ class Usual:
     def __init__(self, sample: Sample, steps: int) -> None:
         self.own_steps = min(OWN_SECONDS / STEP, steps / 5)
         self.trust = min(sample.moving_steps / (BUSY * steps), 1)
-        self.edge = EDGE * (1 + DOUBT / (steps * STEP))
+        self.doubt = 1 + DOUBT / (steps * STEP)
         self.bands = [_Band.around(row, sample, steps) for row in range(len(sample.counts))]
         distances = np.zeros(len(sample.cells), np.float32)
         for row, band in enumerate(self.bands):
@@ -109,9 +110,9 @@ class Usual:
             others = self._others(some, band)
             near = np.abs(some["column"][:, None] - band.cells["column"].copy()) <= COLUMNS_NEAR
             local = (others & near).astype(np.float32)
-            unlike = band.distances(some, others) / (self.edge * self._typical(band, local))
-            oddness[here] = unlike + against_the_flow(some, band.cells, local)
-        return oddness
+            unlike = band.distances(some, others) / (EDGE * self._typical(band, local))
+            oddness[here] = unlike + AGAINST * against_the_flow(some, band.cells, local)
+        return oddness / self.doubt
 
     def _others(self, cells: np.ndarray, band: _Band) -> np.ndarray:
         """(cells, band) bool: whether the band's cell is from another time than the cell."""
@@ -136,4 +137,5 @@ def against_the_flow(cells: np.ndarray, usual: np.ndarray, local: np.ndarray) ->
     enough = speed * (SLOWER * speed - 0.1).clip(0)  # the flow is good to a tenth of a pixel
     alike = velocity @ usual["velocity"].T.copy() > enough[:, None]
     share = ((local * alike) @ certainty + PRIOR_CELLS / 4) / (local @ certainty + PRIOR_CELLS / 2)
-    return cells["certainty"] * (np.log(RARE / share) / np.log(RARE / VERY_RARE)).clip(0, 1)
+    rarity = (np.log(RARE / share) / np.log(RARE / VERY_RARE)).clip(0, 1)
+    return cells["certainty"] * rarity**2

@@ -23,8 +23,8 @@ class Window:
 
     def frames_of(self, step: int) -> range:
         """The frames from the last one at the step's start to the first one at its end."""
-        first = np.searchsorted(self.times, step * STEP + JITTER) - 1
-        last = np.searchsorted(self.times, (step + 1) * STEP - JITTER)
+        first = int(np.searchsorted(self.times, step * STEP + JITTER)) - 1
+        last = int(np.searchsorted(self.times, (step + 1) * STEP - JITTER))
         return range(max(first, 0), min(last + 1, len(self.times)))
 
 

@@ -81,7 +81,7 @@ def _draw_lines(
         scores, stride = peaks(line.scores, 1500)
         edges = np.minimum(np.arange(len(scores) + 1) * stride * STEP, line.seconds)
         axes.stairs(scores, edges, fill=True, color=FAINT)
-        axes.hlines([0, level], 0, line.seconds, MUTED, ["-", "--"], linewidth=0.6)
+        axes.hlines(level, 0, line.seconds, MUTED, "dashed", linewidth=0.6)
         for one in (one for one in found if one.line is line):
             own = slice(
                 int(one.event.start / STEP / stride), int(np.ceil(one.event.end / STEP / stride))

@@ -1,0 +1,86 @@
+"""The pieces of the method, each against a plainer route."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy.linalg import logm
+
+from dynkern.timeline import cells, usual
+from dynkern.timeline.motion import motions
+from dynkern.timeline.timelines import Timeline
+from dynkern.timeline.windows import MARGIN, STEP, windows
+from dynkern.video.region import Region
+from tests.timeline.street import RATE, cross, empty, grey, texture
+
+
+def test_distance_between_vectors_is_that_of_means_and_matrix_logarithms():
+    bags = np.random.default_rng(0).gamma(2, size=(2, 200, 9)) * [[[1]], [[1.5]]]
+    bordered = np.dstack([bags, np.ones((2, 200))])
+    one, other = cells.gaussian_vectors(bordered.swapaxes(1, 2) @ bordered / 200)
+    logs = [logm(np.eye(9) + np.cov(bag.T, bias=True) / cells.VARIANCE_FLOOR) for bag in bags]
+    means = cells.MEAN_WEIGHT * np.linalg.norm(bags[0].mean(axis=0) - bags[1].mean(axis=0))
+    assert np.linalg.norm(one - other) == pytest.approx(
+        np.hypot(means, np.linalg.norm(logs[0] - logs[1]))
+    )
+
+
+@pytest.mark.parametrize("speed", [1, -2.5])
+def test_cells_carry_the_velocity_of_what_moves(speed):
+    frames = empty(4)
+    cross(frames, 0, speed, texture(1, 24, 24))
+    [window] = windows(zip(np.arange(40) / RATE, grey(frames), strict=True))
+    pairs = motions(window)
+    found = cells.moving_cells([pairs[index] for index in range(25, 30)], file=0, step=5)
+    assert np.median(found["velocity"], axis=0) == pytest.approx([speed, 0], rel=0.15, abs=0.1)
+
+
+def test_windows_give_each_step_once_with_its_margins_and_pass_over_gaps():
+    times = np.r_[0:23.2:0.1, 100:104:0.1]
+    found = list(windows((time, np.zeros((1, 1))) for time in times))
+    assert [step for window in found for step in window.steps] == [*range(60), *range(200, 208)]
+    for window in found:
+        start, end = window.steps.start * STEP - MARGIN, window.steps.stop * STEP + MARGIN
+        assert window.times.tolist() == [time for time in times if start <= time <= end]
+
+
+def test_the_sample_is_bounded_covers_all_the_time_and_keeps_quiet_places():
+    blocks = np.zeros((50, 101), cells.CELL)
+    blocks["step"], blocks["column"][:, 0] = np.arange(50)[:, None], 7
+    sample = usual.Sample(blocks, rows=1)
+    assert len(sample.cells) == usual.ROW_SAMPLE
+    assert sample.counts.tolist() == [blocks.size]
+    assert np.count_nonzero(sample.cells["column"] == 7) == 50
+    assert np.median(sample.cells["step"]) == pytest.approx(25, abs=4)
+
+
+def test_distances_agree_with_a_sorted_list():
+    random, block = np.random.default_rng(0), np.zeros(60, cells.CELL)
+    block["vector"] = random.normal(size=(60, 54)) + random.uniform(0, 3, (60, 1))
+    band = usual.Usual(usual.Sample([block], rows=1), steps=1).bands[0]
+    vectors, others = band.cells["vector"].astype(float), random.random((60, 60)) < 0.4
+    expected = [
+        min(
+            np.linalg.norm(one),
+            np.sort(np.linalg.norm(vectors[kept] - one, axis=1))[band.neighbors - 1],
+        )
+        for one, kept in zip(vectors, others, strict=True)
+    ]
+    assert band.distances(band.cells, others) == pytest.approx(expected, rel=1e-4)
+
+
+def test_events_are_very_odd_or_long_and_a_higher_sensitivity_gives_more():
+    file = SimpleNamespace(
+        source=None, size=(96, 60), probe=SimpleNamespace(rate=10), last=49.8, changes=[]
+    )
+    line = Timeline(file, Region(0, 0, 96, 60))
+    line.scores[4:6], line.scores[8:10] = 3, 3  # very odd, twice in quick succession
+    line.scores[20:22], line.scores[40:43], line.scores[80:] = 1.4, 1.7, 1.3
+
+    def spans(sensitivity):
+        return [(event.start, event.end) for event in line.events(sensitivity)]
+
+    assert spans(1) == [(2, 5), (40, 49.9)]
+    assert spans(1.5) == [(2, 5), (20, 21.5), (40, 49.9)]
+    assert spans(3) == [(2, 5), (10, 11), (20, 21.5), (40, 49.9)]
+    assert spans(0.1) == []
