@@ -55,7 +55,7 @@ def change_cosines(
 
 
 def _toned(B: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """`B` through the curve that takes `theirs` to `ours`, where no logo or caption is in the way."""
+    """`B` through the curve that takes `theirs` to `ours`, logos and captions aside."""
     some = slice(None, None, -(-len(ours) // 8))
     y, x = ours[some].ravel(), (theirs[some].ravel() - 128) / 64
     powers, error = np.stack([x**0, x, x * x, x * x * x]).astype(float), y - theirs[some].ravel()
@@ -77,7 +77,7 @@ def _scaled(B: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
 def _own_pixels(A: np.ndarray, B: np.ndarray, trusted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The pixels that no logo or caption covers, and the steps at which some of them differ."""
     error = np.abs(A - B)
-    # An error of framing shows at edges, and one of timing in motion, but only where both have them.
+    # An error of framing shows at edges, and one of timing in motion, but only if both have them.
     slack = UNSEEN + np.minimum(_leeway(A), _leeway(B))
     usual = np.sort(error[trusted], axis=0)[trusted.sum() // 2]
     logos = _grown((usual > slack[trusted].mean(axis=0)) | _frozen(A, B) | _frozen(B, A))

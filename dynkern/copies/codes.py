@@ -21,6 +21,7 @@ BITS = TERMS * SIDE * SIDE
 WIDTH, REACH = 3.5, 10  # steps: the Gaussian window's deviation, and where it is cut off
 CALM = 1.2  # grey levels a step: less change than this everywhere is noise
 VIEW_STRIDE, LOOK_STRIDE = 4, 32  # steps from one code to the next
+BRIEF = 24  # steps: a shorter track has hardly one whole window
 BLOCK = 512  # steps that are coded at once
 
 
@@ -75,6 +76,12 @@ def of_views(track: Track, stride: int = VIEW_STRIDE) -> Iterator[Terms]:
             yield _terms(track, windows[some], steps[some], range(len(CENTRAL), len(VIEWS)))
 
 
+def of_instants(track: Track, stride: int) -> Iterator[Terms]:
+    """Of the whole picture, in windows that fit within a track of one second."""
+    for steps, windows in _windows(track, stride, WIDTH / 2.5):
+        yield _terms(track, windows, steps, range(1))
+
+
 def of_looks(track: Track, most: int | None = None) -> Iterator[Terms]:
     """Of the picture itself, now and then, for footage in which nothing moves."""
     if not track.has_pictures:
@@ -105,7 +112,9 @@ def reorderings() -> tuple[np.ndarray, np.ndarray]:
     return order, np.tile(signs, TERMS).astype(np.float32)
 
 
-def _windows(track: Track, stride: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _windows(
+    track: Track, stride: int, width: float = WIDTH
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The steps around which something moves, and the terms in time (N, TERMS, ...) of each."""
     for block in spans(len(track), BLOCK):
         around = np.arange(block.start - REACH, block.stop + REACH + 2).clip(0, len(track) - 1)
@@ -118,8 +127,8 @@ def _windows(track: Track, stride: int) -> Iterator[tuple[np.ndarray, np.ndarray
         change /= change.std(axis=1, keepdims=True) + 0.1
         steps = np.arange(stride // 2, block.stop - block.start, stride)
         taps = steps[:, None] + np.arange(2 * REACH + 1)
-        moves = sizes.max(axis=1)[taps] @ _hermite()[0] > CALM * _hermite()[0].sum()
-        windows = _hermite() @ change[taps[moves]]
+        moves = sizes.max(axis=1)[taps] @ _hermite(width)[0] > CALM * _hermite(width)[0].sum()
+        windows = _hermite(width) @ change[taps[moves]]
         yield block.start + steps[moves], windows.reshape(-1, TERMS, *track.frames.shape[1:])
 
 
@@ -138,10 +147,12 @@ def _terms(track: Track, windows: np.ndarray, steps: np.ndarray, views: range) -
 
 
 @cache
-def _hermite() -> np.ndarray:
+def _hermite(width: float) -> np.ndarray:
     """Windows that fade out, and so change little with the speed or at a cut."""
-    t = np.arange(-REACH, REACH + 1) / WIDTH
-    Q, R = np.linalg.qr(np.vander(t, TERMS, increasing=True) * np.exp(-t * t / 2)[:, None])
+    t = np.arange(-REACH, REACH + 1) / width
+    Q, R = np.linalg.qr(
+        np.vander(t, TERMS, increasing=True) * (np.exp(-t * t / 2) * (abs(t) < 3))[:, None]
+    )
     return (Q * np.sign(R.diagonal())).T.astype(np.float32)
 
 

@@ -4,38 +4,101 @@ from functools import lru_cache
 
 import numpy as np
 
-from dynkern.copies.agreement import Agreement
+from dynkern.copies.agreement import Agreement, agreement
 from dynkern.copies.overlay import blurred
+from dynkern.copies.run import Run
 
 NOISE = 2.0  # grey levels in one frequency: what heavy compression may add or take
 EVIDENCE = 7  # the root of the frequencies above the noise at which a perfect copy gets 0.7
 FULL_LIKENESS = 0.6  # of the still pictures, from which on they raise no doubt
 FULL_AREA = 0.02  # of the frame that moves, likewise
+ROUNDING = 0.15  # grey levels that a change may owe to the miniatures' whole numbers
+SUDDEN = 4.5  # times the usual difference, that a cut brings
+PART, PARTS = 32, 4  # the steps and the number of the samples that are judged
+AMPLE = 40  # steps, over which no look-alike keeps up
 
 
-def match(parts: list[Agreement], pictures: bool) -> float:
+def run_match(run: Run) -> float:
     """From 0 to 1: the cosine of what moves, times the same with all frequencies made equal.
 
     Two people who walk alike agree in the strong, slow frequencies. Only copies agree in the rest.
     """
-    plain, even, shared = np.zeros(3), np.zeros(3), 0.0
+    if not (parts := _samples(run)):
+        return 0.0
+    pictures = run.overlay.track.has_pictures
+    quick, slow, even = np.zeros((3, 3))
+    shared, count = np.zeros(parts[0].ours.shape[1:]), 0
     for part in parts:
         a, b = (_motion(X, part.clear, pictures) for X in (part.ours, part.theirs))
-        shared = shared + (a * b).sum(axis=0).clip(0)
-        plain += _products(a, b)
+        shared += (a * b).sum(axis=0).clip(0)
+        quick += _products(a, b)
+        slow += _products(*(blurred(blurred(X, (0,)), (0,)) for X in (a, b)))
+        count += a.size
         spectra = (_spectrum(np.cumsum(X, axis=0), pictures) for X in (a, b))
         even += _products(*(S / np.sqrt(blurred(S * S, (0, 1, 2)) + NOISE**2) for S in spectra))
-    factors = [
-        plain[0] / np.sqrt(plain[1] * plain[2] + 1e-9),
-        even[0] / np.hypot(np.sqrt(even[1] * even[2]), EVIDENCE),
-    ]
-    if pictures:
-        # A clock's digits alone are no proof, nor is one moving caption over different scenes.
-        factors.append(
-            np.sum(shared) ** 2 / (np.vdot(shared, shared) + 1e-9) / np.size(shared) / FULL_AREA
-        )
-        factors.append(np.mean([_likeness(part) for part in parts]) / FULL_LIKENESS)
-    return float(np.clip(factors, 0, 1).prod())
+    error = np.sqrt(max(quick[1] + quick[2] - 2 * quick[0], 0) / count)
+    quick[1:] = np.maximum(quick[1:] - ROUNDING**2 * count, quick[1:] / 4)
+    plain = max(ab / np.sqrt(aa * bb + 1e-9) for ab, aa, bb in (quick, slow))
+    detailed = even[0] / np.hypot(
+        np.sqrt(even[1] * even[2]), EVIDENCE if pictures else EVIDENCE / 2
+    )
+    match = np.clip([plain, detailed], 0, 1).prod()
+    if not pictures:
+        return float(match ** _severity(run, 0))
+    # A clock's digits alone are no proof, nor is one moving caption over different scenes.
+    area = shared.sum() ** 2 / (np.vdot(shared, shared) + 1e-9) / shared.size
+    scenery = np.mean([_likeness(part) for part in parts])
+    doubts = np.clip([area / FULL_AREA, scenery / FULL_LIKENESS], 0, 1)
+    plainness = np.mean([_plainness(part) for part in parts]) * np.clip(2 * error - 0.5, 0, 1)
+    return float(match ** _severity(run, plainness) * doubts.prod())
+
+
+def _samples(run: Run) -> list[Agreement]:
+    """A few parts of a run, in which something moves."""
+    starts = np.unique((run.moving - run.first) // PART) * PART + run.first
+    parts = []
+    for start in starts[:: len(starts) // (PARTS + 1) + 1]:
+        stop = min(start + PART, run.stop)
+        steps = run.overlay.within(max(stop - PART, run.first), stop)
+        if len(steps) > 3:
+            parts.append(agreement(run.overlay, steps, np.ones(len(steps), bool)))
+    return parts
+
+
+def _severity(run: Run, plainness: float) -> float:
+    """The power that a match is raised to. The less there is to go by, the more a flaw counts.
+
+    Look-alikes keep up for a moment only, at a speed chosen to fit, and then drift apart, where
+    a copy ends at a cut. Plain figures on a plain ground look most alike of all.
+    """
+    brevity, lasting = np.clip([2 - 2 * len(run) / AMPLE, 2 - len(run) / AMPLE], 0, 1)
+    retimed = abs(run.overlay.speed - 1) > 0.045
+    drift = _drift(run, 1) + _drift(run, -1) if lasting else 0
+    return 1 + brevity * (0.6 + retimed) + lasting * (1.5 * drift + 6 * plainness)
+
+
+def _drift(run: Run, way: int) -> float:
+    """From 0, if at this end a track ends or the two part at once, to 1, if they part by degrees."""
+    overlay = run.overlay
+    beyond = (
+        overlay.within(run.stop + 1, run.stop + 7)
+        if way > 0
+        else overlay.within(run.first - 7, run.first - 1)
+    )
+    if not len(beyond := beyond[overlay.seen(beyond)]):
+        return 0.0
+    steps = np.concatenate([np.arange(run.first, run.stop), beyond])
+    found = agreement(overlay, steps, np.arange(len(steps)) < len(run))
+    errors = found.ours - found.theirs
+    errors = (errors - errors[: len(run)].mean(axis=0)).std(axis=(1, 2))
+    ratio = errors[len(run) :].max() / (np.median(errors[: len(run)]) + 1e-3)
+    return float(np.clip((SUDDEN - ratio) / 1.5, 0, 1))
+
+
+def _plainness(part: Agreement) -> float:
+    """From 0 to 1, as the share of the picture that is flat goes from a third to two thirds."""
+    slopes = np.hypot(*np.gradient(part.ours[len(part.ours) // 2]))
+    return float(np.clip(3 * (slopes < 0.75).mean() - 1, 0, 1))
 
 
 def _motion(X: np.ndarray, clear: np.ndarray, pictures: bool) -> np.ndarray:

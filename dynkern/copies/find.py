@@ -1,12 +1,13 @@
 """The stretches that many tracks share: the index proposes them, and the frames verify them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
 from dynkern.basics.progress import progress
 from dynkern.compute.resources import DEFAULT_MEMORY
-from dynkern.copies.codes import LOOK, of_looks, of_views, of_whole
+from dynkern.copies.codes import BRIEF, LOOK, Terms, of_instants, of_looks, of_views, of_whole
 from dynkern.copies.index import Entries, keyed, unkeyed
 from dynkern.copies.lookup import seeds_of
 from dynkern.copies.seeds import swapped
@@ -59,29 +60,34 @@ def against(
 ) -> Iterator[Pair]:
     """Each query, as `first`, with each track that it shares footage with."""
     memory = memory or DEFAULT_MEMORY
-    codes = asked(queries, idle, None if exact else THOROUGH, views=True)
+    codes = asked(queries, idle, None if exact else THOROUGH, both_ways=True)
     return _pairs(seeds_of(codes, shards(tracks, memory, exact), memory), queries, tracks, idle)
 
 
 def asked(
-    tracks: Sequence[Track], idle: bool, doubtful: int | None, views: bool = False
+    tracks: Sequence[Track], idle: bool, doubtful: int | None, both_ways: bool = False
 ) -> Iterator[tuple[int, Entries]]:
-    """The codes to look up, keyed unless `doubtful` is None. `views` finds crops of the tracks."""
+    """The codes to look up, keyed unless `doubtful` is None."""
     with progress("Coding", len(tracks)) as advance:
         for number, track in enumerate(tracks):
-            kinds = [
-                (of_whole(track), doubtful),
-                (of_looks(track, LOOKS) if idle else (), THOROUGH),
-            ]
-            if views and track.has_pictures:
-                kinds.append((of_views(track, 2), DOUBTFUL - 1))
-            for blocks, bits in kinds:
-                for terms in blocks:
-                    if doubtful is None:
-                        yield number, unkeyed(terms, 8 if track.has_pictures else 1)
-                    else:
-                        yield number, keyed(terms, bits)
+            for terms, bits in _codes(track, idle, doubtful or 0, both_ways):
+                orientations = 8 if track.has_pictures else 1
+                yield number, keyed(terms, bits) if doubtful else unkeyed(terms, orientations)
             advance(1)
+
+
+def _codes(track: Track, idle: bool, doubtful: int, both_ways: bool) -> Iterator[tuple[Terms, int]]:
+    """Codes with their doubtful bits. They find tracks that hold this one, whole or in a view.
+
+    With `both_ways`, they also find the crops and the brief pieces of it, which do not ask.
+    """
+    yield from zip(of_whole(track), repeat(doubtful))
+    if len(track) < BRIEF or both_ways:
+        yield from zip(of_instants(track, 1), repeat(doubtful if len(track) < BRIEF else DOUBTFUL))
+    if both_ways and track.has_pictures:
+        yield from zip(of_views(track, 2), repeat(DOUBTFUL - 1))
+    if idle:
+        yield from zip(of_looks(track, LOOKS), repeat(THOROUGH))
 
 
 def _pairs(

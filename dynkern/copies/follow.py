@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from dynkern.copies.agreement import ALIKE, agreement, change_cosines
-from dynkern.copies.evidence import match
 from dynkern.copies.overlay import Overlay, refined
 from dynkern.copies.run import Run
 
 AROUND = 10  # steps to each side of a seed that are looked at first
 HOPEFUL = 0.4  # the mean cosine of changes at a seed, before any refining
+TRIALS = (2, 0.6), (3, 0.7)  # rounds of refining, and the cosine that its best steps must then have
+CLOSE = 0.015  # steps and pixels
 FIRST_STRIDE, LONGEST_STRIDE = 24, 256  # steps that are verified at once
 OVERLAP = 24  # verified steps that the next ones are compared by
 PATIENCE = 5  # more steps than this that differ, less half of those between, break a stretch
-PART, PARTS = 32, 5  # the steps and the number of the samples that give the match
+SAMPLED = 32  # steps by which two overlays are compared
 
 
 def timed(overlay: Overlay, step: int) -> Overlay | None:
@@ -51,23 +52,52 @@ def _changes(frames: np.ndarray) -> np.ndarray:
 
 def followed(overlay: Overlay, step: int) -> Run | None:
     """The run around a step, with an overlay that is refined all along it."""
-    overlay = refined(overlay, overlay.within(step - AROUND, step + AROUND)[:-1], 5)
-    steps = overlay.within(step - AROUND, step + AROUND + 1)
-    if len(steps) < 4:
-        return None
-    cosines, stirs = change_cosines(overlay.ours(steps), overlay.theirs(overlay.places(steps)))
-    found = agreement(overlay, steps, stirs & (cosines > ALIKE))
-    if found.moving.sum() < 2 or found.differs.mean() > 0.5:
-        return None
-    start = int(steps[found.moving][found.moving.sum() // 2])
-    trusted = steps[found.moving]
-    return walked(overlay, start, trusted, refine=True)
+    for rounds, least in TRIALS:
+        steps = overlay.within(step - AROUND, step + AROUND + 1)
+        if len(steps) < 4:
+            return None
+        overlay = refined(overlay, steps[:-1], rounds)
+        cosines, stirs = change_cosines(overlay.ours(steps), overlay.theirs(overlay.places(steps)))
+        if np.sort(cosines)[-min(len(steps) // 2, 6)] < least:
+            return None
+    trusted = steps[cosines > ALIKE]
+    run = walked(overlay, int(trusted[len(trusted) // 2]), trusted, refine=True)
+    return run if len(run.moving) > 1 else None
+
+
+def polished(run: Run) -> Run:
+    """Refined to the end, and at the usual speed unless another fits clearly better."""
+    overlay = refined(run.overlay, run.moving[:-1], 8, CLOSE)
+    if 0 < abs(overlay.speed - 1) * len(run) < 4:
+        middle = run.moving.mean()
+        usual = replace(overlay, lag=float(overlay.places(middle) - middle), speed=1.0)
+        usual = refined(usual, run.moving[:-1], 6, CLOSE, retime=False)
+        if _misfit(usual, run.moving) < 1.1 * _misfit(overlay, run.moving) + 0.002:
+            overlay = usual
+    reach = overlay.reach
+    return walked_on(
+        replace(run, overlay=overlay).cut(max(run.first, reach.start), min(run.stop, reach.stop)),
+        run.moving,
+        False,
+    )
+
+
+def _misfit(overlay: Overlay, steps: np.ndarray) -> float:
+    steps = steps[:: -(-len(steps) // SAMPLED)]
+    a = overlay.ours(steps + 1) - overlay.ours(steps)
+    b = overlay.theirs(overlay.places(steps + 1)) - overlay.theirs(overlay.places(steps))
+    ab, aa, bb = ((X * Y).sum(axis=(1, 2)) for X, Y in ((a, b), (a, a), (b, b)))
+    return float(1 - np.mean(ab / np.sqrt(aa * bb + 1e-6)))
 
 
 def walked(overlay: Overlay, start: int, trusted: np.ndarray, refine: bool) -> Run:
     """Verify step after step, to both sides of `start`, until the two differ."""
-    ends, moving = {1: start, -1: start}, np.zeros(0, int)
-    for way in (1, -1, 1):  # again, since the first end was found when the speed was least sure
+    return walked_on(Run(overlay, start, start + 1, trusted[:0]), trusted, refine)
+
+
+def walked_on(run: Run, trusted: np.ndarray, refine: bool) -> Run:
+    overlay, ends, moving = run.overlay, {1: run.stop - 1, -1: run.first}, run.moving
+    for way in 1, -1:
         stride = FIRST_STRIDE
         while True:
             edge = ends[way]
@@ -84,7 +114,7 @@ def walked(overlay: Overlay, start: int, trusted: np.ndarray, refine: bool) -> R
             ends[way] = int(steps[ahead[count - 1]])
             fresh = steps[found.moving & (steps >= ends[-1]) & (steps <= ends[1])]
             before, moving = len(moving), np.union1d(moving, fresh)
-            if refine and len(moving) > max(before, 4):
+            if refine and len(moving) > max(1.3 * before, 4):
                 overlay = refined(overlay, moving[:-1], 2)
             stride = (
                 min(2 * stride, LONGEST_STRIDE) if count > stride - PATIENCE else FIRST_STRIDE // 2
@@ -97,17 +127,3 @@ def _agreeing(differs: np.ndarray) -> int:
     gains = np.concatenate([[0], np.cumsum(np.where(differs, -1, 0.5))])
     broken = np.maximum.accumulate(gains) - gains > PATIENCE
     return int(np.argmax(gains[: np.argmax(broken) if broken.any() else None]))
-
-
-def run_match(run: Run) -> float:
-    """The match of a run, from samples of it in which something moves."""
-    parts = []
-    if not len(run.moving):
-        return 0.0
-    starts = np.unique((run.moving - run.first) // PART) * PART + run.first
-    for start in starts[np.unique(np.linspace(0, len(starts) - 1, PARTS).round().astype(int))]:
-        stop = min(start + PART, run.stop)
-        steps = run.overlay.within(max(stop - PART, run.first), stop)
-        if len(steps) > 3:
-            parts.append(agreement(run.overlay, steps, np.ones(len(steps), bool)))
-    return match(parts, run.overlay.track.has_pictures) if parts else 0.0

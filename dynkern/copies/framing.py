@@ -111,6 +111,9 @@ class Framing:
         return self.orientation.inverse.move(clipped(self.box))
 
 
+UNCHANGED = Framing()
+
+
 def cubic(distance: np.ndarray) -> np.ndarray:
     """The weights of Catmull-Rom interpolation."""
     d = np.abs(distance).astype(np.float32)

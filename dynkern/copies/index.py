@@ -11,10 +11,19 @@ from functools import cache
 from itertools import chain, product
 from typing import Any, NamedTuple
 
-import faiss
 import numpy as np
 
-from dynkern.copies.codes import BITS, LOOK, SIDE, TERMS, Terms, of_looks, of_views, reorderings
+from dynkern.copies.codes import (
+    BITS,
+    LOOK,
+    SIDE,
+    TERMS,
+    Terms,
+    of_instants,
+    of_looks,
+    of_views,
+    reorderings,
+)
 from dynkern.copies.framing import ORIENTATIONS
 from dynkern.copies.seeds import RADIUS, SEED, strength
 from dynkern.copies.track import Track
@@ -90,17 +99,19 @@ class Index:
 
     lists: Any  # a faiss.IndexBinaryIVF
     sizes: np.ndarray  # the codes in each list
-    count: int  # of tracks
+    tracks: int
 
     @classmethod
     def of(cls, tracks: Iterable[Track], exact: bool, room: float = math.inf) -> "Index":
         """Takes tracks until it holds `room` codes."""
+        import faiss
+
         count = 1 if exact else LISTS
-        lists = faiss.IndexBinaryIVF(faiss.IndexBinaryFlat(BITS), BITS, count)
+        lists: Any = faiss.IndexBinaryIVF(faiss.IndexBinaryFlat(BITS), BITS, count)
         lists.is_trained = True  # a code's list is given, never sought
         sizes, crowds = np.zeros((2, count), np.int32)
         for number, track in enumerate(tracks):
-            terms = chain(of_views(track), of_looks(track))
+            terms = chain(of_views(track), of_instants(track, 2), of_looks(track))
             new = Entries.joined(map(unkeyed if exact else keyed, terms))
             if not exact:
                 new = _with_room(new, crowds)

@@ -49,7 +49,7 @@ def seeds_of(
 
 
 def _batches(queries: Iterable[tuple[int, Entries]], size: int) -> Iterator[Batch]:
-    first, count, parts = 0, 0, []
+    first, count, parts = 0, 0, list[Entries]()
     for track, entries in queries:
         if parts and (count >= size or track - first >= MOST_TRACKS):
             yield Batch(first, Entries.joined(parts))

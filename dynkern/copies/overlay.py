@@ -5,14 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from dynkern.copies.framing import Axis, Framing, cubic
+from dynkern.copies.framing import UNCHANGED, Axis, Framing, cubic
 from dynkern.copies.stretch import Box
 from dynkern.copies.track import Track
 
 SPEEDS = 0.62, 1.6  # a little past 1 / 1.5 and 1.5
 FEWEST_PIXELS = 4  # down and across, that two pictures must share
+JERKS = 1.1  # steps: the Gaussian that smooths them away
 REFINED = 40  # steps that are enough to refine an overlay by
-SCENERY = 0.5  # the weight of the still picture's edges in refining, against all that moves
+SCENERY = 0.8  # the weight of the still picture's edges in refining, against all that moves
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +24,12 @@ class Overlay:
     other: Track
     lag: float
     speed: float = 1.0
-    framing: Framing = Framing()
+    framing: Framing = UNCHANGED
 
     def places(self, steps: np.ndarray) -> np.ndarray:
         return self.lag + self.speed * steps
 
-    @property
+    @cached_property
     def reach(self) -> range:
         """The steps of the track that fall within the other."""
         first, last = ((place - self.lag) / self.speed for place in (-0.55, len(self.other) - 0.45))
@@ -56,16 +57,20 @@ class Overlay:
             for axis in self.axes
         )
 
+    @property
+    def is_jerky(self) -> bool:
+        """Has either so few frames that only their slower motions can be compared?"""
+        return min(self.track.rate, self.other.rate) * self.track.step < 1.1
+
     def ours(self, steps: np.ndarray) -> np.ndarray:
         """The track's pictures (T, h, w), cut to what both show. Features are one row each."""
+        if self.is_jerky:
+            return self._framed(_sampled(self.track.frames, steps, smooth=True), 0)
         return self._framed(self.track.frames[steps.clip(0, len(self.track) - 1)], 0)
 
     def theirs(self, places: np.ndarray) -> np.ndarray:
         """The other's pictures on the same grid, at places that may lie between its steps."""
-        taps = np.floor(places).astype(int)[:, None] + np.arange(-1, 3)
-        frames = self.other.frames[taps.clip(0, len(self.other) - 1)]
-        blended = cubic(taps - places[:, None])[:, None] @ frames.reshape(*taps.shape, -1)
-        return self._framed(blended.reshape(len(places), *frames.shape[2:]), 1)
+        return self._framed(_sampled(self.other.frames, places, self.is_jerky), 1)
 
     def _framed(self, frames: np.ndarray, side: int) -> np.ndarray:
         frames = frames.astype(np.float32, copy=False)
@@ -78,12 +83,27 @@ class Overlay:
         return down @ narrowed.reshape(len(frames), frames.shape[1], -1)
 
 
-def refined(overlay: Overlay, steps: np.ndarray, rounds: int) -> Overlay:
+def _sampled(frames: np.ndarray, places: np.ndarray, smooth: bool) -> np.ndarray:
+    taps = np.floor(places).astype(int)[:, None] + (
+        np.arange(-3, 5) if smooth else np.arange(-1, 3)
+    )
+    away = (taps - places[:, None]).astype(np.float32)
+    weights = np.exp(-(away**2) / (2 * JERKS**2)) if smooth else cubic(away)
+    weights /= weights.sum(axis=1, keepdims=True)
+    near = frames.reshape(len(frames), -1).take(taps, axis=0, mode="clip").astype(np.float32)
+    return (weights[:, None] @ near).reshape(len(places), *frames.shape[1:])
+
+
+def refined(
+    overlay: Overlay, steps: np.ndarray, rounds: int, close: float = 0.06, retime: bool = True
+) -> Overlay:
     """The nearby timing and framing under which the changes after these steps agree best."""
+    if not len(steps):
+        return overlay
     steps = steps[:: -(-len(steps) // REFINED)]
     for _ in range(rounds):
         (lag, stretch, *edges), middle, half = (
-            _correction(overlay, steps),
+            _correction(overlay, steps, retime),
             steps.mean(),
             _half(steps),
         )
@@ -100,7 +120,7 @@ def refined(overlay: Overlay, steps: np.ndarray, rounds: int) -> Overlay:
         if not better.is_possible:
             break
         overlay = better
-        if np.abs([lag, stretch, *edges]).max() < 0.06:
+        if np.abs([lag, stretch, *edges]).max() < close:
             break
     return overlay
 
@@ -109,7 +129,7 @@ def _half(steps: np.ndarray) -> float:
     return max(float(np.ptp(steps)) / 2, 4)
 
 
-def _correction(overlay: Overlay, steps: np.ndarray) -> list[float]:
+def _correction(overlay: Overlay, steps: np.ndarray, retime: bool) -> list[float]:
     """One robust Gauss-Newton step: for the lag, the speed and the box, in steps and pixels."""
     count, places = len(steps), overlay.places(steps)
     ours = overlay.ours(np.concatenate([steps, steps + 1]))
@@ -117,16 +137,16 @@ def _correction(overlay: Overlay, steps: np.ndarray) -> list[float]:
     theirs = theirs.reshape(4, count, *theirs.shape[1:])
     A, (earlier, B, later) = ours[count:] - ours[:count], np.diff(theirs, axis=0)
     haste = (later - earlier) / (2 * overlay.speed)
-    along = ((steps - steps.mean()) / _half(steps)).astype(np.float32)
+    along = (retime * (steps - steps.mean()) / _half(steps)).astype(np.float32)
     # Each step counts alike, lest a cut decide, and hardly at all where the two disagree.
     a, b = (np.sqrt(np.square(X).mean(axis=(1, 2), keepdims=True)) + 0.3 for X in (A, B))
     trust = ((A * B).mean(axis=(1, 2), keepdims=True) / (a * b)).clip(0.05, 1)
     A, B, haste = A * (trust / a), B * (trust / b), haste * (trust / b)
     slopes = []
     if overlay.track.has_pictures and min(A.shape[1:]) > 1:
-        weight = SCENERY * np.linalg.norm(trust)
-        A = np.concatenate([A, weight * _edges(ours[:count].mean(axis=0))[None]])
-        B = np.concatenate([B, weight * _edges(theirs[1].mean(axis=0))[None]])
+        weight, share = SCENERY * np.linalg.norm(trust), trust**3 / (trust**3).sum()
+        A = np.concatenate([A, weight * _edges((share * ours[:count]).sum(axis=0))[None]])
+        B = np.concatenate([B, weight * _edges((share * theirs[1]).sum(axis=0))[None]])
         haste, along = np.concatenate([haste, 0 * haste[:1]]), np.append(along, along[0])
         y, x = (axis.places.astype(np.float32) for axis in overlay.axes)
         dy, dx = np.gradient((A + B) / 2, axis=(1, 2))

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import faiss
 import numpy as np
 
 from dynkern.basics.files import whole_file
@@ -15,13 +15,14 @@ from dynkern.copies.stored import StoredTracks
 from dynkern.copies.track import Track
 from dynkern.store.disk import UNREADABLE
 
-PREFIX = "footage-1-"  # raise the number when codes or keys change
+PREFIX = "footage-2-"  # raise the number when codes or keys change
 SHARE = 8  # of the memory budget, that one shard may take
 LARGEST = 2**28  # bytes
 LOOSE = 3  # small shards that may pile up, as files are added, before they are merged
 
 
-class Shard(NamedTuple):
+@dataclass(frozen=True)
+class Shard:
     index: Index
     tracks: np.ndarray  # the number of each of its tracks, or -1 for one that is gone
 
@@ -34,6 +35,8 @@ class _Kept(NamedTuple):
 
 def shards(tracks: Sequence[Track], memory: int, exact: bool) -> Iterator[Shard]:
     """Every track in one shard. A store keeps them in its cache, if it can be written to."""
+    import faiss
+
     room = min(memory // SHARE, LARGEST) // ENTRY_BYTES
     stored = tracks if isinstance(tracks, StoredTracks) and not exact else None
     folder = stored.cache_folder if stored else None
@@ -48,7 +51,7 @@ def shards(tracks: Sequence[Track], memory: int, exact: bool) -> Iterator[Shard]
     left = np.flatnonzero(missing)
     while len(left):
         index = Index.of((tracks[number] for number in left.tolist()), exact, room)
-        taken, left = np.split(left, [index.count])
+        taken, left = np.split(left, [index.tracks])
         if stored and folder:
             with suppress(OSError, RuntimeError):
                 _keep(index, stored.keys[taken], folder)
@@ -57,6 +60,8 @@ def shards(tracks: Sequence[Track], memory: int, exact: bool) -> Iterator[Shard]
 
 
 def _keep(index: Index, keys: np.ndarray, folder: Path) -> None:
+    import faiss
+
     path = folder / f"{PREFIX}{hashlib.sha256(keys.tobytes()).hexdigest()[:16]}.faiss"
     folder.mkdir(exist_ok=True)
     with whole_file(path) as temporary:
@@ -66,7 +71,7 @@ def _keep(index: Index, keys: np.ndarray, folder: Path) -> None:
 
 
 def _kept(tracks: StoredTracks, folder: Path, room: int) -> list[_Kept]:
-    """The cached shards that are worth using, in the order of their tracks. The rest are deleted."""
+    """The cached shards that are worth using, in their tracks' order. The rest are deleted."""
     order = np.argsort(tracks.keys)
     ranked, usable = tracks.keys[order], []
     paths = sorted(folder.glob("footage-*.faiss"))

@@ -83,7 +83,7 @@ class StoredTracks(Sequence[Track]):
             frames = arrays["footage/frames"][row]
             facts = {
                 name: float(arrays[f"footage/{name}"][row])
-                for name in ("start", "end", "step", "aspect")
+                for name in ("start", "end", "step", "aspect", "rate")
             }
             self._held[file] = Track(frames, np.ones(len(frames), bool), **facts)
         for file in files[~self._whole[files]].tolist():
@@ -137,4 +137,4 @@ def _resampled(small: np.ndarray, times: np.ndarray, aspect: float) -> Track:
             means.append(step_means(small[run[low:high]], edges[low : high + 1], steps[part]))
     frames = np.zeros((count, *small.shape[1:]), np.uint8)
     frames[seen] = as_levels(np.concatenate(means))
-    return Track(frames, seen, start, end, step, aspect)
+    return Track(frames, seen, start, end, step, aspect, 1 / interval)

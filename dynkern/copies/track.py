@@ -18,6 +18,7 @@ class Track:
     end: float
     step: float
     aspect: float = 1.0  # width over height, as displayed
+    rate: float = 25.0  # frames a second, that the steps were made from
 
     def __len__(self) -> int:
         return len(self.frames)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dynkern.copies.codes import LOOK, view_box
-from dynkern.copies.follow import AROUND, followed, run_match, timed
+from dynkern.copies.evidence import run_match
+from dynkern.copies.follow import AROUND, followed, polished, timed
 from dynkern.copies.framing import ORIENTATIONS, Framing, inverse
 from dynkern.copies.overlay import Overlay
 from dynkern.copies.run import Run, as_stretch
@@ -48,22 +49,12 @@ def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_F
             continue
         if ours[step] and theirs[place] and track is not other:
             continue
-        overlay = timed(
-            Overlay(track, other, place - step, 1.0, _framing(seeds[i], track, other)), step
-        )
-        run = followed(overlay, step) if overlay else None
-        if run is not None and not idle:
-            run = run.without_blank_ends()
-        long = run is not None and len(run) >= _shortest(min(len(track), len(other)))
-        match = run_match(run) if run and long else 0.0
-        if (
-            run is None
-            or match < LEAST_MATCH
-            or (track is other and run.other_steps[0] - run.first < SHORTEST - 2)
-        ):
-            failures[step // AROUND] += 1
-        else:
+        overlay = Overlay(track, other, place - step, 1.0, _framing(seeds[i], track, other))
+        run, match = _tried(overlay, step, idle)
+        if run and match >= LEAST_MATCH:
             found.append(_Found(run, match))
+        else:
+            failures[step // AROUND] += 1
         if run and (match >= LEAST_MATCH or len(run) > 4 * AROUND):
             beside = np.abs(run.overlay.places(steps) - places) < (AROUND if match > SURE else 3)
             waiting &= ~(beside & (steps > run.first - 4) & (steps < run.stop + 4))
@@ -72,8 +63,18 @@ def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_F
     return found
 
 
-def _shortest(steps: int) -> float:
-    return min(SHORTEST, 0.7 * steps)
+def _tried(rough: Overlay, step: int, idle: bool) -> tuple[Run | None, float]:
+    """The run that grows from a seed, and its match."""
+    track, other = rough.track, rough.other
+    shortest = min(SHORTEST, 0.7 * min(len(track), len(other)))
+    overlay = timed(rough, step)
+    run = followed(overlay, step) if overlay else None
+    if not run or len(run) < 0.75 * shortest:
+        return None, 0.0
+    run = polished(run)
+    run = run if idle else run.without_blank_ends()
+    itself = track is other and run.other_steps[0] - run.first < SHORTEST - 2
+    return run, 0.0 if itself or len(run) < shortest else run_match(run)
 
 
 def _framing(seed: np.void, track: Track, other: Track) -> Framing:

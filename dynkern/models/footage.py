@@ -29,6 +29,7 @@ class Footage(FileModel):
         Field("footage/end", np.float64),
         Field("footage/step", np.float64),
         Field("footage/aspect", np.float32),
+        Field("footage/rate", np.float32),
     )
 
     def __init__(self) -> None:
@@ -52,6 +53,7 @@ class Footage(FileModel):
             "footage/frames": as_levels(np.concatenate(self._steps)),
             "footage/start": np.float64(self._start),
             "footage/end": np.float64(recording.end),
+            "footage/rate": np.float32(recording.rate),
             "footage/step": np.float64(self._step),
             "footage/aspect": np.float32(width * recording.pixel_aspect / height if height else 1),
         }
