@@ -122,6 +122,9 @@ def main() -> None:
     parser.add_argument("--only", choices=["short", "long", "memory"])
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        warm = Path(folder, "warm.mp4")  # the first fit of all compiles some loops
+        encode(warm, islice(pictures(given.video, (128, 72)), 50), (128, 72), "ultrafast")
+        dynkern_cost("fit", warm, "--store", Path(folder, "warm"))
         for part in (short, long, memory):
             if given.only in (None, part.__name__):
                 part(given.video, Path(folder))
