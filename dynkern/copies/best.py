@@ -67,8 +67,8 @@ def _measured(pair: Likeness, ours: Facts, theirs: Facts) -> Iterator[Merit]:
     jerky, measured = min(ours.rate, theirs.rate) < JERKY, _detail(pair)
     yield Merit(theirs.damaged - ours.damaged, "undamaged", "damaged")
     yield from _framing(pair)
-    yield Merit(ours.colour - theirs.colour, "in colour", "grey", precious=True)
     yield from [rate] if jerky else []
+    yield Merit(ours.colour - theirs.colour, "in colour", "grey", precious=True)
     yield Merit(ours.hdr - theirs.hdr, "HDR", "not HDR", precious=True)
     if pair.first.track().has_pictures and not _is_reframed(pair) and not pair.same_frames:
         branded = marks.branding(pair.first.track(), pair.other.track(), pair.longest)

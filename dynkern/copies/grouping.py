@@ -110,7 +110,8 @@ def _beats(candidates: Candidates, pair: Likeness, item: int, head: int) -> bool
 
     if standing(item) != standing(head):
         return standing(item) > standing(head)
-    return (best.tie_break(pair) or head - item) > 0
+    larger = (pair.first.bytes or 0) - (pair.other.bytes or 0)
+    return (best.tie_break(pair) or larger or head - item) > 0
 
 
 def _has_twin(candidates: Candidates, item: int) -> bool:

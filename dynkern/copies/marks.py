@@ -44,7 +44,10 @@ def branding(first: Track, other: Track, stretch: Stretch) -> int:
     white = np.median(ours, axis=0) > WHITE, np.median(theirs, axis=0) > WHITE
     theirs = _graded_like(ours, theirs)
     gap = np.median(ours - theirs, axis=0)
-    mark = np.abs(gap) > max(PLAIN_MARK, 8 * np.median(np.abs(gap))) + regraded
+    # Bars that were cut a pixel apart shift the picture a little, and change its rim.
+    shifted = np.minimum(*(np.hypot(*np.gradient(X.mean(axis=0))) for X in (ours, theirs))) / 2
+    mark = np.abs(gap) > max(PLAIN_MARK, 8 * np.median(np.abs(gap))) + regraded + shifted
+    mark[[0, -1]] = mark[:, [0, -1]] = False
     if not mark.any():
         return 0
     if abs(whiter := white[0][mark].mean() - white[1][mark].mean()) > 0.3:

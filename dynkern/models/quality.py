@@ -5,6 +5,7 @@ cost grows with the side of the picture and the root of the length. Frequencies 
 cycles a picture, which lets copies of any two sizes be compared.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Self
 
@@ -22,6 +23,7 @@ CELLS, LINES = 4, 8  # cells along each side of the picture; lines through each 
 CYCLES = np.unique(np.ceil(2 ** (np.arange(2, 20) / 2)).astype(int))  # a cell, by half octaves
 LEAST_SIDE = 16  # pixels
 BLOCK = 8  # pixels: the grid on which codecs leave their edges
+BATCH = 16  # samples that are measured at once
 BURST = 32  # frames after a sample in which repeats are counted
 
 
@@ -73,6 +75,8 @@ class Quality(FileModel):
     def __init__(self) -> None:
         self._looks = Looks()
         self._times: list[float] = []
+        self._lines: list[tuple[np.ndarray, np.ndarray]] = []  # of samples yet to be measured
+        self._shape: tuple[int, ...] = ()
         self._spectra: list[np.ndarray] = []
         self._grid = np.zeros((2, BLOCK))
         self._burst: list[np.ndarray] = []
@@ -89,6 +93,7 @@ class Quality(FileModel):
             self._burst.append(sight.small)
 
     def finish(self, recording: "Recording") -> Arrays:
+        self._measure()
         container, (width, height) = recording.container, recording.resolution
         size, digest = contents_of(recording.path) if recording.path else (0, bytes(32))
         facts = Facts(
@@ -112,44 +117,60 @@ class Quality(FileModel):
         return arrays | {"quality/codec": arrays["quality/codec"].astype("S16")}
 
     def _sample(self, time: float, picture: np.ndarray) -> None:
-        if min(picture.shape) >= LEAST_SIDE:
-            rows, columns = _lines(picture), _lines(picture.T)
-            self._times.append(time)
-            self._spectra.append(np.stack([_spectra(rows), _spectra(columns).swapaxes(0, 1)]))
+        if min(picture.shape) < LEAST_SIDE:
+            return
+        if len(self._lines) == BATCH or picture.shape != self._shape:
+            self._measure()
+        self._shape = picture.shape
+        self._times.append(time)
+        self._lines.append((_lines(picture), _lines(picture.T)))
+
+    def _measure(self) -> None:
+        if self._lines:
+            rows, columns = (_levels(lines) for lines in zip(*self._lines, strict=True))
+            self._spectra += list(np.stack([_spectra(rows), _spectra(columns).swapaxes(1, 2)], 1))
             self._grid += [_edges_by_phase(rows), _edges_by_phase(columns)]
+            self._lines = []
 
 
 def _lines(picture: np.ndarray) -> np.ndarray:
-    """Evenly spaced rows, in grey levels of 255."""
-    places = (np.arange(CELLS * LINES) + 0.5) * len(picture) / (CELLS * LINES)
-    lines = picture[places.astype(int)].astype(np.float32)
-    return lines if picture.dtype == np.uint8 else 255 * lines
+    """A copy of some evenly spaced rows."""
+    return picture[np.arange(1, 2 * CELLS * LINES, 2) * len(picture) // (2 * CELLS * LINES)]
+
+
+def _levels(pictures: Sequence[np.ndarray]) -> np.ndarray:
+    """Stacked, in grey levels of 255."""
+    stack = np.array(pictures, np.float32)
+    return stack if pictures[0].dtype == np.uint8 else 255 * stack
 
 
 def _spectra(lines: np.ndarray) -> np.ndarray:
-    length, spare = divmod(lines.shape[1], CELLS)
-    pieces = lines[:, spare // 2 :][:, : CELLS * length].reshape(CELLS, LINES, CELLS, length)
+    """(S, CELLS, CELLS, len(CYCLES)) from the lines of S samples."""
+    import cv2  # its transform is ten times as quick as NumPy's, but `list` must not load it
+
+    length, spare = divmod(lines.shape[2], CELLS)
+    pieces = lines[..., spare // 2 :][..., : CELLS * length].reshape(-1, length)
     window = np.sin(np.pi * (np.arange(length, dtype=np.float32) + 0.5) / length) ** 2
-    waves = np.fft.rfft((pieces - pieces.mean(axis=-1, keepdims=True)) * window)
-    power = np.square(np.abs(waves)).mean(axis=1) * 2 / (length * window @ window)
-    finer = np.cumsum(power[..., ::-1], axis=-1)[..., ::-1]
-    held = length // 2 >= CYCLES
-    return np.sqrt(finer[..., CYCLES * held] * held)
+    pieces = pieces - (pieces @ np.full(length, 1 / length, np.float32))[:, None]
+    pieces *= window
+    terms = cv2.dft(pieces, pieces, cv2.DFT_ROWS).reshape(len(lines), CELLS, LINES, CELLS, length)
+    power = np.einsum("sylxk,sylxk->syxk", terms, terms) * 2 / (LINES * length * window @ window)
+    cycles = np.arange(1, length + 1) // 2  # a real part and an imaginary one for each
+    return np.sqrt(power @ (cycles[:, None] >= CYCLES))
 
 
 def _edges_by_phase(lines: np.ndarray) -> np.ndarray:
-    """How much the lines bend at each place within a block, against the block's mean."""
-    bends = np.minimum(np.abs(np.diff(lines, 2)), 4).mean(axis=0)  # real edges count for little
-    blocks = bends[: len(bends) // BLOCK * BLOCK].reshape(-1, BLOCK)
-    return (blocks / (blocks.mean(axis=1, keepdims=True) + 0.01)).mean(axis=0)
+    """How much the lines bend at each place within a block, against the mean, over all samples."""
+    bends = np.abs(np.diff(lines[:, ::2], 2)).clip(max=4).mean(axis=1)  # real edges count little
+    blocks = bends[:, : bends.shape[1] // BLOCK * BLOCK].reshape(len(lines), -1, BLOCK)
+    return (blocks / (blocks.mean(axis=2, keepdims=True) + 0.01)).mean(axis=1).sum(axis=0)
 
 
 def _fresh_share(frames: list[np.ndarray]) -> list[float]:
     """The share of these frames that are no repeats; nothing, if too little moves to tell."""
     if len(frames) < 6:
         return []
-    stack = np.stack(frames)[:, ::2, ::2].astype(np.float32)
-    changes = np.sqrt(np.square(np.diff(stack, axis=0)).mean(axis=(1, 2)))
+    stack = _levels([frame[::3, ::3] for frame in frames]).reshape(len(frames), -1)
+    changes = np.sqrt(np.square(stack[1:] - stack[:-1]).mean(axis=1))
     usual = np.sort(changes)[-2]  # the greatest may be a cut
-    visible = 1 if frames[0].dtype == np.uint8 else 1 / 255
-    return [float(np.mean(changes > 0.2 * usual))] if usual > visible else []
+    return [float(np.mean(changes > 0.2 * usual))] if usual > 1 else []
