@@ -1,7 +1,10 @@
 """What is found: stretches of footage that two tracks share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+SLACK = 0.4  # seconds that two stretches may lose between them at a cut
 
 
 class Box(NamedTuple):
@@ -66,6 +69,16 @@ class Stretch:
             crop=self.other_crop,
             other_crop=self.crop,
         )
+
+
+def own_spans(start: float, end: float, stretches: Iterable[Stretch]) -> list[tuple[float, float]]:
+    """The times from `start` to `end` that none of these stretches covers, blur at cuts aside."""
+    spans = []
+    for first, last in [*sorted((s.start, s.end) for s in stretches), (end, end)]:
+        if first - start > SLACK:
+            spans.append((start, first))
+        start = max(start, last)
+    return spans
 
 
 class Pair(NamedTuple):

@@ -1,0 +1,122 @@
+"""What two files share and what only one of them has, with no store."""
+
+import os
+from typing import TYPE_CHECKING
+
+from numpy.typing import ArrayLike
+
+from dynkern.api.stretches import COLUMNS, row_of, side
+from dynkern.basics.errors import InputError, UsageError
+from dynkern.basics.files import PathLike
+from dynkern.basics.progress import log
+from dynkern.compute.resources import Resources
+from dynkern.copies.align import shared
+from dynkern.copies.stored import StoredTracks
+from dynkern.copies.stretch import Stretch, own_spans
+from dynkern.copies.track import Track
+from dynkern.fitting.run import in_memory
+from dynkern.fitting.task import Job
+from dynkern.io.outputs import output_path
+from dynkern.io.tables import Table
+from dynkern.models.footage import Footage
+from dynkern.render.figures import PICTURE_SUFFIXES
+from dynkern.render.picture import Picture
+from dynkern.store.records import Manifest
+from dynkern.video.ranges import Span, split_range
+from dynkern.video.settings import FitSettings
+from dynkern.video.source import Source
+from dynkern.video.sources import find_sources
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOSTLY = 0.8  # of the shorter file, that must look the same if nothing in it moves
+
+
+def compare(
+    first: PathLike | ArrayLike,
+    second: PathLike | ArrayLike,
+    *,
+    fps: float | None = None,
+    output: PathLike | None = None,
+    ax: "Axes | None" = None,
+) -> Table:
+    """The stretches that two files share, and those that only one has, whose other side is None.
+
+    Args:
+        first: A file, a range of one such as "film.mp4#t=60,90", or an array of frames.
+        second: Another.
+        fps: The rate of arrays and of numbered pictures; 25.
+        output: A .png, .svg or .pdf file to draw both in, as timelines joined by bands.
+        ax: Axes to draw them in.
+    """
+    settings = FitSettings(fps=fps)
+    (a, a_span), (b, b_span) = _source(first, "first"), _source(second, "second")
+    path = output_path(output, PICTURE_SUFFIXES, a.path, b.path) if output else None
+    ours, theirs = _track(a, a_span, settings), _track(b, b_span, settings)
+    if ours.frames.shape[1:] != theirs.frames.shape[1:]:
+        raise InputError(
+            f"{a.name} and {b.name} hold different kinds of data. "
+            "Compare video with video, or features with as many features."
+        )
+    stretches = _shared(ours, theirs)
+    if (picture := Picture(path, ax)).is_wanted:
+        from dynkern.render.timelines import Band, Timeline, draw_timelines
+
+        lines = [Timeline(a.name, ours.start, ours.end), Timeline(b.name, theirs.start, theirs.end)]
+        draw_timelines(picture, lines, [Band(*lines, s) for s in stretches], mark_own=True)
+    return Table(COLUMNS, _rows(a.name, b.name, ours, theirs, stretches))
+
+
+def _source(given: PathLike | ArrayLike, role: str) -> tuple[Source, Span | None]:
+    if not isinstance(given, str | os.PathLike):
+        return Source.of_array(role, given), None
+    name, span = split_range(os.fspath(given))
+    sources, problems = find_sources([name])
+    if len(sources) > 1:
+        raise UsageError(f"{name} holds {len(sources):,} videos. Name one of them.")
+    if not sources:
+        raise InputError(f"Cannot compare {problems[0][0]}: ", problems[0][1])
+    return sources[0], span
+
+
+def _track(source: Source, span: Span | None, settings: FitSettings) -> Track:
+    skipped = dict[str, str]()
+    job = Job(source, (Footage,), span=span)
+    clips = in_memory([job], Manifest(settings), Resources(), skipped)
+    if skipped:
+        raise InputError(f"Nothing was compared, since {source.name} could not be read.")
+    return StoredTracks(clips)[0]
+
+
+def _shared(ours: Track, theirs: Track) -> list[Stretch]:
+    stretches = shared(ours, theirs, idle=True)
+    if not stretches or any(stretch.moving for stretch in stretches):
+        return stretches
+    if sum(s.seconds for s in stretches) < MOSTLY * min(ours.seconds, theirs.seconds):
+        return []
+    log.warning(
+        "Nothing moves in what these share. It looks the same, "
+        "but so may two recordings from one fixed camera."
+    )
+    return stretches
+
+
+def _rows(
+    name: str, other: str, ours: Track, theirs: Track, stretches: list[Stretch]
+) -> list[tuple[object, ...]]:
+    """In the first file's order. What only the other has follows the stretch that it follows."""
+    nothing, no_edit = (None,) * 3, (None,) * (len(COLUMNS) - 6)
+    placed = [(s.start, row_of(name, other, s)) for s in stretches]
+    for span in own_spans(ours.start, ours.end, stretches):
+        placed.append((span[0], (*side(name, *span), *nothing, *no_edit)))
+    for span in own_spans(theirs.start, theirs.end, [s.swapped() for s in stretches]):
+        before = [s for s in stretches if s.other_start < span[0]]
+        place = max(before, key=lambda s: s.other_end).end if before else ours.start
+        placed.append(
+            (
+                place + (1e-6 if before or not stretches else -1),
+                (*nothing, *side(other, *span), *no_edit),
+            )
+        )
+    return [row for _, row in sorted(placed, key=lambda one: one[0])]

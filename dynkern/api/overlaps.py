@@ -1,0 +1,138 @@
+"""Every stretch of footage that two files share."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Unpack
+
+from dynkern.api.choices import Other, read_clips, resources_in
+from dynkern.api.keywords import ResourceOptions, public
+from dynkern.api.queries import Queries, Query, read_queries
+from dynkern.api.stretches import COLUMNS, row_of
+from dynkern.basics.errors import StoreError
+from dynkern.basics.files import PathLike
+from dynkern.copies import find
+from dynkern.copies.stored import StoredTracks
+from dynkern.copies.stretch import Pair
+from dynkern.copies.track import Track
+from dynkern.io.outputs import output_path
+from dynkern.io.tables import Table
+from dynkern.render.figures import PICTURE_SUFFIXES
+from dynkern.render.picture import Picture
+from dynkern.store.clips import Clips
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from dynkern.api.collection import Collection
+
+
+class _Files(NamedTuple):
+    """The files on one side of the question."""
+
+    names: list[str]
+    paths: list[str]  # by which a file that is on both sides is known
+    tracks: Sequence[Track]
+
+
+@public
+def overlaps(
+    self: "Collection",
+    queries: Queries | None = None,
+    *,
+    against: "Other | None" = None,
+    repeats: bool = False,
+    exact: bool = False,
+    output: PathLike | None = None,
+    ax: "Axes | None" = None,
+    **options: Unpack[ResourceOptions],
+) -> Table:
+    """Every stretch that two files share, with its times in both, its speed, and any edit.
+
+    Args:
+        queries: Files, folders, arrays or ranges such as "film.mp4#t=60,90" to trace, instead of
+            the stored files. They need not be stored.
+        against: A Collection or a store to look in, instead of this one.
+        repeats: Also list the stretches that a file shares with itself.
+        exact: Compare every moment with every other, with no index. The time is quadratic.
+        output: A .png, .svg or .pdf file to draw the files in, as timelines joined by bands.
+        ax: Axes to draw them in.
+    """
+    resources, clips, skipped = resources_in(options), self._clips, dict[str, str]()
+    archive = clips if against is None else _comparable(clips, read_clips(against))
+    path = output_path(output, PICTURE_SUFFIXES, clips, archive) if output else None
+    ours = theirs = _stored(archive)
+    if queries is not None:
+        ours = _asked(read_queries(queries, clips, (), resources, skipped))
+        if output:
+            output_path(output, PICTURE_SUFFIXES, *ours.paths)
+    elif against is not None:
+        ours = _stored(clips)
+    pairs = list(_pairs(ours, theirs, resources.budget, repeats, exact))
+    if (picture := Picture(path, ax)).is_wanted:
+        _draw(picture, ours, pairs)
+    rows = [
+        row_of(ours.names[pair.first], files.names[pair.other], stretch)
+        for files, pair in pairs
+        for stretch in pair.stretches
+    ]
+    place = {name: number for number, name in enumerate(ours.names)}
+    return Table(COLUMNS, sorted(rows, key=lambda row: (place[str(row[0])], row[1])), skipped)
+
+
+def _comparable(clips: Clips, other: Clips) -> Clips:
+    if clips.manifest.features != other.manifest.features:
+        raise StoreError(
+            f"{clips.store.path} holds {clips.manifest.shape} and {other.store.path} holds "
+            f"{other.manifest.shape}, so they can share nothing. Name a store of the same kind."
+        )
+    return other
+
+
+def _stored(clips: Clips) -> _Files:
+    sources, files = clips.sources, range(len(clips.sources))
+    return _Files([*map(sources.name, files)], [*map(sources.path, files)], StoredTracks(clips))
+
+
+def _asked(queries: list[Query]) -> _Files:
+    paths = [query.clips.sources.path(0) for query in queries]
+    paths = [p.partition("#t=")[0] if q.span else p for p, q in zip(paths, queries, strict=True)]
+    return _Files([query.name for query in queries], paths, [query.track() for query in queries])
+
+
+def _pairs(
+    ours: _Files, theirs: _Files, memory: int, repeats: bool, exact: bool
+) -> Iterator[tuple[_Files, Pair]]:
+    """Each pair, with the side that its `other` is on."""
+    if ours is theirs:
+        for pair in find.among(ours.tracks, memory=memory, repeats=repeats, exact=exact):
+            yield ours, pair
+        return
+    for pair in find.against(ours.tracks, theirs.tracks, memory=memory, exact=exact):
+        if ours.paths[pair.first] == theirs.paths[pair.other]:
+            # A file is no find in its own record, but a range of it may recur elsewhere.
+            elsewhere = [s for s in pair.stretches if abs(s.start - s.other_start) > 1]
+            whole = ours.tracks[pair.first].seconds >= theirs.tracks[pair.other].seconds
+            pair = pair._replace(stretches=[] if whole else elsewhere)
+        if pair.stretches:
+            yield theirs, pair
+    for number, track in enumerate(ours.tracks if repeats else ()):
+        for pair in find.among([track], memory=memory, repeats=True, exact=exact):
+            yield ours, Pair(number, number, pair.stretches)
+
+
+def _draw(picture: Picture, ours: _Files, pairs: list[tuple[_Files, Pair]]) -> None:
+    from dynkern.render.timelines import Band, Timeline, draw_timelines
+
+    lines: dict[tuple[str, str], Timeline] = {}
+
+    def line(files: _Files, number: int) -> Timeline:
+        if (key := (files.names[number], files.paths[number])) not in lines:
+            track = files.tracks[number]
+            lines[key] = Timeline(files.names[number], track.start, track.end)
+        return lines[key]
+
+    bands = [
+        Band(line(ours, pair.first), line(files, pair.other), stretch)
+        for files, pair in pairs
+        for stretch in pair.stretches
+    ]
+    draw_timelines(picture, list(lines.values()), bands)

@@ -1,0 +1,187 @@
+"""Files as timelines, joined by a band wherever they share a stretch."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MultipleLocator
+
+from dynkern.basics.text import counted
+from dynkern.copies.stretch import WHOLE, Stretch, own_spans
+from dynkern.render.events.figure import clock
+from dynkern.render.figures import FAINT, INK, MUTED
+from dynkern.render.lettering import short_names, write, write_heading, write_ticks
+from dynkern.render.picture import Picture
+
+MOST_FILES = 70
+MOST_NOTES = 12  # bands, up to which each says how it was edited
+BAR = 0.16  # half a timeline's thickness, of the distance between two
+SHARED = ("#2a6fdb", "#12917e", "#7a5bd0", "#2b9bc4", "#5c9a2e", "#b0559c", "#a98a16")
+OWN = "#e8590c"
+TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    name: str
+    start: float
+    end: float
+
+
+class Band(NamedTuple):
+    line: Timeline
+    other: Timeline
+    stretch: Stretch
+
+    def swapped(self) -> "Band":
+        return Band(self.other, self.line, self.stretch.swapped())
+
+
+def draw_timelines(
+    picture: Picture, lines: list[Timeline], bands: list[Band], mark_own: bool = False
+) -> Axes:
+    """With `mark_own`, what only one file has stands out, and the lines keep their order."""
+    needed = bands if mark_own else _needed(bands)
+    shown = lines if mark_own else _arranged(lines, needed)[:MOST_FILES]
+    rows = {line: row for row, line in enumerate(shown)}
+    [axes] = picture.panels((11, max(2.6, 0.8 + len(shown) * (0.7 if len(shown) < 9 else 0.3))))
+    for line, row in rows.items():
+        _bar(axes, row, line.start, line.end, FAINT)
+    drawn = [band for band in needed if band.line in rows and band.other in rows]
+    sources = list(dict.fromkeys(band.other for band in drawn))
+    for number, band in enumerate(drawn):
+        color = SHARED[(number if len(sources) < 3 else sources.index(band.other)) % len(SHARED)]
+        _band(
+            axes, rows[band.line], rows[band.other], band.stretch, color, len(drawn) <= MOST_NOTES
+        )
+    if mark_own:
+        _own(axes, rows, bands)
+    _frame(axes, shown)
+    if picture.explains:
+        note = "A band joins the same footage. "
+        note += "Orange is in one file only." if mark_own else "Grey is in no other file."
+        if len(drawn) < len(bands):
+            note += f" Drawn: {len(drawn):,} of the stretches, in {counted(len(shown), 'file')}."
+        title = f"{counted(len(lines), 'file')} with {len(bands):,} shared stretch" + "es" * (
+            len(bands) != 1
+        )
+        write_heading(axes, title if bands else "No footage is shared", note)
+    return picture.finish(axes)
+
+
+def _needed(bands: list[Band]) -> list[Band]:
+    """Each from its shorter file, and without those that only join two copies of a third."""
+    bands = [
+        b.swapped() if b.line.end - b.line.start > b.other.end - b.other.start else b for b in bands
+    ]
+    joined: dict[Timeline, list[Stretch]] = defaultdict(list)
+    needed = []
+    for band in sorted(bands, key=lambda b: (b.other.start - b.other.end, -b.stretch.seconds)):
+        new = own_spans(band.stretch.start, band.stretch.end, joined[band.line])
+        if (
+            band.line is band.other
+            or sum(end - start for start, end in new) > 1
+            or not joined[band.line]
+        ):
+            needed.append(band)
+            joined[band.line].append(band.stretch)
+    return needed
+
+
+def _arranged(lines: list[Timeline], bands: list[Band]) -> list[Timeline]:
+    """Each file amid those that are mostly taken from it, so that the bands are short."""
+    copies: dict[Timeline, list[Timeline]] = defaultdict(list)
+    sources = {
+        b.line: b.other
+        for b in sorted(bands, key=lambda b: b.stretch.seconds)
+        if b.line is not b.other
+    }
+    for line, source in sources.items():
+        copies[source].append(line)
+    order: dict[Timeline, None] = {}
+    for line in sorted(lines, key=lambda line: (line in sources, -len(copies[line]))):
+        around = copies[line]
+        order |= dict.fromkeys([*around[1::2][::-1], line, *around[::2]])
+    return list(order)
+
+
+def _bar(axes: Axes, row: int, start: float, end: float, color: str) -> None:
+    axes.fill_between([start, end], row - BAR, row + BAR, color=color, linewidth=0, zorder=3)
+
+
+def _band(axes: Axes, row: int, other_row: int, stretch: Stretch, color: str, noted: bool) -> None:
+    _bar(axes, row, stretch.start, stretch.end, color)
+    _bar(axes, other_row, stretch.other_start, stretch.other_end, color)
+    along = np.linspace(0, 1, 33)
+    eased = (1 - np.cos(np.pi * along)) / 2
+    left = stretch.start + (stretch.other_start - stretch.start) * eased
+    right = stretch.end + (stretch.other_end - stretch.end) * eased
+    if row == other_row:  # an arch, from one showing to the next
+        rise = np.sin(np.pi * along)
+        left = stretch.start + (stretch.other_end - stretch.start) * eased
+        right = stretch.end + (stretch.other_start - stretch.end) * eased
+        y = row - BAR - np.concatenate([0.33 * rise, 0.15 * rise])
+    else:
+        edge = BAR * np.sign(other_row - row)
+        y = np.linspace(row + edge, other_row - edge, len(along))
+        y = np.concatenate([y, y[::-1]])
+    axes.fill(np.concatenate([left, right[::-1]]), y, color=color, alpha=0.22, linewidth=0)
+    if noted and row != other_row and (note := _edits(stretch)):
+        write(
+            axes, (left[7] + right[7]) / 2, y[7], note, size=8, ha="center", va="center", zorder=4
+        )
+
+
+def _edits(stretch: Stretch) -> str:
+    edits = {
+        f"{stretch.speed:.2f}x": abs(stretch.speed - 1) > 0.01,
+        "mirrored": stretch.mirrored,
+        f"turned {stretch.turn}°": stretch.turn,
+        "reframed": stretch.crop != WHOLE or stretch.other_crop != WHOLE,
+    }
+    return ", ".join(name for name, made in edits.items() if made)
+
+
+def _own(axes: Axes, rows: dict[Timeline, int], bands: list[Band]) -> None:
+    both_ways = bands + [band.swapped() for band in bands]
+    longest = max(line.end for line in rows) - min(line.start for line in rows)
+    for line, row in rows.items():
+        spans = own_spans(line.start, line.end, [b.stretch for b in both_ways if b.line is line])
+        free = -np.inf
+        for start, end in spans:
+            _bar(axes, row, start, max(end, start + longest / 500), OWN)
+            if (middle := (start + end) / 2) > free:
+                y, free = row + (BAR + 0.1) * (1 if row else -1), middle + longest / 14
+                write(
+                    axes,
+                    middle,
+                    y,
+                    f"{end - start:.1f} s",
+                    size=8,
+                    color=OWN,
+                    ha="center",
+                    va="center",
+                )
+
+
+def _frame(axes: Axes, lines: list[Timeline]) -> None:
+    start, end = (
+        min((one.start for one in lines), default=0),
+        max((one.end for one in lines), default=1),
+    )
+    axes.set(xlim=(start, end), ylim=(max(len(lines), 1) - 0.55, -0.55))
+    tick = next(
+        (tick for tick in TICKS if (end - start) / tick < 12), 3600 * (1 + (end - start) // 36000)
+    )
+    axes.xaxis.set_major_locator(MultipleLocator(tick))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: clock(seconds)))
+    axes.tick_params(axis="x", labelsize=8, color=MUTED, labelcolor=INK)
+    write_ticks(
+        axes.yaxis,
+        list(enumerate(short_names([one.name for one in lines], 36) if lines else [])),
+        9,
+    )
+    axes.spines[["left", "right", "top"]].set_visible(False)
+    axes.spines["bottom"].set_color(MUTED)
