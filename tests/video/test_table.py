@@ -44,7 +44,7 @@ BOTH = {
     "row numbers": rows("{i},{x},{y}"),
     "rounded seconds": rows("{t};{x};{y}", ","),
     "uneven times, last": "x,y,Time (s)\n" + rows("{x},{y},{s}"),
-    "times and units": "t_ms,x,y\nms,V,V\n" + rows("{s},{x},{y}"),
+    "times and units": "t_ms,x,y\nms,-,-\n" + rows("{s},{x},{y}"),
     "times in another language": "Zeit;x;y\n" + rows("{t};{x};{y}", ","),
     "dates": "day,x,y\n" + rows("1{i}.02.2024,{x},{y}"),
     "timestamps": rows("2024-01-02 10:00:0{i},{x},{y}"),

@@ -9,8 +9,8 @@ from dynkern.basics.spreadsheet import Line, refusal
 _SPACES = " \u00a0\u202f'\u2019"  # that may part thousands
 _SIGN = "[-+\u2212]?"
 _CLOCK = re.compile(r"\d+:\d\d|\d+([-/.])\w+\1\d+|^\d{4}-\d\d$|\b[A-Za-z]{3,}\.?,? .*\d{4}\b")
-_MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#[A-Z/0]+[!?]?|[-?]", re.IGNORECASE)
-_WITH_UNIT = re.compile(rf"{_SIGN}\(?[$€£¥]? ?{_SIGN}[\d.,{_SPACES}]*\d ?\D{{0,6}}")
+_MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#[A-Z/0]+[!?]?", re.IGNORECASE)
+_WITH_UNIT = re.compile(rf"{_SIGN}\(?[$€£¥]? ?{_SIGN}[\d.,\uff0e{_SPACES}]*\d ?\D{{0,6}}")
 _THOUSANDS_OR_DECIMALS = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}")
 
 
