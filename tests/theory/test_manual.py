@@ -1,5 +1,4 @@
 import doctest
-import importlib
 import re
 from pathlib import Path
 
@@ -7,18 +6,16 @@ import pytest
 
 from dynkern import theory
 
-PAGE = Path(__file__).parents[2] / "docs" / "library.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
-def test_the_examples_print_what_the_page_shows():
-    results = doctest.testfile(
-        str(PAGE), module_relative=False, encoding="utf-8", optionflags=doctest.ELLIPSIS
-    )
+@pytest.mark.parametrize("page", ["theory.md", "series.md"])
+def test_the_examples_print_what_the_page_shows(page):
+    results = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
     assert results.attempted > 0
     assert results.failed == 0
 
 
-@pytest.mark.parametrize("module", theory.__all__)
-def test_the_page_names_everything_public(module):
-    words = set(re.findall(r"\w+", PAGE.read_text(encoding="utf-8")))
-    assert set(importlib.import_module(f"dynkern.theory.{module}").__all__) <= words
+def test_the_page_names_every_module():
+    words = re.findall(r"\w+", (DOCS / "theory.md").read_text(encoding="utf-8"))
+    assert set(theory.__all__) <= set(words)
