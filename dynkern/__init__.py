@@ -12,6 +12,7 @@ from dynkern.basics.errors import DynkernError, InputError, StoreError, UsageErr
 
 if TYPE_CHECKING:
     from dynkern.api.collection import Collection
+    from dynkern.api.compare import compare
     from dynkern.api.events import events
     from dynkern.api.explore import explore
     from dynkern.api.fit import fit
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
         heatmap,
         list_clips,
         outliers,
+        overlaps,
         search,
         synth,
         vectors,
@@ -48,6 +50,7 @@ __all__ = [
     "classify",
     "cluster",
     "compact",
+    "compare",
     "duplicates",
     "embed",
     "evaluate",
@@ -60,6 +63,7 @@ __all__ = [
     "list_clips",
     "list_kernels",
     "outliers",
+    "overlaps",
     "relocate",
     "remove",
     "restore",
@@ -74,7 +78,7 @@ _MODULES = {
     "Collection": "collection",
     "list_kernels": "listing",
     "restore": "moves",
-    **{name: name for name in ("events", "explore", "fit")},
+    **{name: name for name in ("compare", "events", "explore", "fit")},
     **dict.fromkeys(["check", "compact", "relocate", "remove"], "upkeep"),
 }
 

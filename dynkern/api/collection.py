@@ -17,6 +17,7 @@ from dynkern.api import (
     listing,
     model,
     outliers,
+    overlaps,
     page,
     search,
     synth,
@@ -94,6 +95,7 @@ class Collection:
     gram = gram.gram
     vectors = vectors.vectors
     search = search.search
+    overlaps = overlaps.overlaps
     duplicates = duplicates.duplicates
     outliers = outliers.outliers
     cluster = cluster.cluster
