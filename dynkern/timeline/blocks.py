@@ -88,10 +88,7 @@ def _save_blocks(window: Window, changes: set[int], piece: Piece) -> Iterator[Bl
         if changing:
             continue
         frames = {step: window.frames_of(step) for step in run}
-        cells = [
-            moving_cells([pairs[i] for i in own[:-1] if i in pairs], piece.file, step)
-            for step, own in frames.items()
-        ]
+        cells = [moving_cells(pairs, own, piece.file, step) for step, own in frames.items()]
         first, last = min(frames), max(frames)
         outline = Outline.of(window.frames[frames[first].start : frames[last].stop])
         path = piece.folder / f"{piece.file}-{first}.npz"

@@ -8,11 +8,10 @@ import math
 
 import numpy as np
 
-from dynkern.timeline.motion import SQUARE, Motion
+from dynkern.timeline.motion import MOVING, SQUARE, Motion
 
 PIXELS = 180 * 120  # of a frame, once reduced
 FEWEST_SQUARES = 6  # along a side; the flow needs that much room
-MOVING = 0.2  # the share of its pixels that change, from which a cell moves
 MEAN_WEIGHT = 2.0
 VARIANCE_FLOOR = 0.2  # differences well under this are noise
 
@@ -44,12 +43,15 @@ def grid_shape(width: float, height: float) -> tuple[int, int]:
     return down // SQUARE - 1, across // SQUARE - 1
 
 
-def moving_cells(pairs: list[Motion], file: int, step: int) -> np.ndarray:
-    """The CELL records of one step, from the motion between its frames."""
+def moving_cells(found: dict[int, Motion], frames: range, file: int, step: int) -> np.ndarray:
+    """The CELL records of one step, from the motion that was found between its frames."""
+    pairs = [found[index] for index in frames[:-1] if index in found]
     if not pairs:
         return np.empty(0, CELL)
     # What changes only once, as a clock's digit does, is not moving.
-    moves = np.sum([pooled(pair.moving) > MOVING for pair in pairs], axis=0) >= min(len(pairs), 2)
+    moves = np.sum([pooled(pair.moving) > MOVING for pair in pairs], axis=0) >= min(
+        len(frames) - 1, 2
+    )
     moments, moving, flow, speed = (
         pooled(np.mean(values, axis=0))[moves] for values in zip(*pairs, strict=True)
     )

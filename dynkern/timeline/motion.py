@@ -10,9 +10,13 @@ from dynkern.timeline.windows import RATE, Window
 
 SQUARE = 6  # pixels; a cell is 2 × 2 squares
 FAINT = 4.0  # grey levels; a pixel that changes by this much counts as half moving
+MOVING = 0.2  # the share of its pixels that change, from which a square or a cell moves
+DARK = 8.0  # grey levels added before a ratio is taken, since black has no brightness to scale
+
+# A pixel's features: seven derivatives in space and time, and the flow across and down.
+PICTURE_SLOPES, CHANGE_SLOPES = [(1, 0), (0, 1), (2, 0), (0, 2)], [(1, 0), (0, 1)]
 SLIGHT = 2.0  # grey levels a pixel; steeper slopes count by their logarithm
 SLOPE_WEIGHT, FLOW_WEIGHT = 1.2, 5.0
-DARK = 8.0  # grey levels added before a ratio is taken, since black has no brightness to scale
 
 
 class Motion(NamedTuple):
@@ -27,29 +31,36 @@ class Motion(NamedTuple):
 def motions(window: Window) -> dict[int, Motion]:
     """The motion from each frame of the window's steps to the next, by the first frame's index.
 
-    Glitches are left out, and so are pairs with a gap in the recording between them.
+    Left out are glitches, pairs with a gap in the recording between them, and those in which
+    nothing moves, which makes still footage quick.
     """
-    frames, gaps = window.frames.astype(np.float32), np.diff(window.times)
+    frames, gaps = window.frames, np.diff(window.times)
     if not len(gaps):
         return {}
-    later = [_relit(after, before) for before, after in pairwise(frames)]
-    changed = [np.mean(np.abs(b - a) > FAINT) for a, b in zip(frames, later, strict=False)]
     usual_gap = max(float(np.median(gaps)), 1 / RATE)
-    sound = ~glitches(np.array(changed)) & (gaps < 3.5 * usual_gap)
+    sound = ~glitches(frames) & (gaps < 3.5 * usual_gap)
     first, last = window.frames_of(window.steps[0])[0], window.frames_of(window.steps[-1])[-1]
-    finder, backdrop = _flow_finder(), np.median(frames[:: len(frames) // 15 + 1], axis=0)
-    found = {}
+    backdrop = np.median(frames[:: len(frames) // 15 + 1], axis=0).astype(np.float32)
+    finder, found = _flow_finder(), {}
     for index in filter(sound.__getitem__, range(first, last)):
-        pair = np.stack([frames[index], later[index]])
-        # The backdrop's edges would hold back the flow of faint things near them.
-        before, after = (pair - _relit(backdrop, pair[0]) + 128).clip(0, 255).astype(np.uint8)
-        flow = finder.calc(before, after, None)  # type: ignore[call-overload]
-        found[index] = _motion(pair, flow, pace=usual_gap / float(gaps[index]))
+        before = frames[index].astype(np.float32)
+        after = _relit(frames[index + 1], like=before)
+        moving = _moving(after - before)
+        if _square_means(moving).max() > MOVING:
+            # The backdrop's edges would hold back the flow of faint things near them.
+            ground = _relit(backdrop, like=before)
+            a, b = (
+                cv2.addWeighted(f, 1, ground, -1, 128, dtype=cv2.CV_8U) for f in (before, after)
+            )
+            flow = finder.calc(a, b, None)  # type: ignore[call-overload]
+            found[index] = _motion(before, after, moving, flow, usual_gap / float(gaps[index]))
     return found
 
 
-def glitches(changed: np.ndarray) -> np.ndarray:
+def glitches(frames: np.ndarray) -> np.ndarray:
     """Which pairs change far more pixels than their neighbours: a corrupt frame, a pulse, a cut."""
+    coarse = frames[:, ::2, ::2].astype(np.float32)
+    changed = np.array([np.mean(np.abs(_relit(b, a) - a) > FAINT) for a, b in pairwise(coarse)])
     around = np.lib.stride_tricks.sliding_window_view(np.pad(changed, 7), 15)
     third_most = np.sort(around, axis=1)[:, -3]  # a bad frame spoils two pairs
     return changed > 1.5 * third_most + 0.005
@@ -57,49 +68,61 @@ def glitches(changed: np.ndarray) -> np.ndarray:
 
 def _relit(frame: np.ndarray, like: np.ndarray) -> np.ndarray:
     """The frame under the other's light, so that flicker and a change of exposure move nothing."""
-    gain = np.median((like[::4, ::4] + DARK) / (frame[::4, ::4] + DARK))
-    return (frame + DARK) * gain - DARK
+    lifted = np.add(frame, DARK, dtype=np.float32)
+    return lifted * _quantile((like[::4, ::4] + DARK) / lifted[::4, ::4], 0.5) - DARK
+
+
+def _moving(change: np.ndarray) -> np.ndarray:
+    """From 0 to 1 for each pixel. In a noisy picture, a change must be larger to count."""
+    energy = np.square(cv2.blur(np.abs(change), (3, 3)))
+    noise = 3**2 * _quantile(energy[::4, ::4], 0.25)
+    return energy / (energy + max(FAINT**2, noise))
 
 
 def _flow_finder() -> cv2.DISOpticalFlow:
-    """Dense inverse search follows fast, small things twice as far as Farnebäck's method."""
+    """Dense inverse search follows fast, small things further than Farnebäck's method."""
     finder = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
     finder.setFinestScale(0)
-    finder.setUseMeanNormalization(
-        False
-    )  # the light is matched already, and this hides faint things
+    finder.setUseMeanNormalization(False)  # the light is matched already; this hides faint things
     return finder
 
 
-def _motion(pair: np.ndarray, flow: np.ndarray, pace: float) -> Motion:
+def _motion(
+    before: np.ndarray, after: np.ndarray, moving: np.ndarray, flow: np.ndarray, pace: float
+) -> Motion:
     """`pace` brings two frames that are nearer or further apart than most to the usual interval."""
-    picture, change = (pair[0] + pair[1]) / 2, pair[1] - pair[0]
-    energy = np.square(cv2.blur(np.abs(change), (3, 3)))
-    noise = 9 * np.quantile(energy[::4, ::4], 0.25)  # three times the change of the stiller parts
-    moving = energy / (energy + max(FAINT**2, float(noise)))
     u, v = flow[..., 0] * moving * pace, flow[..., 1] * moving * pace
-    change *= pace**0.5  # a moving edge changes more pixels with time, and each by less
+    picture = (before + after) / 2
+    change = (after - before) * pace**0.5  # in twice the time, more pixels change, and each more
     derivatives = [
-        *(_slope(picture, *order) for order in [(1, 0), (0, 1), (2, 0), (0, 2)]),
-        *(change, _slope(change, 1, 0), _slope(change, 0, 1)),
+        *(_slope(picture, *order) for order in PICTURE_SLOPES),
+        *(change, *(_slope(change, *order) for order in CHANGE_SLOPES)),
     ]
-    features = np.ones((10, *picture.shape), np.float32)
     # As logarithms, so that a white car is not far from a grey one.
-    features[:7] = SLOPE_WEIGHT * cv2.log(1 + np.abs(np.vstack(derivatives)) / SLIGHT).reshape(
-        7, *u.shape
+    features = [SLOPE_WEIGHT * cv2.log(np.abs(slope) / SLIGHT + 1) for slope in derivatives]
+    features += [FLOW_WEIGHT * np.sqrt(np.abs(u)), FLOW_WEIGHT * np.sqrt(np.abs(v))]
+    pixels = cv2.merge([*features, np.ones_like(u)])
+    rows, columns = u.shape[0] // SQUARE, u.shape[1] // SQUARE
+    squares = pixels.reshape(rows, SQUARE, columns, -1).swapaxes(1, 2)
+    squares = squares.reshape(rows, columns, SQUARE**2, -1)
+    return Motion(
+        moments=squares.swapaxes(2, 3) @ (squares / SQUARE**2),
+        moving=_square_means(moving),
+        flow=np.dstack([_square_means(u), _square_means(v)]),
+        speed=_square_means(cv2.magnitude(u, v)),
     )
-    features[7:9] = FLOW_WEIGHT * np.sqrt(np.abs([u, v]))
-    rows, columns = picture.shape[0] // SQUARE, picture.shape[1] // SQUARE
-    squares = features.reshape(-1, rows, SQUARE, columns, SQUARE).transpose(1, 3, 0, 2, 4)
-    squares = squares.reshape(rows, columns, -1, SQUARE**2)
-
-    def mean(values: np.ndarray) -> np.ndarray:
-        return cv2.resize(values, (columns, rows), interpolation=cv2.INTER_AREA)
-
-    moments = squares @ squares.swapaxes(2, 3).copy() / SQUARE**2
-    return Motion(moments, mean(moving), np.dstack([mean(u), mean(v)]), mean(np.hypot(u, v)))
 
 
 def _slope(picture: np.ndarray, across: int, down: int) -> np.ndarray:
     """A central difference of the first or the second order."""
     return cv2.Sobel(picture, -1, across, down, ksize=1, scale=(across + down) / 2)
+
+
+def _square_means(values: np.ndarray) -> np.ndarray:
+    return cv2.resize(values, None, fx=1 / SQUARE, fy=1 / SQUARE, interpolation=cv2.INTER_AREA)
+
+
+def _quantile(values: np.ndarray, share: float) -> float:
+    """On so few values, np.quantile spends longer on its checks than on the work."""
+    rank = int(share * values.size)
+    return float(np.partition(values.ravel(), rank)[rank])

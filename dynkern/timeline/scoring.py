@@ -1,25 +1,18 @@
 """From files to their timelines: read them, sort out their scenes, learn each, and score it."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-from threadpoolctl import threadpool_limits
-
 from dynkern.basics.errors import InputError
-from dynkern.basics.progress import log, progress
+from dynkern.basics.progress import log
 from dynkern.basics.wording import Option
 from dynkern.compute.pool import in_threads, processes
-from dynkern.timeline.blocks import Block
 from dynkern.timeline.cells import grid_shape
 from dynkern.timeline.footage import Footage, Reader
+from dynkern.timeline.judging import Judge
 from dynkern.timeline.scenes import Scene, find_scenes
-from dynkern.timeline.spots import spots
 from dynkern.timeline.timelines import Timeline
-from dynkern.timeline.usual import Sample, Usual
 from dynkern.timeline.windows import STEP
 from dynkern.video.region import Region
 
@@ -87,38 +80,18 @@ def _score(scene: Scene, is_own: bool, timelines: dict[Footage, Timeline], worke
     """Fill in the timelines for the takes of one scene."""
     wanted = [take for take in scene.takes if take.footage.scored]
     normal = [take for take in scene.takes if take.footage.normal] or scene.takes
-    steps = sum(len(take.steps) for take in normal)
-    if steps * STEP < ENOUGH and is_own:
+    seconds = sum(len(take.steps) for take in normal) * STEP
+    if seconds < ENOUGH and is_own:
         log.warning(
-            f"There are only {steps * STEP:g} s to learn the usual motion from, so the scores "
-            "are rough. Give a minute or more."
+            f"There are only {seconds:g} s to learn the usual motion from, so the scores are "
+            "rough. Give a minute or more."
         )
-    elif steps * STEP < ENOUGH:  # a glimpse of something else is one event with its two cuts
+    elif seconds < ENOUGH:  # a glimpse of something else is one event with its two cuts
         for take in [take for take in wanted if take.footage.changes]:
             timelines[take.footage].mark_new_view(take.steps)
             wanted.remove(take)
-    if not wanted:
-        return
-    region = timelines[wanted[0].footage].region
-    shape = grid_shape(region.width, region.height)
-    cells = (block.cells() for take in normal for block in take.blocks)
-    blocks = [block for take in wanted for block in take.blocks]
-    with threadpool_limits(1, "blas"), progress("Scoring", len(blocks)) as advance:
-        usual = Usual(Sample(cells, shape[0]), steps)
-
-        def grids(block: Block) -> np.ndarray:
-            found, grid = block.cells(), np.zeros((len(block.steps), *shape), np.float32)
-            place = found["step"] - block.steps.start, found["row"], found["column"]
-            grid[place] = usual.oddness(found)
-            advance(1)
-            return grid
-
-        pool = ThreadPoolExecutor(workers)
-        try:
-            scored = chain.from_iterable(pool.map(grids, blocks))
-            for take in wanted:
-                found = spots(islice(scored, len(take.steps)))
-                for step, spot in zip(take.steps, found, strict=True):
-                    timelines[take.footage].spots[step] = spot
-        finally:
-            pool.shutdown(cancel_futures=True)
+    if wanted:
+        region = timelines[wanted[0].footage].region
+        judge = Judge(scene.outlines[0], grid_shape(region.width, region.height), normal)
+        for take, step, spot in judge.spots(wanted, workers):
+            timelines[take.footage].spots[step] = spot

@@ -25,8 +25,9 @@ def view_changes(window: Window) -> set[int]:
 
     @cache
     def tiles(step: int) -> np.ndarray:
-        frames = window.frames[window.frames_of(step)]
-        return _tiles(np.median(frames[:: max(len(frames) // 2 - 1, 1)][:3], axis=0))
+        own = window.frames_of(step)
+        a, b, c = window.frames[[own[0], own[len(own) // 2], own[-1]]]
+        return _tiles(np.clip(c, np.minimum(a, b), np.maximum(a, b)))  # their median
 
     def lost(step: int, near: int, far: int) -> bool:
         """Does a view that held from `far` to `near` steps away go missing on the other side?"""
@@ -85,11 +86,21 @@ class Outline:
 
     def likeness(self, other: "Outline") -> float:
         """The best correlation of the two under a shift."""
-        middle = other.edges[REACH:-REACH, REACH:-REACH]
-        return float(cv2.matchTemplate(self.edges, middle, cv2.TM_CCOEFF_NORMED).max())
+        return float(self._correlations(other).max())
+
+    def shift_to(self, other: "Outline") -> np.ndarray:
+        """How far down and across this one must move to fit the other, in shares of the frame."""
+        fits = other._correlations(self)
+        if not (self.distinct and fits.max() > SAME_SCENE):
+            return np.zeros(2)
+        return (np.array(np.unravel_index(fits.argmax(), fits.shape)) - REACH) / self.edges.shape
 
     def matches(self, other: "Outline") -> bool:
         return not (self.distinct or other.distinct) or self.likeness(other) > SAME_SCENE
 
     def repeats(self, other: "Outline") -> bool:
         return self.distinct == other.distinct and self.likeness(other) > SAME_VIEW
+
+    def _correlations(self, other: "Outline") -> np.ndarray:
+        middle = other.edges[REACH:-REACH, REACH:-REACH]
+        return cv2.matchTemplate(self.edges, middle, cv2.TM_CCOEFF_NORMED)

@@ -30,9 +30,8 @@ def test_cells_carry_the_velocity_of_what_moves(speed):
     frames = empty(4)
     cross(frames, 0, speed, texture(1, 24, 24))
     [window] = windows(zip(np.arange(40) / RATE, grey(frames), strict=True))
-    pairs = motions(window)
-    found = cells.moving_cells([pairs[index] for index in range(25, 30)], file=0, step=5)
-    assert np.median(found["velocity"], axis=0) == pytest.approx([speed, 0], rel=0.15, abs=0.1)
+    found = cells.moving_cells(motions(window), range(25, 31), file=0, step=5)
+    assert np.median(found["velocity"], axis=0) == pytest.approx([speed, 0], abs=0.3)
 
 
 def test_windows_give_each_step_once_with_its_margins_and_pass_over_gaps():

@@ -75,10 +75,11 @@ def test_trees_a_clock_fading_light_pulses_and_a_corrupt_frame_are_no_events():
     ("after", "seconds"),
     [
         (np.roll(street(), (3, 4), axis=(1, 2)), (22, 40)),
+        (np.roll(street(), (-10, 9), axis=(1, 2)), (31, 40)),
         (street(seed=1)[:, ::-1, ::-1], (22, 40)),
         (street(seed=1)[:, ::-1, ::-1], (22, 28)),
     ],
-    ids=["knock", "cut", "glimpse"],
+    ids=["knock", "hard knock", "cut", "glimpse"],
 )
 def test_a_change_of_view_is_one_event(after, seconds):
     frames, (start, end) = street(), seconds
