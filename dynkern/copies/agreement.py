@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynkern.copies.overlay import Overlay, blurred
+from dynkern.copies.filters import blurred, slope
+from dynkern.copies.overlay import Overlay
 
 NOISE = 1.0  # grey levels that compression may add to a change, or take from it
 UNSEEN = 6.0  # and to a pixel
@@ -12,6 +13,7 @@ ALIKE, UNLIKE = 0.6, 0.35  # cosines of two changes
 HELD = 7  # steps for which a caption stays at the least
 WIDE = 5  # pixels that a caption spans, unless it is near the top or the bottom
 MARGIN = 0.3  # of the height: near the top or the bottom
+LARGEST_LOGO = 0.15  # of the picture
 MOST_COVERED = 0.45  # of the picture, by logos and captions
 
 
@@ -28,39 +30,48 @@ def agreement(overlay: Overlay, steps: np.ndarray, trusted: np.ndarray) -> Agree
     """Compare consecutive steps. The `trusted` ones tell how the copy was graded and branded."""
     A, B = overlay.ours(steps), overlay.theirs(overlay.places(steps))
     seen = overlay.seen(steps)
-    trusted = (trusted if trusted.any() else ~trusted) & (seen if seen.any() else True)
-    trusted = trusted if trusted.any() else seen
+    if not trusted.any() or A[trusted].std() < UNSEEN:  # black tells nothing of the tones
+        trusted = trusted | (change_cosines(A, B) > ALIKE)
+    trusted = trusted & seen if (trusted & seen).any() else np.ones(len(steps), bool)
     if overlay.track.has_pictures:
         B = _toned(B, A[trusted], B[trusted])
         clear, own = _own_pixels(A, B, trusted)
     else:
         B = _scaled(B, A[trusted], B[trusted])
         clear, own = np.ones(A.shape, bool), np.zeros(len(A), bool)
-    cosines, stirs = change_cosines(A, B, clear)
+    a, b = (slope(X, 0) * clear for X in (A, B))
+    cosines, stirs = _compared(a, b, NOISE)
     differs = own | (stirs & (cosines < UNLIKE)) | ~seen
-    return Agreement(A, B, clear, stirs & (cosines > ALIKE) & ~differs, differs)
+    # Faint motion shows only over several steps. Cuts are left out, as they would drown it.
+    quiet = ~differs[:, None, None]
+    slow_cosines, drifts = _compared(*(blurred(X * quiet, (0, 0, 0)) for X in (a, b)), NOISE / 3)
+    differs |= drifts & (slow_cosines < UNLIKE) & (cosines < ALIKE)
+    moving = (stirs & (cosines > ALIKE)) | (drifts & (slow_cosines > ALIKE))
+    return Agreement(A, B, clear, moving & ~differs, differs)
 
 
-def change_cosines(
-    A: np.ndarray, B: np.ndarray, clear: np.ndarray | bool = True
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each step, the cosine of the two changes around it, and whether either exceeds noise."""
-    if len(A) < 2:
-        return np.zeros(len(A)), np.zeros(len(A), bool)
-    a, b = ((np.gradient(X, axis=0) * clear).reshape(len(X), -1) for X in (A, B))
-    aa, bb, ab = (np.einsum("tp,tp->t", *pair) for pair in ((a, a), (b, b), (a, b)))
-    strong = np.maximum(np.maximum(np.abs(a), np.abs(b)) - NOISE, 0)
-    stirs = np.einsum("tp,tp->t", strong, strong) > 0.02 * NOISE**2 * a.shape[1]
-    return 2 * ab / (aa + bb + 1e-6), stirs
+def change_cosines(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """For each step, how alike the two changes around it are, quick or slow."""
+    changes = slope(A, 0), slope(B, 0)
+    slow = (blurred(X, (0, 0)) for X in changes)
+    return np.maximum(_compared(*changes, NOISE)[0], _compared(*slow, NOISE)[0])
+
+
+def _compared(a: np.ndarray, b: np.ndarray, noise: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each step, the cosine of two changes, and whether either is more than noise."""
+    a, b = a.reshape(len(a), -1), b.reshape(len(b), -1)
+    strong = np.maximum(np.maximum(np.abs(a), np.abs(b)) - noise, 0)
+    stirs = np.vecdot(strong, strong) > 0.02 * noise**2 * a.shape[1]
+    return 2 * np.vecdot(a, b) / (np.vecdot(a, a) + np.vecdot(b, b) + 1e-6), stirs
 
 
 def _toned(B: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     """`B` through the curve that takes `theirs` to `ours`, logos and captions aside."""
-    some = slice(None, None, -(-len(ours) // 8))
+    some = slice(None, None, -(-len(ours) // 4))
     y, x = ours[some].ravel(), (theirs[some].ravel() - 128) / 64
     powers, error = np.stack([x**0, x, x * x, x * x * x]).astype(float), y - theirs[some].ravel()
     left = error - np.median(error)
-    for _ in range(4):
+    for _ in range(3):
         weighted = powers / (1 + (left / (1.5 * np.abs(left).mean() + 0.5)) ** 2) ** 2
         curve = np.linalg.solve(weighted @ powers.T + np.diag([1e-6, 0.1, 1, 1]), weighted @ error)
         left = error - curve @ powers
@@ -90,17 +101,15 @@ def _own_pixels(A: np.ndarray, B: np.ndarray, trusted: np.ndarray) -> tuple[np.n
 
 
 def _leeway(X: np.ndarray) -> np.ndarray:
-    slopes = [
-        np.abs(np.gradient(X, axis=axis)) if size > 1 else 0 * X
-        for axis, size in enumerate(X.shape)
-    ]
-    return blurred(0.8 * blurred(slopes[0], (0,)) + 0.3 * (slopes[1] + slopes[2]))
+    slopes = 0.8 * blurred(np.abs(slope(X, 0)), (0,))
+    return blurred(slopes + 0.3 * (np.abs(slope(X, 1)) + np.abs(slope(X, 2))))
 
 
 def _frozen(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """The pixels that stay as they are in X, though most others change, and so do these in Y."""
     swing = np.ptp(X, axis=0)
-    return (swing < 0.25 * np.ptp(Y, axis=0) - UNSEEN) & (np.median(swing) > 2 * UNSEEN)
+    frozen = (swing < UNSEEN / 2) & (np.ptp(Y, axis=0) > 4 * UNSEEN)
+    return frozen & (frozen.mean() < LARGEST_LOGO) & ((swing > 2 * UNSEEN).mean() > 0.5)
 
 
 def _captions(off: np.ndarray) -> np.ndarray:

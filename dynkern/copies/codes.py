@@ -12,7 +12,7 @@ import numpy as np
 
 from dynkern.basics.arrays import spans
 from dynkern.copies.framing import ORIENTATIONS
-from dynkern.copies.overlay import blurred
+from dynkern.copies.filters import blurred
 from dynkern.copies.stretch import WHOLE, Box
 from dynkern.copies.track import Track
 
@@ -40,7 +40,7 @@ CENTRAL = [box for size in _CENTRAL + [(width, 1) for width in _STRIPS] for box 
 ASIDE = [
     box
     for box in _boxes(0.86, 0.86, 2, 2)
-    + _boxes(0.72, 0.72, 3, 3)
+    + _boxes(0.72, 0.72, 4, 4)
     + [box for width, count in _STRIPS.items() for box in _boxes(width, 1, count)]
     if abs(box.left + box.right - 1) + abs(box.top + box.bottom - 1) > 1e-6
 ]

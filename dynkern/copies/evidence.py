@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from dynkern.copies.agreement import Agreement, agreement
-from dynkern.copies.overlay import blurred
+from dynkern.copies.filters import blurred
 from dynkern.copies.run import Run
 
 NOISE = 2.0  # grey levels in one frequency: what heavy compression may add or take
@@ -14,7 +14,7 @@ FULL_LIKENESS = 0.6  # of the still pictures, from which on they raise no doubt
 FULL_AREA = 0.02  # of the frame that moves, likewise
 ROUNDING = 0.15  # grey levels that a change may owe to the miniatures' whole numbers
 SUDDEN = 4.5  # times the usual difference, that a cut brings
-PART, PARTS = 32, 4  # the steps and the number of the samples that are judged
+PART, PARTS = 40, 3  # the steps and the number of the samples that are judged
 AMPLE = 40  # steps, over which no look-alike keeps up
 
 

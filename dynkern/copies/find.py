@@ -18,6 +18,7 @@ from dynkern.copies.verify import SHORTEST, verified
 
 DOUBTFUL = 3  # bits of a key that are tried both ways
 THOROUGH = 5  # the same for a query, of which there are few
+SHORT = 64  # steps: and for a track so short that it has few codes to be found by
 LOOKS = 4  # of a track, that are looked up
 
 
@@ -81,6 +82,7 @@ def _codes(track: Track, idle: bool, doubtful: int, both_ways: bool) -> Iterator
 
     With `both_ways`, they also find the crops and the brief pieces of it, which do not ask.
     """
+    doubtful = THOROUGH if len(track) < SHORT else doubtful
     yield from zip(of_whole(track), repeat(doubtful))
     if len(track) < BRIEF or both_ways:
         yield from zip(of_instants(track, 1), repeat(doubtful if len(track) < BRIEF else DOUBTFUL))

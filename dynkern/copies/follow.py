@@ -12,8 +12,8 @@ AROUND = 10  # steps to each side of a seed that are looked at first
 HOPEFUL = 0.4  # the mean cosine of changes at a seed, before any refining
 TRIALS = (2, 0.6), (3, 0.7)  # rounds of refining, and the cosine that its best steps must then have
 CLOSE = 0.015  # steps and pixels
-FIRST_STRIDE, LONGEST_STRIDE = 24, 256  # steps that are verified at once
-OVERLAP = 24  # verified steps that the next ones are compared by
+FIRST_STRIDE, LONGEST_STRIDE = 32, 128  # steps that are verified at once
+OVERLAP = 16  # verified steps that the next ones are compared by
 PATIENCE = 5  # more steps than this that differ, less half of those between, break a stretch
 SAMPLED = 32  # steps by which two overlays are compared
 
@@ -57,7 +57,7 @@ def followed(overlay: Overlay, step: int) -> Run | None:
         if len(steps) < 4:
             return None
         overlay = refined(overlay, steps[:-1], rounds)
-        cosines, stirs = change_cosines(overlay.ours(steps), overlay.theirs(overlay.places(steps)))
+        cosines = change_cosines(overlay.ours(steps), overlay.theirs(overlay.places(steps)))
         if np.sort(cosines)[-min(len(steps) // 2, 6)] < least:
             return None
     trusted = steps[cosines > ALIKE]

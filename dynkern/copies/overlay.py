@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dynkern.copies.filters import blurred, slope
 from dynkern.copies.framing import UNCHANGED, Axis, Framing, cubic
 from dynkern.copies.stretch import Box
 from dynkern.copies.track import Track
@@ -12,7 +13,7 @@ from dynkern.copies.track import Track
 SPEEDS = 0.62, 1.6  # a little past 1 / 1.5 and 1.5
 FEWEST_PIXELS = 4  # down and across, that two pictures must share
 JERKS = 1.1  # steps: the Gaussian that smooths them away
-REFINED = 40  # steps that are enough to refine an overlay by
+REFINED = 24  # steps that are enough to refine an overlay by
 SCENERY = 0.8  # the weight of the still picture's edges in refining, against all that moves
 
 
@@ -149,7 +150,7 @@ def _correction(overlay: Overlay, steps: np.ndarray, retime: bool) -> list[float
         B = np.concatenate([B, weight * _edges((share * theirs[1]).sum(axis=0))[None]])
         haste, along = np.concatenate([haste, 0 * haste[:1]]), np.append(along, along[0])
         y, x = (axis.places.astype(np.float32) for axis in overlay.axes)
-        dy, dx = np.gradient((A + B) / 2, axis=(1, 2))
+        dy, dx = (slope((A + B) / 2, axis) for axis in (1, 2))
         slopes = [dx * (1 - x), dy * (1 - y[:, None]), dx * x, dy * y[:, None]]
     J = np.stack([B, haste, haste * along[:, None, None], *slopes]).reshape(-1, A.size)
     error = (A - B).ravel()
@@ -164,16 +165,3 @@ def _edges(picture: np.ndarray) -> np.ndarray:
     edges = picture - blurred(blurred(picture))
     edges /= np.sqrt(np.abs(edges) + 1)  # or a white logo would outweigh the scene
     return edges / (edges.std() + 0.3)
-
-
-def blurred(values: np.ndarray, axes: tuple[int, ...] = (-2, -1)) -> np.ndarray:
-    """The mean of each value and its neighbours, along these axes in turn."""
-    for axis in axes:
-        old = np.swapaxes(values, axis, 0)
-        values = np.empty_like(values)
-        new = np.swapaxes(values, axis, 0)
-        np.add(old[:-1], old[1:], out=new[:-1])
-        new[-1] = 2 * old[-1]
-        new[1:] += old[:-1]
-        new[0] += old[0]
-    return values / 3 ** len(axes)

@@ -15,7 +15,7 @@ from dynkern.copies.stored import StoredTracks
 from dynkern.copies.track import Track
 from dynkern.store.disk import UNREADABLE
 
-PREFIX = "footage-2-"  # raise the number when codes or keys change
+PREFIX = "footage-3-"  # raise the number when codes or keys change
 SHARE = 8  # of the memory budget, that one shard may take
 LARGEST = 2**28  # bytes
 LOOSE = 3  # small shards that may pile up, as files are added, before they are merged
