@@ -3,18 +3,19 @@
 python scripts/bench_gram.py
 python scripts/bench_gram.py --size 170x115 --order 20 --memory 8G --kernel trace
 python scripts/bench_gram.py --size 170x115 --order 20 --clips 10000 --kernel trace --device cuda
+
+Times are CPU time, summed over the threads. With a GPU they are the time that passes.
 """
 
 import argparse
-import cProfile
-import pstats
 import tempfile
+import time
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations_with_replacement
 from pathlib import Path
 
 import numpy as np
-from _measure import seconds
 from _per_pair import LOOPS
 from _stores import grow, seed_store
 from scipy.linalg.blas import ssyrk
@@ -30,8 +31,16 @@ from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
 from dynkern.store.models import StoredModels
 
+MODELS = ["blend", "bag", "pixels"]
 LOOPED = 48  # clips in the per-pair loop; its time is scaled up by the number of pairs
-FLOOR_CLIPS = 1000  # likewise for the product
+FLOOR_CLIPS = 600  # likewise for the product
+
+
+def seconds(function: Callable[[], object], device: str = "cpu") -> float:
+    clock = time.process_time if device == "cpu" else time.perf_counter
+    start = clock()
+    function()
+    return clock() - start
 
 
 def pairs(count: int) -> int:
@@ -45,10 +54,12 @@ def product_time(models: StoredModels, device: str) -> float:
     if device == "cpu":
         half = len(C) // 2
         upper, lower = np.split(stacked, [half * C.shape[2]])
-        symmetric = seconds(lambda: ssyrk(1.0, stacked.T, trans=1)) / pairs(len(C))
-        return min(symmetric, seconds(lambda: upper @ lower.T) / (half * (len(C) - half)))
+        with threadpool_limits(1):  # idle threads would spin, and raise the floor
+            symmetric = seconds(lambda: ssyrk(1.0, stacked.T, trans=1)) / pairs(len(C))
+            return min(symmetric, seconds(lambda: upper @ lower.T) / (half * (len(C) - half)))
     on_card = gpu().asarray(stacked)
-    return min(seconds(lambda: float((on_card @ on_card.T)[0, 0])) for _ in "ab") / len(C) ** 2
+    times = (seconds(lambda: float((on_card @ on_card.T)[0, 0]), device) for _ in "ab")
+    return min(times) / len(C) ** 2
 
 
 def loop_time(kernel: Kernel, models: StoredModels, raw: np.ndarray) -> tuple[float, float]:
@@ -69,21 +80,13 @@ def loop_time(kernel: Kernel, models: StoredModels, raw: np.ndarray) -> tuple[fl
     return each, abs(values[0] - values[1]).max()
 
 
-def lapack_share(kernel: Kernel, models: StoredModels) -> float:
-    """The part of one tile's time that goes to LAPACK's factorisations and BLAS's long product."""
-    prepared = kernel.prepare(models[:64].load(kernel.needs))
-    with threadpool_limits(1), cProfile.Profile() as profile:
-        for _ in range(50):
-            kernel.compare(take(prepared, slice(0, 32)), take(prepared, slice(32, 64)))
-    times = pstats.Stats(profile).get_stats_profile().func_profiles
-    names = ("cholesky", "eigvals", "slogdet", "svd", "products")
-    return sum(times[name].cumtime for name in names if name in times) / times["compare"].cumtime
-
-
 def matrix_time(kernel: Kernel, models: StoredModels, resources: Resources) -> tuple[float, Block]:
     """Seconds a pair, reading the store and preparing the models included."""
     made: list[Block] = []
-    taken = seconds(lambda: made.append(reducers.matrix(kernel, models, None, resources)))
+    reducers.matrix(kernel, models[:2], None, resources)  # which loads the compiled loops
+    taken = seconds(
+        lambda: made.append(reducers.matrix(kernel, models, None, resources)), resources.device
+    )
     return taken / pairs(len(models)), made[0]
 
 
@@ -101,26 +104,21 @@ def main() -> None:
     resources = Resources(memory=given.memory, device=given.device)
     with tempfile.TemporaryDirectory() as folder:
         size = tuple(map(int, given.size.split("x")))
-        seeds = seed_store(Path(folder, "seeds"), size=size, order=given.order)
+        seeds = seed_store(Path(folder, "seeds"), size=size, order=given.order, models=MODELS)
         grow(seeds, Path(folder, "store"), given.clips)
         models = Clips.read(DiskStore.at(Path(folder, "store"))).models
         floor = product_time(models, given.device)
         print(f"{given.clips} clips, {given.size}, order {given.order}, {resources.workers} cores")
         print(f"The product alone: {1e6 * floor:.2f} µs a pair")
-        print("kernel          µs a pair  / product  / first  loop / this  in LAPACK  error")
-        first = None
+        print("kernel          µs a pair  / product  loop / this  error")
         for kernel in map(make_kernel, given.kernel or LOOPS):
             each, block = matrix_time(kernel, models, resources)
             loop, error = loop_time(kernel, models, block.raw)
-            first = first or each
             print(
-                f"{kernel.name:15} {1e6 * each:9.2f} {each / floor:10.2f} {each / first:8.2f} "
-                f"{loop / each:12.1f} {lapack_share(kernel, models):10.0%}  {error:.0e}",
+                f"{kernel.name:15} {1e6 * each:9.2f} {each / floor:10.2f} "
+                f"{loop / each:12.1f}  {error:.0e}",
                 flush=True,
             )
-            if given.device == "cuda":
-                on_cpu, _ = matrix_time(kernel, models[:FLOOR_CLIPS], Resources(memory="8G"))
-                print(f"  CPU / GPU: {on_cpu / each:.0f}")
 
 
 if __name__ == "__main__":

@@ -1,51 +1,93 @@
-"""Time the whole job of comparing a folder's videos, beside the video hash videohash2.
+"""CPU time of comparing a folder's videos, beside video hashers from PyPI.
 
-pip install videohash2    # which needs the ffmpeg program
-python scripts/bench_peer.py EDITS
+python -m venv peers && peers/bin/pip install perception videohash2    # which needs ffmpeg
+python scripts/bench_peer.py peers/bin/python EDITS [--kind trimmed ...]
 
-EDITS holds `original/NAME.mp4` and, for each kind of edit, `KIND/NAME.mp4`.
+EDITS holds `original/NAME.mp4` and, for each kind of edit, `KIND/NAME.mp4`. The job is to read
+them all, and to name each copy's original. Each hasher runs at its defaults.
 """
 
 import argparse
+import csv
+import json
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from videohash2 import VideoHash
+from _measure import COMMAND, cost, dynkern_cost
 
-import dynkern
-from dynkern.compute.resources import Resources
+# Each defines `hashed(path)`, and `apart(a, b)` between two hashes.
+HASHERS = {
+    "videohash2": """
+from videohash2 import VideoHash
+hashed = lambda path: np.array(VideoHash(path, storage_path=folder + "/").bitlist)
+apart = lambda a, b: (a != b).sum()
+""",
+    "perception, TMK-L1": """
+from perception import hashers
+hasher = hashers.TMKL1()
+hashed = lambda path: hasher.compute(path, hash_format="vector")
+apart = hasher.compute_distance
+""",
+    "perception, pHash a second": """
+from perception import hashers
+hasher = hashers.FramewiseHasher(hashers.PHash(), interframe_threshold=0, frames_per_second=1)
+hashed = lambda path: np.reshape(hasher.compute(path, hash_format="vector"), (-1, 64))
+apart = lambda a, b: (a[:, None] != b).sum(axis=2).min(axis=1).mean()
+""",
+}
+PROGRAM = """
+import json, sys, numpy as np
+folder = sys.argv[1]
+{hasher}
+originals, copies = ([hashed(p) for p in paths] for paths in json.load(open(folder + "/files")))
+np.save(folder + "/distances", [[apart(copy, other) for other in originals] for copy in copies])
+"""
+
+
+def peer(
+    python: str, hasher: str, originals: list[Path], copies: list[Path]
+) -> tuple[float, float]:
+    """CPU seconds, and the share of copies whose own original is strictly the nearest."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "files").write_text(json.dumps([originals, copies], default=str))
+        used = cost([python, "-I", "-c", PROGRAM.format(hasher=hasher), folder])
+        D = np.load(Path(folder, "distances.npy"))
+    names = [original.name for original in originals]
+    own = D[np.arange(len(copies)), [names.index(copy.name) for copy in copies]]
+    return used.cpu, ((own[:, None] >= D).sum(axis=1) == 1).mean()
+
+
+def ours(originals: list[Path], copies: list[Path]) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        store, hits = Path(folder, "store"), Path(folder, "hits.csv")
+        fit = dynkern_cost("fit", *originals, "--store", store)
+        search = [*COMMAND, "search", *copies, "-k", 1, "--store", store]
+        used = cost(["sh", "-c", '"$@" > "$0"', hits, *search])
+        rows = list(csv.DictReader(hits.read_text().splitlines()))
+    right = sum(Path(row["query"]).name == Path(row["clip"]).name for row in rows)
+    return fit.cpu + used.cpu, right / len(copies)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
+    parser.add_argument("python")
     parser.add_argument("edits", type=Path)
-    files = sorted(parser.parse_args().edits.resolve().glob("*/*.mp4"))
+    parser.add_argument("--kind", action="append", help="take only these edits")
+    parser.add_argument("--hasher", action="append", choices=list(HASHERS))
+    given = parser.parse_args()
+    files = sorted(given.edits.resolve().glob("*/*.mp4"))
     originals = [file for file in files if file.parent.name == "original"]
     copies = [file for file in files if file not in originals]
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        with ThreadPoolExecutor(Resources().workers) as pool:
-            made = pool.map(lambda f: VideoHash(str(f), storage_path=f"{folder}/").bitlist, files)
-            bits = dict(zip(files, map(np.array, made), strict=True))
-        right = 0
-        for copy in copies:
-            distances = {file.name: (bits[file] != bits[copy]).sum() for file in originals}
-            own = distances.pop(copy.name)
-            right += own < min(distances.values())
-        peer = time.perf_counter() - start
-        print(f"videohash2: {peer:.0f} s; the original is first for {right / len(copies):.1%}")
-
-        store, start = Path(folder, "store"), time.perf_counter()
-        dynkern.fit(originals, store=store)
-        rows = dynkern.search(copies, store=store, k=1)
-        ours = time.perf_counter() - start
-        right = sum(Path(row["query"]).name == Path(row["clip"]).name for row in rows)
-        print(f"dynkern: {ours / peer:.2f} times as long; first for {right / len(copies):.1%}")
+    copies = [file for file in copies if not given.kind or file.parent.name in given.kind]
+    print(f"{len(originals)} originals, {len(copies)} copies")
+    own, right = ours(originals, copies)
+    print(f"dynkern: {own:.0f} s; the original is first for {right:.1%}", flush=True)
+    for name in given.hasher or HASHERS:
+        cpu, right = peer(given.python, HASHERS[name], originals, copies)
+        print(f"{name}: {cpu:.0f} s, {cpu / own:.2f} of dynkern's; {right:.1%}", flush=True)
 
 
 if __name__ == "__main__":

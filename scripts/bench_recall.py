@@ -1,8 +1,9 @@
 """How many of a window's ten nearest the shortlist finds, on real video.
 
-python scripts/bench_recall.py FOLDER... [--clip-frames 24] [--stride 3]
+python scripts/bench_recall.py FOLDER... [--clip-frames 24] [--stride 3] [--scanned 8000]
 
-Windows that overlap the query count for neither side.
+Windows that overlap the query count for neither side. Every window is shortlisted, as in a whole
+job, and a sample is checked. A lower --scanned gives a small store the share of a large one.
 """
 
 import argparse
@@ -11,11 +12,12 @@ import tempfile
 import numpy as np
 
 import dynkern
+from dynkern.api.choices import read_clips
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
+from dynkern.neighbors import cells
 from dynkern.neighbors.nearest import nearest, overlapping
-from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore
+from dynkern.neighbors.sketches import sketches
 
 
 def main() -> None:
@@ -25,24 +27,24 @@ def main() -> None:
     parser.add_argument("folders", nargs="+")
     parser.add_argument("--clip-frames", type=int, default=24)
     parser.add_argument("--stride", type=int, default=3)
-    parser.add_argument("--queries", type=int, default=200)
+    parser.add_argument("--queries", type=int, default=500)
+    parser.add_argument("--scanned", type=int, action="append")
     parser.add_argument("--store", help="keep the fitted windows here")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        store, windows = (
-            given.store or folder,
-            {"clip_frames": given.clip_frames, "stride": given.stride},
-        )
-        dynkern.fit(given.folders, store=store, split="windows", **windows)
-        clips = Clips.read(DiskStore.at(store))
-        queries = np.sort(np.random.default_rng(0).permutation(len(clips))[: given.queries])
-        sketches, barred = clips.models.load(["sketch"])["sketch"], overlapping(clips)[queries]
-        job = make_kernel("blend"), clips.models[queries], clips.models, 10, Resources()
-        exact, quick = (
-            nearest(*job, sides, barred).index for sides in (None, (sketches[queries], sketches))
-        )
-    recall = (exact[:, :, None] == quick[:, None]).any(axis=2).mean()
-    print(f"{len(clips):,} windows, {len(queries)} queries: recall at 10 is {recall:.3f}")
+        store = given.store or folder
+        windows = {"split": "windows", "clip_frames": given.clip_frames, "stride": given.stride}
+        dynkern.fit(given.folders, store=store, models=["blend"], **windows)
+        clips, blend, resources = read_clips(store), make_kernel("blend"), Resources()
+        rough, shared = sketches(clips), overlapping(clips)
+        rows = np.sort(np.random.default_rng(0).permutation(len(clips))[: given.queries])
+        exact = nearest(blend, clips.models[rows], clips.models, 10, resources, None, shared[rows])
+        for cells.SCANNED in given.scanned or [cells.SCANNED]:
+            quick = nearest(blend, clips.models, None, 10, resources, (rough, rough), shared)
+            recall = (exact.index[:, :, None] == quick.index[rows, None]).any(axis=2).mean()
+            print(
+                f"{len(clips):,} windows, {cells.SCANNED:,} scanned: recall at 10 is {recall:.3f}"
+            )
 
 
 if __name__ == "__main__":
