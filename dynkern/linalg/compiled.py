@@ -10,9 +10,12 @@ function that it calls.
 
 import pickle
 import sys
+import threading
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -25,6 +28,8 @@ Result = TypeVar("Result")
 # Fused multiply-adds are allowed. Reordering is not, so a sum does not depend on its neighbours.
 EXACT = frozenset({"contract"})
 CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError)
+_ONE_THREAD = threading.Lock()
+_BEAT: ContextVar[Callable[[], None]] = ContextVar("beat", default=lambda: None)
 
 
 class Loop(Generic[Arguments, Result]):
@@ -39,7 +44,11 @@ class Loop(Generic[Arguments, Result]):
     def __call__(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
         kinds = tuple(map(_kind, arguments))
         if kinds not in self.ready:
-            self._compile(arguments)
+            with ThreadPoolExecutor(1) as helper:
+                compiling = helper.submit(self._compile, arguments)
+                while not wait([compiling], 0.1).done:
+                    _BEAT.get()()
+            compiling.result()
             self.ready.add(kinds)
         return self.dispatcher(*arguments, **named)
 
@@ -78,24 +87,25 @@ class Loop(Generic[Arguments, Result]):
     def _files(self) -> set[str]:
         """This package's files that define what the loop is made of."""
         parts = [part for loop in self._family() for part in (loop, *loop._globals())]
-        modules = {getattr(part, "__module__", "") for part in parts} | {__name__}
+        modules = {getattr(part, "__module__", "") for part in parts}
         return {str(sys.modules[name].__file__) for name in modules if name.startswith("dynkern.")}
 
     def _compile(self, arguments: tuple) -> None:
         """One process at a time: two that save at once can mix up the entries of Numba's index."""
-        import numba
         from filelock import FileLock
+        from numba import typeof
 
-        signature = tuple(map(numba.typeof, arguments))
-        if folder := self.dispatcher.stats.cache_path:
-            try:
-                with FileLock(Path(folder) / "loops.lock"):
-                    self.dispatcher.compile(signature)
-                return
-            except CACHE_FAULTS:  # a full disk or a damaged cache only costs time
-                for loop in self._family():
-                    loop.dispatcher = loop._jit(cache=False)
-        self.dispatcher.compile(signature)
+        signature = tuple(map(typeof, arguments))
+        with _ONE_THREAD:
+            if folder := self.dispatcher.stats.cache_path:
+                try:
+                    with FileLock(Path(folder) / "loops.lock"):
+                        self.dispatcher.compile(signature)
+                    return
+                except CACHE_FAULTS:  # a full disk or a damaged cache only costs time
+                    for loop in self._family():
+                        loop.dispatcher = loop._jit(cache=False)
+            self.dispatcher.compile(signature)
 
 
 def compiled(function: Callable[Arguments, Result]) -> Loop[Arguments, Result]:
@@ -105,6 +115,16 @@ def compiled(function: Callable[Arguments, Result]) -> Loop[Arguments, Result]:
 def compiled_sums(function: Callable[Arguments, Result]) -> Loop[Arguments, Result]:
     """As `compiled`, but sums may be reordered, which lets a sum along a row use SIMD."""
     return Loop(function, EXACT | {"reassoc", "nsz"})
+
+
+@contextmanager
+def while_compiling(beat: Callable[[], None]) -> Iterator[None]:
+    """Call `beat` often while this thread waits for a loop, so that it is not taken for hung."""
+    before = _BEAT.set(beat)
+    try:
+        yield
+    finally:
+        _BEAT.reset(before)
 
 
 def _load_lightly(dispatcher: Any) -> None:

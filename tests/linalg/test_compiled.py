@@ -3,8 +3,11 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
+
+from dynkern.linalg.compiled import Loop, compiled, while_compiling
 
 PROGRAM = """
 import sys
@@ -61,3 +64,12 @@ def test_a_loop_runs_where_nothing_can_be_written(start, tmp_path):
     (tmp_path / "__pycache__").touch()
     (tmp_path / "home").touch()
     assert printed(start()) == ["14.0", "0"]
+
+
+def test_a_long_compilation_shows_signs_of_life(monkeypatch):
+    monkeypatch.setattr(Loop, "_compile", lambda *_: time.sleep(0.35))
+    loop, beats = compiled(abs), []
+    loop.dispatcher = abs
+    with while_compiling(lambda: beats.append(1)):
+        assert loop(-2) == 2
+    assert beats
