@@ -15,6 +15,7 @@ from dynkern.io.tables import write_csv
 from dynkern.neighbors.lists import Neighbors
 from dynkern.render.page_content import Page, PageClip, Passage
 from dynkern.render.page_distances import encode
+from dynkern.render.passages import shared_passages
 from dynkern.render.standalone import Assets, image_url, write_html
 from dynkern.video.clip import PREVIEW_FRAMES
 
@@ -24,7 +25,7 @@ MAX_PREVIEWS = 2000
 MAX_COPIES = 2000
 MAX_BYTES = 40_000_000
 
-_MAX_PASSAGE_BYTES = 9_000_000
+_MAX_PASSAGE_BYTES = 6_000_000
 _TEXT_BYTES = 1200  # of a clip or a copy with a long name
 _NEIGHBORS = 10
 _CLIP_COLUMNS = ("clip", "path", "start", "end", "folder", "label", "cluster", "outlier_score")
@@ -137,7 +138,7 @@ def _file(member: Member, group: Group, number: int, page: Page) -> dict[str, An
         "ownSeconds": _seconds(member.own_seconds),
         "distance": _number(member.distance),
         "note": printable(member.note),
-        "shared": [_times(Passage.of(stretch)) for stretch in member.stretches],
+        "shared": [_times(passage) for passage in shared_passages(member)],
         "passages": [
             _times(p) | {"strip": image_url(p.strip), "bestStrip": image_url(p.best_strip)}
             for p in page.passages.get(file.source, [])

@@ -1,12 +1,11 @@
 """What the explorer shows. Times are seconds. The page is sent, so it shows no resolved path."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from dynkern.copies.groups import Group
-from dynkern.copies.stretch import Stretch
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,6 @@ class Passage:
     in_best: Span | None = None
     strip: bytes = b""  # one JPEG of PREVIEW_FRAMES frames side by side
     best_strip: bytes = b""
-
-    @classmethod
-    def of(cls, stretch: Stretch) -> Self:
-        return cls(Span(stretch.start, stretch.end), Span(stretch.other_start, stretch.other_end))
 
 
 @dataclass(frozen=True)

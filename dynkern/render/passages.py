@@ -17,7 +17,7 @@ PicturesAt = Callable[[Copy, np.ndarray, int], list[np.ndarray]]
 SECONDS = 1.5  # of a passage, which the page plays at its true speed
 MOST_PASSAGES = 6  # of a pair. Each costs a seek in both files.
 # For both strips of a passage: what is still legible, what is good, and what is plenty.
-LEAST_BYTES, GOOD_BYTES, MOST_BYTES = 15_000, 60_000, 150_000
+LEAST_BYTES, GOOD_BYTES, MOST_BYTES = 15_000, 60_000, 120_000
 _SLACK = 0.5  # seconds
 _PIXELS_A_BYTE = 11  # a JPEG of fair quality
 
@@ -60,14 +60,23 @@ def choose_passages(member: Member, count: int) -> list[Passage]:
     return sorted(chosen, key=lambda passage: passage.in_copy)
 
 
+def shared_passages(member: Member) -> list[Passage]:
+    """Its whole stretches, in the copy's order."""
+    passages = (
+        Passage(Span(one.start, one.end), Span(one.other_start, one.other_end))
+        for one in member.stretches
+    )
+    return sorted(passages, key=lambda passage: passage.in_copy)
+
+
 def _parts(member: Member) -> Iterator[Passage]:
     """The copy's shared stretches, and any footage between them that is more than their slack."""
     reached = member.copy.start
-    for stretch in sorted(member.stretches, key=lambda stretch: stretch.start):
-        if stretch.start - reached > _SLACK:
-            yield Passage(Span(reached, stretch.start))
-        yield Passage.of(stretch)
-        reached = max(reached, stretch.end)
+    for shared in shared_passages(member):
+        if shared.in_copy.start - reached > _SLACK:
+            yield Passage(Span(reached, shared.in_copy.start))
+        yield shared
+        reached = max(reached, shared.in_copy.end)
     if member.copy.end - reached > _SLACK:
         yield Passage(Span(reached, member.copy.end))
 
@@ -89,19 +98,13 @@ def _strips(
     file: Copy, spans: list[Span], pictures_at: PicturesAt, budget: int
 ) -> dict[Span | None, bytes]:
     """A strip for each span, from one reading of the file; or none at all."""
-    spans = sorted(set(spans))
     if not spans:
         return {}
     times = np.concatenate([_middles(span, PREVIEW_FRAMES) for span in spans])
-    rising, place = np.unique(times, return_inverse=True)
     side = round((1.5 * _PIXELS_A_BYTE * budget / PREVIEW_FRAMES) ** 0.5)
-    if not (pictures := pictures_at(file, rising, side)):
+    if not (pictures := pictures_at(file, times, side)):
         return {}
-    height, width = pictures[0].shape[:2]  # a stream may change its size
-    rows = zip(spans, place.reshape(-1, PREVIEW_FRAMES), strict=True)
-    return {
-        span: jpeg_within(
-            np.hstack([cv2.resize(pictures[i], (width, height)) for i in row]), budget
-        )
-        for span, row in rows
-    }
+    size = pictures[0].shape[1::-1]  # a stream may change it
+    frames = np.stack([cv2.resize(picture, size) for picture in pictures])
+    runs = zip(spans, np.split(frames, len(spans)), strict=True)
+    return {span: jpeg_within(np.hstack(list(run)), budget) for span, run in runs}

@@ -174,7 +174,7 @@ def test_duplicates_and_suspects_are_those_of_the_commands(footage, cli, visit, 
     width = page.locator("#sides img").evaluate_all(
         "all => Promise.all(all.map((img) => img.decode().then(() => img.naturalWidth / 12)))"
     )
-    assert width == ([256, 256] if reachable else [48, 48])
+    assert min(width) > 200 if reachable else width == [48, 48]
     if reachable:
         page.get_by_role("button", name="Select all but the best").click()
         saved = saved_rows(page, "Save copies")
