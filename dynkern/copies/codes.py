@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dynkern.basics.arrays import spans
-from dynkern.copies.framing import ORIENTATIONS
 from dynkern.copies.filters import blurred
+from dynkern.copies.framing import ORIENTATIONS
 from dynkern.copies.stretch import WHOLE, Box
 from dynkern.copies.track import Track
 

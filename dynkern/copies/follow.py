@@ -5,17 +5,32 @@ from dataclasses import replace
 import numpy as np
 
 from dynkern.copies.agreement import ALIKE, agreement, change_cosines
-from dynkern.copies.overlay import Overlay, refined
+from dynkern.copies.overlay import Overlay, edges, refined
 from dynkern.copies.run import Run
+from dynkern.copies.track import Track
 
 AROUND = 10  # steps to each side of a seed that are looked at first
 HOPEFUL = 0.4  # the mean cosine of changes at a seed, before any refining
+TAKE = 0.72  # the same, that other takes of one camera stay under
 TRIALS = (2, 0.6), (3, 0.7)  # rounds of refining, and the cosine that its best steps must then have
 CLOSE = 0.015  # steps and pixels
 FIRST_STRIDE, LONGEST_STRIDE = 32, 128  # steps that are verified at once
 OVERLAP = 16  # verified steps that the next ones are compared by
 PATIENCE = 5  # more steps than this that differ, less half of those between, break a stretch
 SAMPLED = 32  # steps by which two overlays are compared
+
+
+def is_other_take(track: Track, other: Track, step: int, place: int) -> bool:
+    """Is this one camera's picture, unedited, with other things moving in it? A quick refusal."""
+    if not track.has_pictures or track.frames.shape[1:] != other.frames.shape[1:]:
+        return False
+    ours = track.frames[max(step - 4, 0) : step + 5].astype(np.float32)
+    theirs = other.frames[max(place - 6, 0) : place + 7].astype(np.float32)
+    a, b = (edges(frames[len(frames) // 2]) for frames in (ours, theirs))
+    if min(len(ours), len(theirs)) < 4 or np.vdot(a, b) < 0.5 * a.size:
+        return False
+    a, b = _changes(ours), _changes(theirs)
+    return bool((a @ b.T).max(axis=1).sum() < TAKE * np.vdot(a, a))
 
 
 def timed(overlay: Overlay, step: int) -> Overlay | None:

@@ -1,7 +1,7 @@
 """How one picture was mirrored, turned and cropped to give another."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -87,6 +87,9 @@ class Axis:
         )
 
 
+_axis = lru_cache(256)(Axis)  # seeds begin at the same few views, whose matrices are then at hand
+
+
 @dataclass(frozen=True)
 class Framing:
     """The first picture is `box` of the other, once that is oriented. A border reaches outside."""
@@ -98,7 +101,7 @@ class Framing:
         """Down and across, for pictures of these shapes."""
         height, width = other_shape[::-1] if self.orientation.turn % 180 else other_shape
         box = self.box
-        return Axis(box.top, box.bottom, shape[0], height), Axis(
+        return _axis(box.top, box.bottom, shape[0], height), _axis(
             box.left, box.right, shape[1], width
         )
 

@@ -103,7 +103,7 @@ def refined(
         return overlay
     steps = steps[:: -(-len(steps) // REFINED)]
     for _ in range(rounds):
-        (lag, stretch, *edges), middle, half = (
+        (lag, stretch, *moves), middle, half = (
             _correction(overlay, steps, retime),
             steps.mean(),
             _half(steps),
@@ -114,14 +114,14 @@ def refined(
             lag=overlay.lag + lag - stretch * middle / half,
             speed=overlay.speed + stretch / half,
         )
-        if edges:
+        if moves:
             down, across = (axis.pitch for axis in overlay.axes)
-            box = Box(*np.add(box, np.multiply(edges, [across, down] * 2)).tolist())
+            box = Box(*np.add(box, np.multiply(moves, [across, down] * 2)).tolist())
             better = replace(better, framing=replace(overlay.framing, box=box))
         if not better.is_possible:
             break
         overlay = better
-        if np.abs([lag, stretch, *edges]).max() < close:
+        if np.abs([lag, stretch, *moves]).max() < close:
             break
     return overlay
 
@@ -146,8 +146,8 @@ def _correction(overlay: Overlay, steps: np.ndarray, retime: bool) -> list[float
     slopes = []
     if overlay.track.has_pictures and min(A.shape[1:]) > 1:
         weight, share = SCENERY * np.linalg.norm(trust), trust**3 / (trust**3).sum()
-        A = np.concatenate([A, weight * _edges((share * ours[:count]).sum(axis=0))[None]])
-        B = np.concatenate([B, weight * _edges((share * theirs[1]).sum(axis=0))[None]])
+        A = np.concatenate([A, weight * edges((share * ours[:count]).sum(axis=0))[None]])
+        B = np.concatenate([B, weight * edges((share * theirs[1]).sum(axis=0))[None]])
         haste, along = np.concatenate([haste, 0 * haste[:1]]), np.append(along, along[0])
         y, x = (axis.places.astype(np.float32) for axis in overlay.axes)
         dy, dx = (slope((A + B) / 2, axis) for axis in (1, 2))
@@ -161,7 +161,7 @@ def _correction(overlay: Overlay, steps: np.ndarray, retime: bool) -> list[float
     return (move / max(np.abs(move).max(), 1)).tolist()
 
 
-def _edges(picture: np.ndarray) -> np.ndarray:
-    edges = picture - blurred(blurred(picture))
-    edges /= np.sqrt(np.abs(edges) + 1)  # or a white logo would outweigh the scene
-    return edges / (edges.std() + 0.3)
+def edges(picture: np.ndarray) -> np.ndarray:
+    detail = picture - blurred(blurred(picture))
+    detail /= np.sqrt(np.abs(detail) + 1)  # or a white logo would outweigh the scene
+    return detail / (np.sqrt(np.vdot(detail, detail) / detail.size) + 0.1)

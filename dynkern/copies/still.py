@@ -15,6 +15,12 @@ OVERHANG = 2  # steps by which it may stick out of the longer
 SHORTEST = 4
 
 
+def look_same(track: Track, other: Track, step: int, other_step: int) -> bool:
+    """Are two pictures so alike that it is worth comparing the rest?"""
+    A, B = track.frames[step].astype(np.float32), other.frames[other_step]
+    return A.shape != B.shape or bool((A - B).std() < 2 * UNSEEN)
+
+
 def still_stretches(track: Track, other: Track) -> list[Stretch]:
     """Where the pictures are the same, if they are for most of the shorter track."""
     if len(track) > len(other):
@@ -33,9 +39,10 @@ def still_stretches(track: Track, other: Track) -> list[Stretch]:
     for step in same.tolist():
         if step >= reached and step in overlay.reach:
             run = walked(overlay, step, same, refine=False)
-            if run.stop - run.first >= min(SHORTEST, len(track)):
+            run = run.cut(max(run.first, reached), run.stop)
+            if len(run) >= min(SHORTEST, len(track)):
                 found.append(as_stretch(run.without_motion(), match))
-            reached = run.stop
+            reached = run.stop + 1
     return found
 
 

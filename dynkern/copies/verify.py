@@ -7,15 +7,18 @@ import numpy as np
 
 from dynkern.copies.codes import LOOK, view_box
 from dynkern.copies.evidence import run_match
-from dynkern.copies.follow import AROUND, followed, polished, timed
+from dynkern.copies.follow import AROUND, followed, is_other_take, polished, timed
 from dynkern.copies.framing import ORIENTATIONS, Framing, inverse
 from dynkern.copies.overlay import Overlay
 from dynkern.copies.run import Run, as_stretch
-from dynkern.copies.still import still_stretches
+from dynkern.copies.still import look_same, still_stretches
 from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
 
 LEAST_MATCH, SURE = 0.5, 0.75
+LEAST_OF_A_PIECE = 0.65  # among so many brief pieces, some are alike by chance
+LASTING = 80  # steps
+WEAK = 1.6  # the strength of a seed that look-alikes often reach
 OUTCLASSED = 0.15  # by which a second source of the same seconds may match less than the first
 SHORTEST = 12  # steps, unless one of the tracks is hardly longer
 TRIES = 3  # seeds that may fail at one moment
@@ -30,10 +33,13 @@ def verified(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[
     """The stretches that grow from these seeds, in order of `start`."""
     if not track.is_like(other):
         return []
-    moves = (seeds["view"] != LOOK) & (seeds["step"] < len(track))
-    runs = _unrivalled(_grown(track, other, seeds[moves], idle), min(len(track), len(other)))
+    seeds = seeds[(seeds["step"] < len(track)) & (seeds["other_step"] < len(other))]
+    moves = seeds["view"] != LOOK
+    runs = _unrivalled(_grown(track, other, seeds[moves], idle)) if moves.any() else []
     found = [as_stretch(run, match) for run, match in runs]
-    if not found and not moves.all():
+    if not found and any(
+        look_same(track, other, *steps) for steps in seeds[~moves][["step", "other_step"]].tolist()
+    ):
         found = still_stretches(track, other)
     return sorted(found, key=lambda stretch: (stretch.start, stretch.other_start))
 
@@ -45,13 +51,15 @@ def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_F
     ours, theirs = np.zeros(len(track), bool), np.zeros(len(other), bool)  # surely accounted for
     found = []
     for i, (step, place) in enumerate(zip(steps.tolist(), places.tolist(), strict=True)):
-        if not waiting[i] or failures[step // AROUND] >= TRIES or place >= len(other):
+        if not waiting[i] or failures[step // AROUND] >= TRIES:
             continue
         if ours[step] and theirs[place] and track is not other:
             continue
-        overlay = Overlay(track, other, place - step, 1.0, _framing(seeds[i], track, other))
-        run, match = _tried(overlay, step, idle)
-        if run and match >= LEAST_MATCH:
+        run, match = None, 0.0
+        if seeds["strength"][i] > WEAK or not is_other_take(track, other, step, place):
+            overlay = Overlay(track, other, place - step, 1.0, _framing(seeds[i], track, other))
+            run, match = _tried(overlay, step, idle)
+        if run and match >= (LEAST_MATCH if _is_ample(run) else LEAST_OF_A_PIECE):
             found.append(_Found(run, match))
         else:
             failures[step // AROUND] += 1
@@ -77,6 +85,10 @@ def _tried(rough: Overlay, step: int, idle: bool) -> tuple[Run | None, float]:
     return run, 0.0 if itself or len(run) < shortest else run_match(run)
 
 
+def _is_ample(run: Run) -> bool:
+    return len(run) >= min(LASTING, 0.85 * len(run.overlay.track), 0.85 * len(run.overlay.other))
+
+
 def _framing(seed: np.void, track: Track, other: Track) -> Framing:
     orientation = ORIENTATIONS[seed["orientation"]]
     if seed["view_of_first"]:
@@ -89,7 +101,7 @@ def _other_slice(run: Run) -> slice:
     return slice(max(round(first), 0), max(round(stop), 1))
 
 
-def _unrivalled(found: list[_Found], steps: int) -> list[_Found]:
+def _unrivalled(found: list[_Found]) -> list[_Found]:
     """Without the runs that a better one explains, as where a motion repeats itself."""
     if len(found) < 2:
         return found

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MultipleLocator
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, laplacian
 
 from dynkern.basics.text import counted
 from dynkern.copies.stretch import WHOLE, Stretch, own_spans
@@ -44,7 +46,7 @@ def draw_timelines(
 ) -> Axes:
     """With `mark_own`, what only one file has stands out, and the lines keep their order."""
     needed = bands if mark_own else _needed(bands)
-    shown = lines if mark_own else _arranged(lines, needed)[:MOST_FILES]
+    shown = lines if mark_own or not lines else _arranged(lines, needed)[:MOST_FILES]
     rows = {line: row for row, line in enumerate(shown)}
     [axes] = picture.panels((11, max(2.6, 0.8 + len(shown) * (0.7 if len(shown) < 9 else 0.3))))
     for line, row in rows.items():
@@ -91,20 +93,28 @@ def _needed(bands: list[Band]) -> list[Band]:
 
 
 def _arranged(lines: list[Timeline], bands: list[Band]) -> list[Timeline]:
-    """Each file amid those that are mostly taken from it, so that the bands are short."""
-    copies: dict[Timeline, list[Timeline]] = defaultdict(list)
-    sources = {
-        b.line: b.other
-        for b in sorted(bands, key=lambda b: b.stretch.seconds)
-        if b.line is not b.other
-    }
-    for line, source in sources.items():
-        copies[source].append(line)
-    order: dict[Timeline, None] = {}
-    for line in sorted(lines, key=lambda line: (line in sources, -len(copies[line]))):
-        around = copies[line]
-        order |= dict.fromkeys([*around[1::2][::-1], line, *around[::2]])
-    return list(order)
+    """Connected files together, the most first, and in an order that keeps the bands short."""
+    number = {line: n for n, line in enumerate(lines)}
+    ends = [number[band.line] for band in bands], [number[band.other] for band in bands]
+    links = coo_array((np.ones(len(bands)), ends), shape=(len(lines),) * 2).tocsr()
+    links = links + links.T
+    groups = connected_components(links)[1]
+    order = []
+    for group in np.argsort(-np.bincount(groups), kind="stable")[:MOST_FILES]:
+        members = np.flatnonzero(groups == group)[:MOST_FILES]
+        order += members[_shortened(links[members][:, members].toarray())].tolist()
+    return [lines[n] for n in order]
+
+
+def _shortened(links: np.ndarray) -> np.ndarray:
+    """The spectral order, in which neighbours then swap for as long as that shortens the bands."""
+    order = np.argsort(np.linalg.eigh(laplacian(links))[1][:, :2][:, -1].round(6), kind="stable")
+    for _ in range(len(order)):
+        for row in range(len(order) - 1):
+            pulls = links[order[row]] - links[order[row + 1]]
+            if pulls[order[row + 2 :]].sum() > pulls[order[:row]].sum():
+                order[[row, row + 1]] = order[[row + 1, row]]
+    return order
 
 
 def _bar(axes: Axes, row: int, start: float, end: float, color: str) -> None:

@@ -1,0 +1,145 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from dynkern.copies.align import shared
+from dynkern.copies.framing import ORIENTATIONS
+from dynkern.copies.stored import track_of
+from dynkern.copies.stretch import WHOLE
+from tests.copies.films import RATE, black, film, painted, times, track
+
+TIGHT = 0.3  # seconds, at a cut
+ORIGINAL = track(film(1, 10))
+PIECE = film(1, 4, start=3.3)
+
+EDITS = {
+    "noisy": lambda X: X + np.random.default_rng(0).normal(0, 0.04, X.shape),
+    "graded": lambda X: 1.1 * X**0.6 - 0.1,
+    "logo": lambda X: painted(X, slice(2, 9), slice(3, 16)),
+    "caption": lambda X: painted(X, slice(29, 33), slice(16, 48), slice(30, 70)),
+    "border": lambda X: np.pad(X, ((0, 0), (5, 5), (8, 8)), constant_values=0.9),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_edited_excerpt_is_placed_whole(edit):
+    [found] = shared(track(EDITS[edit](PIECE)), ORIGINAL)
+    assert_allclose(times([found]), [[0, 4, 3.3, 7.3]], atol=0.06)
+    assert found.match > 0.7
+    assert (found.speed, found.mirrored, found.turn) == (pytest.approx(1), False, 0)
+
+
+@pytest.mark.parametrize("speed", [0.75, 0.96, 1.17, 1.5])
+def test_any_speed_is_measured(speed):
+    [found] = shared(track(film(1, 5, start=1, speed=speed)), ORIGINAL)
+    assert found.speed == pytest.approx(speed, abs=0.01)
+    assert_allclose(times([found]), [[0, 5, 1, 1 + 5 * speed]], atol=0.06)
+
+
+@pytest.mark.parametrize("rate", [5, 60])
+def test_any_rate_is_the_same_footage(rate):
+    [found] = shared(track(film(1, 5, start=2, rate=rate), rate=rate), ORIGINAL)
+    assert_allclose(times([found]), [[0, 5, 2, 7]], atol=0.25)
+    assert found.match > 0.7
+
+
+@pytest.mark.parametrize(("mirrored", "turn"), ORIENTATIONS)
+def test_a_mirror_a_turn_and_a_crop_are_told_from_either_side(mirrored, turn):
+    cropped = PIECE[:, :, 8:44]
+    copy = track(np.rot90(cropped[..., ::-1] if mirrored else cropped, -turn // 90, (1, 2)))
+    for found in shared(copy, ORIGINAL)[0], shared(ORIGINAL, copy)[0].swapped():
+        assert (found.mirrored, found.turn, found.crop) == (mirrored, turn, WHOLE)
+        assert_allclose(found.other_crop, [8 / 64, 0, 44 / 64, 1], atol=0.02)
+
+
+def test_an_upright_crop_is_found():
+    [found] = shared(track(PIECE[:, :, 24:44]), ORIGINAL)
+    assert_allclose(found.other_crop, [24 / 64, 0, 44 / 64, 1], atol=0.02)
+
+
+def test_a_recut_gives_each_piece_with_tight_ends():
+    recut = track(film(1, 3, start=6.5), film(2, 2), film(1, 3, start=0.5))
+    assert_allclose(
+        times(shared(recut, ORIGINAL)), [[0, 3, 6.5, 9.5], [5, 8, 0.5, 3.5]], atol=TIGHT
+    )
+
+
+def test_two_seconds_of_another_take_break_the_stretch():
+    version = track(film(1, 4), film(2, 2, ground=1), film(1, 4, start=6))
+    assert_allclose(times(shared(version, ORIGINAL)), [[0, 4, 0, 4], [6, 10, 6, 10]], atol=TIGHT)
+
+
+@pytest.mark.parametrize("row", [16, 30])
+def test_a_small_thing_that_crosses_a_still_scene_breaks_the_stretch(row):
+    quiet = film(1, 8, spots=0)
+    crossed = quiet.copy()
+    for frame in range(2 * RATE):
+        crossed[3 * RATE + frame, row : row + 4, frame + 4 : frame + 8] = 1
+    found = shared(track(crossed), track(quiet), idle=True)
+    assert_allclose(times(found), [[0, 3, 0, 3], [5, 8, 5, 8]], atol=TIGHT)
+    assert [stretch.moving for stretch in found] == [0, 0]
+
+
+def test_a_still_picture_counts_only_when_asked_for():
+    still, again = track(film(1, 6, spots=0)), track(film(1, 6, spots=0), noise=0.02)
+    assert shared(still, again) == []
+    assert_allclose(times(shared(still, again, idle=True)), [[0, 6, 0, 6]])
+    assert shared(still, track(film(2, 6, spots=0)), idle=True) == []
+
+
+def test_black_is_bridged_within_a_stretch_but_is_none_itself():
+    parts = black(2), film(1, 3), black(3), film(2, 3)
+    a, b = track(*parts, noise=0), track(*(0.9 * part for part in parts), noise=0)
+    assert_allclose(times(shared(a, b)), [[2, 11, 2, 11]], atol=TIGHT)
+    assert_allclose(times(shared(a, b, idle=True)), [[0, 11, 0, 11]], atol=0.01)
+    assert shared(a, track(black(2), film(3, 3), noise=0), idle=True) == []
+
+
+def _fade(frames):
+    return frames * np.linspace(0, 3, len(frames)).clip(0, 1)[:, None, None]
+
+
+def _clock(frames):
+    frames[:, 2:5, 2:5] = np.repeat(np.random.default_rng(0).random(20), 5)[:, None, None]
+    return frames
+
+
+LOOK_ALIKES = {
+    "takes": lambda n: film(n, 4, ground=0),
+    "fades": lambda n: _fade(film(0, 4, spots=0) + 1e-3 * n),
+    "clocks": lambda n: _clock(film(0, 4, spots=0) + 1e-3 * n),
+    "one animation over two scenes": lambda n: film(1, 4, ground=n, spots=3),
+}
+
+
+@pytest.mark.parametrize("kind", LOOK_ALIKES)
+def test_look_alikes_share_nothing(kind):
+    assert shared(*(track(LOOK_ALIKES[kind](n)) for n in (1, 2))) == []
+
+
+def test_a_clip_of_one_second_is_placed():
+    [found] = shared(track(film(1, 1, start=4.1)), ORIGINAL)
+    assert_allclose(times([found]), [[0, 1, 4.1, 5.1]], atol=0.06)
+
+
+def test_a_gap_never_counts_as_agreement():
+    kept = np.r_[0:100, 150:250]
+    sampled = track_of(film(1, 10)[kept], kept / RATE)
+    assert_allclose(times(shared(sampled, ORIGINAL)), [[0, 4, 0, 4], [6, 10, 6, 10]], atol=TIGHT)
+
+
+@pytest.mark.parametrize("features", [3, 12, 100])
+def test_copies_of_feature_vectors_are_found(features):
+    random = np.random.default_rng(features)
+    rows, others = 1000 + random.normal(size=(2, 300, features))
+    whole, part, other = (
+        track_of(X, np.arange(len(X)) / RATE) for X in (rows, rows[71:190], others)
+    )
+    assert_allclose(times(shared(part, whole)), [[0, 4.76, 2.84, 7.6]], atol=0.06)
+    assert shared(other, whole) == []
+
+
+@pytest.mark.parametrize("frames", [1, 2, 9])
+def test_the_shortest_tracks_match_no_other_footage(frames):
+    brief = track(film(2, frames / RATE))
+    assert shared(brief, ORIGINAL, idle=True) == shared(ORIGINAL, brief, idle=True) == []

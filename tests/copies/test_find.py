@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from dynkern.copies import seeds
+from dynkern.copies.codes import of_whole, reorderings
+from dynkern.copies.find import against, among
+from dynkern.copies.framing import ORIENTATIONS
+from dynkern.copies.track import Track
+from tests.copies.films import film, times, track
+
+
+@pytest.fixture(scope="module")
+def library():
+    return [
+        track(film(1, 10)),
+        track(film(2, 10)),
+        track(film(1, 3, start=5)[..., ::-1], film(3, 3), film(2, 3, start=1)),
+        track(film(2, 6, start=4, speed=0.8)[:, :, 14:50]),
+        track(film(4, 10, ground=1)),
+    ]
+
+
+def test_an_orientation_only_reorders_the_terms_of_a_code():
+    whole = track(film(1, 2))
+    [plain] = of_whole(whole)
+    for orientation, order, signs in zip(ORIENTATIONS, *reorderings(), strict=True):
+        [turned] = of_whole(Track(orientation.apply(whole.frames), whole.seen, 0, 2, whole.step))
+        assert_allclose(plain.values[:, order] * signs, turned.values, atol=1e-4)
+
+
+def test_the_index_finds_what_plain_products_find(library):
+    found, exact = list(among(library)), list(among(library, exact=True))
+    assert [pair[:2] for pair in found] == [pair[:2] for pair in exact] == [(0, 2), (1, 2), (1, 3)]
+    for ours, theirs in zip(found, exact, strict=True):
+        assert_allclose(times(ours.stretches), times(theirs.stretches), atol=0.13)
+
+
+def test_a_pair_depends_neither_on_other_tracks_nor_on_the_memory(library):
+    found = list(among(library))
+    assert list(among(library, memory=2**20)) == found
+    assert [pair.stretches for pair in among(library[1:3])] == [found[1].stretches]
+
+
+def test_a_query_finds_its_sources_and_its_crops(library):
+    found = list(against([library[1].during(0.5, 9.5)], library[2:]))
+    assert [pair.other for pair in found] == [0, 1]
+    assert_allclose(times(found[1].stretches), [[4, 8.8, 0, 6]], atol=0.06)
+
+
+def test_repeats_are_listed_only_when_asked_for():
+    tracks = [track(film(1, 3), film(2, 2), film(1, 3))]
+    assert list(among(tracks)) == []
+    [pair] = among(tracks, repeats=True)
+    assert_allclose(times(pair.stretches), [[0, 3, 5, 8]], atol=0.3)
+
+
+def test_a_crowd_is_paired_with_few_and_stays_connected(monkeypatch):
+    monkeypatch.setattr(seeds, "CROWD", 6)
+    monkeypatch.setattr(seeds, "FEW", 1)
+    tracks = [track(film(0, 2), film(number + 1, 2)) for number in range(12)]
+    tracks[11] = track(film(0, 2), film(10, 2), noise=0.02)
+    found = {pair[:2]: pair.stretches for pair in among(tracks)}
+    assert len(found) <= 3 * len(tracks)
+    assert {(0, other) for other in range(1, 12)} <= found.keys()
+    assert np.ptp(times(found[9, 11])[0, :2]) == pytest.approx(4, abs=0.01)
