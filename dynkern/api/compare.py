@@ -1,6 +1,7 @@
 """What two files share and what only one of them has, with no store."""
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
@@ -9,20 +10,21 @@ from dynkern.api.stretches import COLUMNS, row_of, side
 from dynkern.basics.errors import InputError, UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.progress import log
+from dynkern.basics.wording import Message
 from dynkern.compute.resources import Resources
 from dynkern.copies.align import shared
-from dynkern.copies.stored import StoredTracks
+from dynkern.copies.stored import track_in
 from dynkern.copies.stretch import Stretch, own_spans
 from dynkern.copies.track import Track
-from dynkern.fitting.run import in_memory
-from dynkern.fitting.task import Job
+from dynkern.fitting.defaults import PATIENCE
+from dynkern.fitting.outcomes import guarded
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
 from dynkern.models.footage import Footage
 from dynkern.render.figures import PICTURE_SUFFIXES
 from dynkern.render.picture import Picture
-from dynkern.store.records import Manifest
 from dynkern.video.ranges import Span, split_range
+from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
 from dynkern.video.sources import find_sources
@@ -81,12 +83,21 @@ def _source(given: PathLike | ArrayLike, role: str) -> tuple[Source, Span | None
 
 
 def _track(source: Source, span: Span | None, settings: FitSettings) -> Track:
-    skipped = dict[str, str]()
-    job = Job(source, (Footage,), span=span)
-    clips = in_memory([job], Manifest(settings), Resources(), skipped)
-    if skipped:
-        raise InputError(f"Nothing was compared, since {source.name} could not be read.")
-    return StoredTracks(clips)[0]
+    def notify(notice: str) -> None:
+        log.warning(Message(f"{source.name}: ", notice))
+
+    def read(beat: Callable[[], None]) -> Track:
+        model, threads = Footage(), Resources().workers
+        reading = Reading(
+            source, settings, notify=notify, beat=beat, watch=model.see, span=span, threads=threads
+        )
+        reading.skim()
+        return track_in(model.finish(reading.recording))
+
+    try:
+        return guarded(read, PATIENCE)
+    except InputError as error:
+        raise InputError(f"Cannot compare {source.name}: ", error.message) from None
 
 
 def _shared(ours: Track, theirs: Track) -> list[Stretch]:

@@ -1,5 +1,7 @@
 """All that two given tracks share."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dynkern.compute.resources import DEFAULT_MEMORY
@@ -19,6 +21,7 @@ def shared(track: Track, other: Track, *, idle: bool = False) -> list[Stretch]:
     """The stretches in order of `start`. With `idle`, footage in which nothing moves counts too."""
     if not track.is_like(other):
         return []
+    other = replace(other)  # a track that is given twice is its own copy, and no repeat
     exact = len(track) * len(other) <= PLAIN
     ours, theirs = (
         seeds_of(

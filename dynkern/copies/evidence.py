@@ -43,8 +43,8 @@ def run_match(run: Run) -> float:
         np.sqrt(even[1] * even[2]), EVIDENCE if pictures else EVIDENCE / 2
     )
     match = np.clip([plain, detailed], 0, 1).prod()
-    if not pictures:
-        return float(match ** _severity(run, 0))
+    if not pictures:  # a few channels are as plain as a figure: any two tones agree at some speed
+        return float(match ** (_severity(run, 0) + 3 / shared.size))
     # A clock's digits alone are no proof, nor is one moving caption over different scenes.
     area = shared.sum() ** 2 / (np.vdot(shared, shared) + 1e-9) / shared.size
     scenery = np.mean([_likeness(part) for part in parts])

@@ -87,7 +87,7 @@ def _codes(track: Track, idle: bool, doubtful: int, both_ways: bool) -> Iterator
     if len(track) < BRIEF or both_ways:
         yield from zip(of_instants(track, 1), repeat(doubtful if len(track) < BRIEF else DOUBTFUL))
     if both_ways and track.has_pictures:
-        yield from zip(of_views(track, 2), repeat(DOUBTFUL if len(track) < 16 * SHORT else 1))
+        yield from zip(of_views(track, 2), repeat(THOROUGH - 1 if len(track) < 16 * SHORT else 1))
     if idle:
         yield from zip(of_looks(track, LOOKS), repeat(THOROUGH))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import Arrays, spans, take
 from dynkern.basics.errors import StoreError
 from dynkern.basics.progress import log
 from dynkern.basics.text import counted
@@ -80,12 +80,7 @@ class StoredTracks(Sequence[Track]):
         whole = files[self._whole[files]]
         arrays = self._clips.sources.models[whole].load(Footage.names()) if len(whole) else {}
         for row, file in enumerate(whole.tolist()):
-            frames = arrays["footage/frames"][row]
-            facts = {
-                name: float(arrays[f"footage/{name}"][row])
-                for name in ("start", "end", "step", "aspect", "rate")
-            }
-            self._held[file] = Track(frames, np.ones(len(frames), bool), **facts)
+            self._held[file] = track_in(take(arrays, row))
         for file in files[~self._whole[files]].tolist():
             self._held[file] = self._from_clips(file)
         self._bytes += sum(self._held[file].frames.nbytes for file in files.tolist())
@@ -111,6 +106,13 @@ class StoredTracks(Sequence[Track]):
         return _resampled(
             np.concatenate(frames), np.concatenate(moments), width / height if height else 1.0
         )
+
+
+def track_in(arrays: Arrays) -> Track:
+    """From the arrays of one file's model."""
+    frames, facts = arrays["footage/frames"], ("start", "end", "step", "aspect", "rate")
+    numbers = {name: float(arrays[f"footage/{name}"]) for name in facts}
+    return Track(frames, np.ones(len(frames), bool), **numbers)
 
 
 def track_of(frames: np.ndarray, times: np.ndarray, aspect: float | None = None) -> Track:

@@ -93,8 +93,8 @@ def test_a_kept_index_forgets_a_removed_file(store, folder):
 
 def test_a_store_of_format_1_answers_and_says_what_to_run(cli, tmp_path):
     old = shutil.copytree(Path(__file__).parents[1] / "data" / "format-1.store", tmp_path / "old")
-    tracks = StoredTracks(Clips.read(DiskStore.at(old)), quiet=True)
-    found = {pair.first: pair for pair in against(tracks, tracks) if pair.first == pair.other}
+    tracks, again = (StoredTracks(Clips.read(DiskStore.at(old)), quiet=True) for _ in range(2))
+    found = {pair.first: pair for pair in against(tracks, again) if pair.first == pair.other}
     assert len(found) == len(tracks)
     done = cli("overlaps", "--store", old)
     assert done.status == 0
