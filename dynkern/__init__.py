@@ -8,7 +8,7 @@ matrices, systems, graphs and sets are in `dynkern.theory`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dynkern.basics.errors import DynkernError, InputError, StoreError, UsageError
+from dynkern.errors import DynkernError, InputError, StoreError, UsageError
 
 if TYPE_CHECKING:
     from dynkern.api.collection import Collection

@@ -37,7 +37,7 @@ def rooms_used_by(room):
 
 def test_every_module_is_in_a_room_that_the_manual_describes():
     entries = {name.split(".")[1] for name in MODULES if name != "dynkern"}
-    assert entries == {*ROOMS, "__main__"}
+    assert entries == {*ROOMS, "__main__", "errors"}
 
 
 @pytest.mark.parametrize("room", ROOMS)

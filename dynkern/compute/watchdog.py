@@ -10,6 +10,8 @@ from enum import Enum
 from pathlib import Path
 from typing import TypeVar
 
+from dynkern.linalg.compiled import while_compiling
+
 T = TypeVar("T")
 Beat = Callable[[], None]
 
@@ -32,7 +34,12 @@ class WorkerLost(Exception):
 
 def watched(work: Callable[[Beat], T], patience: float) -> T:
     """Run `work`, which must call its argument at least every `patience` seconds."""
-    return (_or_end_process if may_end_process.is_set() else _or_give_up)(work, patience)
+
+    def alive(beat: Beat) -> T:
+        with while_compiling(beat):
+            return work(beat)
+
+    return (_or_end_process if may_end_process.is_set() else _or_give_up)(alive, patience)
 
 
 def _or_end_process(work: Callable[[Beat], T], patience: float) -> T:

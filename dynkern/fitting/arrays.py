@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import InputError, UsageError
 from dynkern.basics.text import some
 from dynkern.compute.resources import Resources
 from dynkern.fitting.jobs import chosen_models, new_jobs
-from dynkern.fitting.plan import settings_for
+from dynkern.fitting.plan import features_in, settings_for
 from dynkern.fitting.run import FitReport, fit_into
 from dynkern.fitting.task import Terms
 from dynkern.store.clips import Clips
@@ -46,13 +47,11 @@ def _sources(arrays: Mapping[Any, ArrayLike] | Iterable[ArrayLike]) -> list[Sour
     for name, count in Counter(source.name for source in sources).items():
         if count > 1 or not name or "\0" in name:
             raise UsageError(f"{name!r} cannot name an array. Give each a name of its own.")
-    kinds = {
-        s.array.shape[1:] if s.array.ndim == 2 else (): s for s in sources if s.array is not None
-    }
+    shapes = {source.name: np.shape(source.array) for source in sources}
+    kinds = {features_in(shape): f"{name} is {shape}" for name, shape in shapes.items()}
     if len(kinds) > 1:
-        shapes = (f"{s.name} is {getattr(s.array, 'shape', '')}" for s in list(kinds.values())[:2])
         raise InputError(
-            f"The arrays are of different kinds: {' and '.join(shapes)}. Give only frames, or only "
-            "vectors of one length."
+            f"The arrays are of different kinds: {' and '.join(list(kinds.values())[:2])}. Give "
+            "only frames, or only vectors of one length."
         )
     return sources

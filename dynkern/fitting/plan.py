@@ -86,7 +86,10 @@ def _features(path: str) -> int | None:
         from dynkern.video.readers.table import read_series
 
         return int(read_series(path).shape[1])
-    shape = np.lib.format.open_memmap(path, "r").shape if suffix == ".npy" else ()
+    return features_in(np.lib.format.open_memmap(path, "r").shape) if suffix == ".npy" else None
+
+
+def features_in(shape: tuple[int, ...]) -> int | None:
     return math.prod(shape[1:]) if len(shape) in (1, 2) else None
 
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from dynkern.basics.arrays import Array, Arrays, length, take
+from dynkern.basics.arrays import Array, Arrays, length, spans, take
 from dynkern.models.table import MODELS
 
 
@@ -50,7 +50,7 @@ class Kernel(ABC):
     def own(self, prepared: Arrays) -> np.ndarray:
         """Each prepared model's raw value against itself, in NumPy."""
         # A tile of four wastes a little arithmetic, and saves far more in calls.
-        groups = (take(prepared, slice(i, i + 4)) for i in range(0, length(prepared), 4))
+        groups = (take(prepared, rows) for rows in spans(length(prepared), 4))
         return np.concatenate([self.compare(group, group).diagonal() for group in groups])
 
     def values(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:

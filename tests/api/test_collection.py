@@ -82,7 +82,7 @@ def test_a_collection_can_be_pickled_and_exported(clips, tmp_path):
     [
         ({}, "is empty"),
         ("clips/", "a dict or a list"),
-        ({"a": wave(), "b": np.ones(9)}, "The array b has the shape"),
+        ({"a": wave(), "b": np.ones((9, 2, 2))}, "The array b has the shape"),
         ({"a": np.full((9, 3), np.nan)}, "The array a holds NaN"),
         ([np.ones((9, 3)), np.ones((9, 4))], "different kinds"),
         ({1: wave(), "1": wave()}, "a name of its own"),

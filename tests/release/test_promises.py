@@ -1,6 +1,7 @@
 """A program written against a release keeps working. Never regenerate a pin: add one."""
 
 import json
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -57,6 +58,14 @@ def test_every_public_name_takes_the_calls_that_it_took(pin):
             assert default is None or same, (name, parameter)
         required = [p for p, (_, kind, default) in now.items() if not default and "VAR" not in kind]
         assert required == [], name
+
+
+def test_the_errors_are_where_the_manual_said():
+    assert (
+        import_module("dynkern.errors").UsageError
+        is dynkern.errors.UsageError
+        is dynkern.UsageError
+    )
 
 
 def test_the_options_that_were_released_without_names_remain(waves):

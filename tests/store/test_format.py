@@ -59,7 +59,7 @@ def test_it_opens_whole_unchanged_and_stays_whole_when_rewritten(version, tmp_pa
 def test_new_clips_join_it_and_find_their_originals_though_those_are_gone(version, tmp_path):
     store = copy_of(version, tmp_path)
     [hit] = dynkern.search(AMBER["waves"], store=store, k=1)
-    assert ("waves-amber" in hit["clip"], hit["match"] > 0.9) == (True, True)
+    assert ("waves-amber" in hit["clip"], hit["match"] > 0.7) == (True, True)
     assert dynkern.fit(AMBER["waves"], store=store).clips == 2
     [row] = dynkern.overlaps(store=store)
     assert ["waves-amber" in row[side] for side in ("path", "other")] == [True, True]

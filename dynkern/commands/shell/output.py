@@ -104,5 +104,6 @@ def _cells(columns: Sequence[str], rows: list[list[Any]]) -> Iterable[list[str]]
 
 def _text(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 1e7 else f"{value:.2e}"
+        plain = abs(value) < 1e7 and (abs(value) >= 0.01 or value == round(value, 3))
+        return f"{value:.3f}" if plain else f"{value:.2e}"
     return "" if value is None else printable(str(value))
