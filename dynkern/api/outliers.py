@@ -18,7 +18,6 @@ from dynkern.basics.wording import Option
 from dynkern.compute.resources import Resources
 from dynkern.io.tables import Table
 from dynkern.kernels.base import Kernel
-from dynkern.kernels.table import make_kernel
 from dynkern.learn.outliers import NORMAL_NEIGHBORS, neighbors_needed, score_against, score_among
 from dynkern.neighbors.lists import Neighbors
 from dynkern.neighbors.nearest import is_large, nearest, nearest_known, overlapping, overlaps_in
@@ -75,10 +74,8 @@ def outliers(
     return Table(["clip", "score", "nearest"], rows)
 
 
-def outlier_scores(clips: Clips, resources: Resources, D: np.ndarray | None) -> np.ndarray:
-    """The scores that `outliers` gives. `D` is the blend's distances, if they are at hand."""
-    if D is None:
-        return score_among(_among(clips, make_kernel("blend"), resources, exact=False).distance)
+def outlier_scores(clips: Clips, D: np.ndarray) -> np.ndarray:
+    """The scores that `outliers` gives, from distances that are at hand."""
     return score_among(nearest_known(D, neighbors_needed(len(D)), overlapping(clips)).distance)
 
 

@@ -16,7 +16,6 @@ from dynkern.api.outliers import outlier_scores
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.progress import log
-from dynkern.compute.resources import Resources
 from dynkern.io.labels import Labels, LabelSource
 from dynkern.io.outputs import output_path
 from dynkern.kernels.table import title
@@ -66,7 +65,7 @@ def explore(
     is_whole = len(clips) == len(clips.ledger.live[0])
     D = distances(clips, chosen, resources, keep=is_whole and chosen == kernel_in_use(clips))
     clusters = clustering.cluster(D) if D.any() else np.zeros(len(D), int)
-    entries = _entries(clips, D, clusters, everything.sources.of_clips[shown], resources, notices)
+    entries = _entries(clips, D, clusters, everything.sources.of_clips[shown], notices)
     if marks:
         entries = _with_labels(entries, D, marks, shown)
     groups = listed_duplicates(everything, resources, notices)
@@ -102,7 +101,6 @@ def _entries(
     D: np.ndarray,
     clusters: np.ndarray,
     files: np.ndarray,
-    resources: Resources,
     notices: list[str],
 ) -> list["PageClip"]:
     from dynkern.render.page import MAX_PREVIEWS
@@ -116,7 +114,7 @@ def _entries(
         log.warning(notices[-1])
     thumbnails = _pictures(clips, "thumbnail")
     previews = _pictures(clips, "preview") if len(clips) <= MAX_PREVIEWS else {}
-    scores = outlier_scores(clips, resources, D) if D.any() else np.zeros(len(D))
+    scores = outlier_scores(clips, D) if D.any() else np.zeros(len(D))
     return [
         PageClip(
             name=clips.names[clip],

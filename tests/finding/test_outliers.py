@@ -56,8 +56,7 @@ def test_windows_are_scored_without_those_that_overlap_them(films, against):
     scores = {row["clip"]: row["score"] for row in table}
     np.testing.assert_allclose([scores[name] for name in clips.names], expected, rtol=1e-4)
     if not against:
-        for known in (D, None):
-            np.testing.assert_allclose(outlier_scores(clips, resources, known), expected, rtol=1e-4)
+        np.testing.assert_allclose(outlier_scores(clips, D), expected, rtol=1e-4)
 
 
 def test_one_clip_and_identical_clips_are_explained(cli, twins, single):
