@@ -79,7 +79,7 @@ def classify(
     else:
         sides = None
         if is_large(len(clips), chosen, exact):
-            rough = sketches(clips)
+            rough = sketches(clips, chosen)
             sides = rough[unknown], rough[known]
         near = nearest(chosen, test, train, min(k, len(known)), resources, sides)
         found = classification.vote(near, names)

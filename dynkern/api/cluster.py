@@ -47,7 +47,7 @@ def cluster(
         if clusters is not None:
             raise UsageError("Choose ", Option("clusters"), " or ", Option("pick"), ", not both.")
     if large := is_large(len(clips), chosen, exact):
-        between = landmarks.in_vectors(rough := sketches(clips))
+        between = landmarks.in_vectors(rough := sketches(clips, chosen))
     else:
         between = landmarks.in_matrix(D := distances(clips, chosen, resources))
 

@@ -71,7 +71,7 @@ def embed(
     picture = Picture(None if is_csv else path, ax, title, figsize, dpi)
     marks = label_clips(clips, labels) if labels is not None else None
     if is_large(len(clips), chosen, exact):
-        near = graph(clips, chosen, GRAPH_NEIGHBORS, resources, rough := sketches(clips))
+        near = graph(clips, chosen, GRAPH_NEIGHBORS, resources, rough := sketches(clips, chosen))
         points = embedding.embed_large(near, rough.astype(np.float32), method, dim, neighbors)
     else:
         D = distances(clips, chosen, resources, keep=kernel is None)

@@ -19,7 +19,7 @@ from dynkern.kernels.base import Kernel
 from dynkern.models.table import mirror
 from dynkern.neighbors.nearest import is_large, nearest
 from dynkern.neighbors.shortlist import rerank
-from dynkern.neighbors.sketches import sketch, sketches
+from dynkern.neighbors.sketches import query_sketches, sketches
 from dynkern.store.clips import Clips
 
 SPARE = 4  # neighbours, since a copy swallows the windows that it lies across
@@ -57,7 +57,7 @@ class Finder:
         excluded = np.tile([query.own.start, query.own.stop], (len(models), 1))
         short = None
         if is_large(len(self.clips), self.kernel, self.exact):
-            short = sketch(models.load(["blend/gaussian"])["blend/gaussian"]), self._sketches
+            short = query_sketches(models, self.kernel), self._sketches
         near = nearest(
             self.kernel, models, self.clips.models, count, self.resources, short, excluded
         )
@@ -109,7 +109,7 @@ class Finder:
 
     @cached_property
     def _sketches(self) -> np.ndarray:
-        return sketches(self.clips)
+        return sketches(self.clips, self.kernel)
 
     def _crowding(self) -> int:
         """How many stored clips one hit may stand for, once those that overlap are dropped."""

@@ -80,7 +80,9 @@ def outlier_scores(clips: Clips, D: np.ndarray) -> np.ndarray:
 
 
 def _among(clips: Clips, kernel: Kernel, resources: Resources, exact: bool) -> Neighbors:
-    sides = (rough := sketches(clips), rough) if is_large(len(clips), kernel, exact) else None
+    sides = (
+        (rough := sketches(clips, kernel), rough) if is_large(len(clips), kernel, exact) else None
+    )
     count = neighbors_needed(len(clips))
     return nearest(kernel, clips.models, None, count, resources, sides, overlapping(clips))
 
@@ -88,6 +90,10 @@ def _among(clips: Clips, kernel: Kernel, resources: Resources, exact: bool) -> N
 def _against(
     clips: Clips, normal: Clips, kernel: Kernel, resources: Resources, exact: bool
 ) -> Neighbors:
-    sides = (sketches(clips), sketches(normal)) if is_large(len(normal), kernel, exact) else None
+    sides = (
+        (sketches(clips, kernel), sketches(normal, kernel))
+        if is_large(len(normal), kernel, exact)
+        else None
+    )
     shared = overlaps_in(clips, normal)
     return nearest(kernel, clips.models, normal.models, NORMAL_NEIGHBORS, resources, sides, shared)

@@ -4,12 +4,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from dynkern.basics.limits import MAX_DENSE_CLIPS
 from dynkern.compute import reducers
 from dynkern.compute.least import least
 from dynkern.compute.models import Models
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.blend import Blend
+from dynkern.kernels.series import Series
 from dynkern.neighbors.lists import Neighbors
 from dynkern.neighbors.shortlist import rerank, shortlist
 from dynkern.store.clips import Clips
@@ -20,8 +22,12 @@ GRAPH_NEIGHBORS = 15
 
 
 def is_large(count: int, kernel: Kernel, exact: bool) -> bool:
-    """Is a shortlist called for? The sketches stand for the blend alone."""
-    return count > LARGE and type(kernel) is Blend and not exact
+    """Is a shortlist called for? Only the default kernels have sketches.
+
+    A series' sketch lacks its levels, so it serves only where no matrix can.
+    """
+    sizes: dict[type, int] = {Blend: LARGE, Series: MAX_DENSE_CLIPS}
+    return count > sizes.get(type(kernel), count) and not exact
 
 
 def nearest(

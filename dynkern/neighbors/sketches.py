@@ -1,8 +1,11 @@
-"""Sketches: vectors in half precision, whose Euclidean distances stand in for the blend's."""
+"""Sketches: vectors in half precision, whose Euclidean distances stand in for a kernel's."""
 
 import numpy as np
 
 from dynkern.basics.arrays import spans
+from dynkern.compute.models import Models
+from dynkern.kernels.base import Kernel
+from dynkern.kernels.series import Series
 from dynkern.linalg.gaussians import unpack
 from dynkern.linalg.symmetric import root
 from dynkern.models.tangent import REFERENCE_VERSION, is_of_frames, tangents
@@ -11,9 +14,18 @@ from dynkern.store.clips import Clips
 _BATCH = 256
 
 
-def sketches(clips: Clips) -> np.ndarray:
+def sketches(clips: Clips, kernel: Kernel) -> np.ndarray:
     """Every clip's, (N, d). The store keeps them in its cache."""
+    if isinstance(kernel, Series):
+        return query_sketches(clips.models, kernel)
     return clips.models.condensed("blend/gaussian", sketch, f"sketches-{REFERENCE_VERSION}")
+
+
+def query_sketches(models: Models, kernel: Kernel) -> np.ndarray:
+    """The same, straight from the models."""
+    if isinstance(kernel, Series):
+        return models.load(["series/dynamics"])["series/dynamics"].astype(np.float16)
+    return sketch(models.load(["blend/gaussian"])["blend/gaussian"])
 
 
 def sketch(gaussians: np.ndarray) -> np.ndarray:

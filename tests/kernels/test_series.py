@@ -42,7 +42,7 @@ KINDS = {
     "pitch, in a quiet channel": lambda k, T, r: np.hstack(
         [tone(PITCHES[k], T, r), 100 * r.normal(size=(T, 5))]
     ),
-    "pitch, slow and long": lambda k, T, r: tone(PITCHES[k] / 12, 3000 + 10 * T, r),
+    "pitch, slow and long": lambda k, T, r: tone(PITCHES[k] / 10, 1200 + 2 * T, r),
     "which channel is quick": lambda k, T, r: np.hstack(
         [tone(0.05 + 0.1 * (channel == k), T, r) for channel in range(3)]
     ),
@@ -105,3 +105,16 @@ def test_a_long_scalar_series_is_stored_with_its_order_and_poles():
     assert clips.list_clips()[0]["order"] == 2
     np.testing.assert_allclose(np.sort(clips.model("y").poles), np.sort(poles), atol=0.01)
     assert len(dynkern.Collection.from_arrays({"y": y}, delays=False).model("y").A) == 1
+
+
+def test_past_the_size_of_a_matrix_questions_go_by_a_shortlist(monkeypatch):
+    random, kinds = np.random.default_rng(0), np.arange(150) % 3
+    arrays = [tone(0.05 * (1 + kind), random.integers(80, 160), random) for kind in kinds]
+    clips = dynkern.Collection.from_arrays(arrays, models=["series"])
+    exact = [row["clip"] for row in clips.search(arrays[0] + 0.5)]
+    monkeypatch.setattr("dynkern.neighbors.nearest.MAX_DENSE_CLIPS", 100)
+    monkeypatch.setattr("dynkern.api.matrices.MAX_DENSE_CLIPS", 100)
+    assert [row["clip"] for row in clips.search(arrays[0] + 0.5)] == exact
+    found = [row["cluster"] for row in clips.cluster(clusters=3)]
+    assert len(set(zip(found, kinds, strict=True))) == len(set(found)) == 3
+    assert len(clips.embed()) == len(clips.outliers()) == 150

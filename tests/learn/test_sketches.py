@@ -3,6 +3,7 @@ from scipy.linalg import sqrtm
 from scipy.spatial.distance import pdist, squareform
 
 import dynkern
+from dynkern.kernels.blend import Blend
 from dynkern.linalg.gaussians import border, pack
 from dynkern.neighbors.sketches import sketch, sketches
 from tests.support import KINDS, SIZE, wave
@@ -11,7 +12,10 @@ from tests.support import KINDS, SIZE, wave
 def test_sketches_of_frames_shortlist_the_blends_nearest():
     arrays = [wave(kind, seed, frames=12) for kind in KINDS for seed in range(4)]
     clips = dynkern.Collection.from_arrays(arrays, models="blend", size=SIZE, jobs=1)
-    exact, rough = clips.gram(distance=True).matrix, squareform(pdist(sketches(clips._clips)))
+    exact, rough = (
+        clips.gram(distance=True).matrix,
+        squareform(pdist(sketches(clips._clips, Blend()))),
+    )
     for nearest, shortlist in zip(exact.argsort()[:, 1], rough.argsort()[:, 1:4], strict=True):
         assert nearest in shortlist
 
