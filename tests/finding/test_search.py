@@ -138,7 +138,7 @@ def test_only_a_verified_copy_is_scaled_mirrored_or_matched():
 
 def test_copies_alone_in_order_of_time_and_saved_as_clips(tmp_path):
     piece = scene(7, 75)
-    film = np.concatenate([scene(8, 50), noisy(piece, level=0.02), scene(9, 50), piece])
+    film = np.concatenate([scene(8, 50), noisy(piece), scene(9, 50), piece])
     store = fitted(tmp_path, {"film": film, "other": scene(10, 100)})
     table = dynkern.search(
         piece, store=store, only_copies=True, sort="time", save=tmp_path / "hits"
