@@ -93,7 +93,7 @@ def one_query(store: DiskStore, memory: int) -> float:
 
 def scale(kind: str, sizes: list[int], memory: str, folder: Path) -> None:
     seeds = seed_store(folder / "seeds", models=["footage"])
-    print(f"{kind:>8}  CPU s      MB  pairs  planted found  one query, s")
+    print(f"{kind:>8}  CPU s      MB  pairs  planted found  one query, s  finding alone")
     for size in sizes:
         store, answer = DiskStore.at(folder / f"{size}.store"), folder / "answer.csv"
         count = size * 6 if kind == "hours" else size
@@ -103,19 +103,18 @@ def scale(kind: str, sizes: list[int], memory: str, folder: Path) -> None:
             rows = list(csv.DictReader(file))
         pairs = len({(row["path"], row["other"]) for row in rows})
         found = sum(row["mirrored"] == "True" for row in rows) / (count // 4)
-        query = one_query(store, parse_size(memory))
+        query = overlaps(answer, "made/2.mp4#t=0,30", "--store", store.path, "--memory", memory)
         print(
-            f"{size:8} {used.cpu:6.1f} {used.megabytes:7.0f} {pairs:6} {found:14.1%} {query:13.3f}",
+            f"{size:8} {used.cpu:6.1f} {used.megabytes:7.0f} {pairs:6} {found:14.1%} "
+            f"{query.cpu:13.2f} {one_query(store, parse_size(memory)):12.2f}",
             flush=True,
         )
 
 
 def videos(videos: Path, answer: Path | None, folder: Path) -> None:
-    fit = dynkern_cost("fit", videos, "--store", folder / "store")
-    used = overlaps(answer or folder / "answer.csv", "--store", folder / "store")
-    print(
-        f"fit {fit.cpu:.1f} s of CPU; overlaps {used.cpu:.1f} s, {used.cpu / fit.cpu:.2f} times that"
-    )
+    fit = dynkern_cost("fit", videos, "--store", folder / "store").cpu
+    used = overlaps(answer or folder / "answer.csv", "--store", folder / "store").cpu
+    print(f"CPU: fit {fit:.1f} s, overlaps {used:.1f} s, ratio {used / fit:.2f}")
 
 
 def main() -> None:

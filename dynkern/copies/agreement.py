@@ -40,11 +40,12 @@ def agreement(overlay: Overlay, steps: np.ndarray, trusted: np.ndarray) -> Agree
         B = _scaled(B, A[trusted], B[trusted])
         clear, own = np.ones(A.shape, bool), np.zeros(len(A), bool)
     a, b = (slope(X, 0) * clear for X in (A, B))
-    cosines, stirs = _compared(a, b, NOISE)
+    noise = max(NOISE, 3 * float(np.median(np.abs(a - b)[trusted][:8])))
+    cosines, stirs = _compared(a, b, noise)
     differs = own | (stirs & (cosines < UNLIKE)) | ~seen
     # Faint motion shows only over several steps. Cuts are left out, as they would drown it.
     quiet = ~differs[:, None, None]
-    slow_cosines, drifts = _compared(*(blurred(X * quiet, (0, 0, 0)) for X in (a, b)), NOISE / 3)
+    slow_cosines, drifts = _compared(*(blurred(X * quiet, (0, 0, 0)) for X in (a, b)), noise / 3)
     differs |= drifts & (slow_cosines < UNLIKE) & (cosines < ALIKE)
     moving = (stirs & (cosines > ALIKE)) | (drifts & (slow_cosines > ALIKE))
     return Agreement(A, B, clear, moving & ~differs, differs)

@@ -46,11 +46,15 @@ def as_stretch(run: Run, match: float) -> Stretch:
     speed = 1.0 if abs(overlay.speed - 1) * len(run) < 0.6 else overlay.speed
     middle = track.start + (run.first + run.stop) / 2 * track.step
     offset = other.start + sum(run.other_steps) / 2 * other.step - speed * middle
-    earliest = max(track.start, (other.start - offset) / speed)
-    latest = min(track.end, (other.end - offset) / speed)
-    start = earliest if run.first <= overlay.reach.start else track.start + run.first * track.step
-    end = latest if run.stop >= overlay.reach.stop else track.start + run.stop * track.step
-    start, end = max(start, earliest), min(end, latest)
+    offset = round(offset, 2) if speed == 1 else offset
+    start, end = max(track.start, (other.start - offset) / speed), min(track.end, (other.end - offset) / speed)
+    # A step beside a cut is blurred by what follows it, and so is only now counted in.
+    beside = np.array([run.first - 1, run.stop]).clip(0, len(track) - 1)
+    before, after = overlay.seen(beside).tolist()
+    if run.first > overlay.reach.start:
+        start = max(start, track.start + (run.first - before) * track.step)
+    if run.stop < overlay.reach.stop:
+        end = min(end, track.start + (run.stop + after) * track.step)
     return Stretch(
         start=float(start),
         end=float(end),

@@ -75,8 +75,8 @@ def own_spans(start: float, end: float, stretches: Iterable[Stretch]) -> list[tu
     """The times from `start` to `end` that none of these stretches covers, blur at cuts aside."""
     spans = []
     for first, last in [*sorted((s.start, s.end) for s in stretches), (end, end)]:
-        if first - start > SLACK:
-            spans.append((start, first))
+        if min(first, end) - start > SLACK:
+            spans.append((start, min(first, end)))
         start = max(start, last)
     return spans
 

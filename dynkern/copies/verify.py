@@ -16,8 +16,6 @@ from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
 
 LEAST_MATCH, SURE = 0.5, 0.75
-LEAST_OF_A_PIECE = 0.65  # among so many brief pieces, some are alike by chance
-LASTING = 80  # steps
 WEAK = 1.6  # the strength of a seed that look-alikes often reach
 OUTCLASSED = 0.15  # by which a second source of the same seconds may match less than the first
 SHORTEST = 12  # steps, unless one of the tracks is hardly longer
@@ -55,11 +53,12 @@ def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_F
             continue
         if ours[step] and theirs[place] and track is not other:
             continue
-        run, match = None, 0.0
-        if seeds["strength"][i] > WEAK or not is_other_take(track, other, step, place):
-            overlay = Overlay(track, other, place - step, 1.0, _framing(seeds[i], track, other))
-            run, match = _tried(overlay, step, idle)
-        if run and match >= (LEAST_MATCH if _is_ample(run) else LEAST_OF_A_PIECE):
+        if seeds["strength"][i] < WEAK and is_other_take(track, other, step, place):
+            waiting &= np.abs(steps - step) > AROUND
+            continue
+        overlay = Overlay(track, other, place - step, 1.0, _framing(seeds[i], track, other))
+        run, match = _tried(overlay, step, idle)
+        if run and match >= _least_match(run):
             found.append(_Found(run, match))
         else:
             failures[step // AROUND] += 1
@@ -85,8 +84,11 @@ def _tried(rough: Overlay, step: int, idle: bool) -> tuple[Run | None, float]:
     return run, 0.0 if itself or len(run) < shortest else run_match(run)
 
 
-def _is_ample(run: Run) -> bool:
-    return len(run) >= min(LASTING, 0.85 * len(run.overlay.track), 0.85 * len(run.overlay.other))
+def _least_match(run: Run) -> float:
+    """Among all the brief pieces of two tracks, some are alike by chance."""
+    if len(run) >= 0.85 * min(len(run.overlay.track), len(run.overlay.other)):
+        return LEAST_MATCH
+    return float(np.interp(len(run), [SHORTEST, 2 * SHORTEST, 5 * SHORTEST, 10 * SHORTEST], [0.9, 0.66, 0.66, LEAST_MATCH]))
 
 
 def _framing(seed: np.void, track: Track, other: Track) -> Framing:

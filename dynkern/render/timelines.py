@@ -64,8 +64,10 @@ def draw_timelines(
     if picture.explains:
         note = "A band joins the same footage. "
         note += "Orange is in one file only." if mark_own else "Grey is in no other file."
-        if len(drawn) < len(bands):
-            note += f" Drawn: {len(drawn):,} of the stretches, in {counted(len(shown), 'file')}."
+        if len(shown) < len(lines):
+            note += f" Only {len(shown)} files are drawn."
+        elif len(drawn) < len(bands):
+            note += " Bands that others imply are left out."
         title = f"{counted(len(lines), 'file')} with {len(bands):,} shared stretch" + "es" * (
             len(bands) != 1
         )
@@ -80,7 +82,7 @@ def _needed(bands: list[Band]) -> list[Band]:
     ]
     joined: dict[Timeline, list[Stretch]] = defaultdict(list)
     needed = []
-    for band in sorted(bands, key=lambda b: (b.other.start - b.other.end, -b.stretch.seconds)):
+    for band in sorted(bands, key=lambda b: (round(b.other.start - b.other.end), -round(b.stretch.seconds), -b.stretch.match)):
         new = own_spans(band.stretch.start, band.stretch.end, joined[band.line])
         if (
             band.line is band.other
