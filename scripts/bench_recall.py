@@ -36,7 +36,7 @@ def main() -> None:
         windows = {"split": "windows", "clip_frames": given.clip_frames, "stride": given.stride}
         dynkern.fit(given.folders, store=store, models=["blend"], **windows)
         clips, blend, resources = read_clips(store), make_kernel("blend"), Resources()
-        rough, shared = sketches(clips), overlapping(clips)
+        rough, shared = sketches(clips, blend), overlapping(clips)
         rows = np.sort(np.random.default_rng(0).permutation(len(clips))[: given.queries])
         exact = nearest(blend, clips.models[rows], clips.models, 10, resources, None, shared[rows])
         for cells.SCANNED in given.scanned or [cells.SCANNED]:
