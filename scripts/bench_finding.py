@@ -9,6 +9,7 @@ python scripts/bench_finding.py outliers NORMAL OTHER...  hides a dozen of each 
 
 import argparse
 import logging
+import shutil
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -58,7 +59,7 @@ def edited(paths: list[Path], work: Path, **settings: Any) -> None:
     for kind in sorted(set(folder.iterdir()) - {folder / "original"}):
         hits = dynkern.search(kind, store=sources, k=1)
         first = sum(Path(row["query"]).name == Path(row["clip"]).name for row in hits)
-        both = fitted([folder / "original", kind], work / f"with-{kind.name}", **settings)
+        both = fitted(kind, shutil.copytree(sources, work / f"with-{kind.name}"), **settings)
         members = Counter(
             (r["group"], Path(r["clip"]).name) for r in dynkern.duplicates(store=both)
         )

@@ -12,7 +12,7 @@ from dynkern.basics.text import counted, in_units, some
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.compute.resources import Resources
 from dynkern.copies.groups import Group, Member
-from dynkern.copies.settings import COPY_DISTANCE
+from dynkern.copies.settings import COPY_DISTANCE, PATIENCE, Search
 from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
 
@@ -64,7 +64,9 @@ def duplicates(
     archive = None if against is None else choices.read_against(clips, against)
     if move_to is not None:
         clips, folder = moves.prepare(clips, move_to)
-    groups = _groups(clips, archive, by == "file", 1 - max_distance, exact, resources)
+    groups = _groups(
+        clips, archive, by == "file", Search(resources.budget, 1 - max_distance, exact)
+    )
     _summarize(clips, groups, by, archive is not None)
     table = as_table(groups)
     if move_to is not None:
@@ -75,7 +77,7 @@ def duplicates(
 
 def duplicate_files(clips: Clips, resources: Resources) -> list[Group]:
     """The groups among the files of these clips, which may be any subset of a store's."""
-    return _groups(clips, None, True, 1 - COPY_DISTANCE, False, resources)
+    return _groups(clips, None, True, Search(resources.budget, patience=PATIENCE))
 
 
 def as_table(groups: list[Group]) -> Table:
@@ -83,15 +85,8 @@ def as_table(groups: list[Group]) -> Table:
     return Table(COLUMNS, [(n, *_row(member)) for n, group in numbered for member in group.members])
 
 
-def _groups(
-    clips: Clips,
-    archive: Clips | None,
-    by_file: bool,
-    least_match: float,
-    exact: bool,
-    resources: Resources,
-) -> list[Group]:
-    from dynkern.copies.candidates import Candidates, Search
+def _groups(clips: Clips, archive: Clips | None, by_file: bool, search: Search) -> list[Group]:
+    from dynkern.copies.candidates import Candidates
     from dynkern.copies.grouping import groups_against, groups_within
     from dynkern.copies.holdings import Holdings
 
@@ -99,7 +94,7 @@ def _groups(
     theirs = ours if archive is None else Holdings(archive, by_file)
     if archive is not None:
         ours.leave_out_shared(theirs)
-    candidates = Candidates(ours, theirs, Search(least_match, exact, resources.budget))
+    candidates = Candidates(ours, theirs, search)
     groups = groups_within(candidates) if archive is None else groups_against(candidates)
     for holdings in dict.fromkeys([ours, theirs]):
         _mention_disk(holdings, bool(groups))

@@ -2,21 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from dynkern.copies import align, find
 from dynkern.copies.holdings import Holdings
 from dynkern.copies.relate import Likeness, likeness
+from dynkern.copies.settings import Search
 from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track
-
-
-@dataclass(frozen=True)
-class Search:
-    least_match: float
-    exact: bool
-    memory: int  # bytes
 
 
 class Candidates:
@@ -60,12 +53,16 @@ class Candidates:
         """One of each set of identical files is searched, lest they crowd out the rest."""
         ours, theirs = (sorted(set(files.values())) for files in self._searched)
         tracks = self.theirs.tracks.subset(theirs)
-        options = {"memory": self.search.memory, "idle": True, "exact": self.search.exact}
+        memory, exact, patience = self.search.memory, self.search.exact, self.search.patience
         if self.ours is self.theirs:
             is_split = len(self.ours.clips) > len(self.ours.sources) and not self.ours.by_file
-            found = find.among(tracks, repeats=is_split, **options)
+            found = find.among(
+                tracks, repeats=is_split, patience=patience, memory=memory, idle=True, exact=exact
+            )
         else:
-            found = find.against(self.ours.tracks.subset(ours), tracks, **options)
+            found = find.against(
+                self.ours.tracks.subset(ours), tracks, memory=memory, idle=True, exact=exact
+            )
         for first, other, stretches in found:
             pair = Pair(ours[first], theirs[other], stretches)
             self._found[pair.first, pair.other] = stretches

@@ -14,6 +14,7 @@ from dynkern.models.quality import CELLS, CYCLES, Facts
 
 MIDDLE, FINE = 0.25, 0.7  # of the highest frequency that the smaller copy can hold
 UNSEEN = 0.1  # grey levels squared
+SAME_CONTRAST = 0.2
 SAME_MOMENT = 0.03  # seconds
 
 
@@ -42,8 +43,8 @@ def compare(first: Facts, other: Facts, stretches: list[Stretch]) -> Detail | No
     sides = (other.height, other.width) if stretches[0].turn % 180 else (other.width, other.height)
     highest = np.minimum((first.width, first.height), sides) / (2 * CELLS)
     A, B = (_energies(np.concatenate(spectra)) for spectra in (ours, theirs))
-    contrast = np.median((_coarse(B) + 1) / (_coarse(A) + 1))
-    B /= contrast
+    contrasts = np.log((_coarse(B) + 1) / (_coarse(A) + 1))
+    B /= np.exp(np.median(contrasts))
     middle, fine = (
         _ratios(*(_from(E, share * highest) for E in (A, B))) for share in (MIDDLE, FINE)
     )
@@ -51,7 +52,8 @@ def compare(first: Facts, other: Facts, stretches: list[Stretch]) -> Detail | No
     by_moment = np.median(middle, axis=1)
     apart = np.median(np.concatenate(gaps)) > SAME_MOMENT
     doubt = 0.03 + 2.5 * by_moment.std(ddof=1) / np.sqrt(len(by_moment)) if apart else 0
-    doubt += max(abs(np.log(contrast)) - 0.15, 0)
+    # A curve, or clipping, changes the contrast of some cells more than that of others.
+    doubt += max(np.quantile(np.abs(np.median(contrasts, axis=0)), 0.8) - SAME_CONTRAST, 0)
     noise = np.log(floors[0] / floors[1])
     return Detail(*(float(np.median(values)) for values in (middle, fine, noise, doubt)))
 

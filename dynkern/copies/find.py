@@ -1,5 +1,6 @@
 """The stretches that many tracks share: the index proposes them, and the frames verify them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
@@ -29,11 +30,13 @@ def among(
     idle: bool = False,
     repeats: bool = False,
     exact: bool = False,
+    patience: int | None = None,
 ) -> Iterator[Pair]:
     """Each pair of tracks that share footage, once, with the lower number first.
 
     With `idle`, footage in which nothing moves counts too. With `repeats`, a track is also paired
     with itself. With `exact`, every code is compared with every other, which is quadratic.
+    Once `patience` of a track's partners are refused, its weaker ones are not tried for its sake.
     """
 
     def wanted(matches: np.ndarray) -> np.ndarray:
@@ -48,7 +51,7 @@ def among(
     same = seeds["first"] == seeds["other"]
     later = np.where(same, seeds["step"] > seeds["other_step"], seeds["first"] > seeds["other"])
     seeds[later] = swapped(seeds[later])
-    return _pairs(seeds, tracks, tracks, idle)
+    return _pairs(seeds, tracks, tracks, idle, patience)
 
 
 def against(
@@ -93,19 +96,43 @@ def _codes(track: Track, idle: bool, doubtful: int, both_ways: bool) -> Iterator
 
 
 def _pairs(
-    seeds: np.ndarray, firsts: Sequence[Track], others: Sequence[Track], idle: bool
+    seeds: np.ndarray,
+    firsts: Sequence[Track],
+    others: Sequence[Track],
+    idle: bool,
+    patience: int | None = None,
 ) -> Iterator[Pair]:
-    groups = list(_groups(seeds))
+    groups, refusals = list(_groups(seeds)), Counter[int]()
+    if patience:  # the takes of one camera all resemble each other a little
+        groups.sort(key=lambda group: (group["first"][0], -_promise(group)))
+    favoured = _favoured(groups, patience) if patience else set()
     held, track = -1, None
     with progress("Verifying", len(groups)) as advance:
         for group in groups:
             first, other = int(group["first"][0]), int(group["other"][0])
+            advance(1)
+            if patience and refusals[first] >= patience and (first, other) not in favoured:
+                continue
             if track is None or first != held:
                 held, track = first, firsts[first]
             second = track if firsts is others and first == other else others[other]
             if stretches := verified(track, second, group, idle):
                 yield Pair(first, other, stretches)
-            advance(1)
+            else:
+                refusals[first] += 1
+
+
+def _promise(seeds: np.ndarray) -> float:
+    """The strength of a pair's best seed. Any that moves is worth more than one that only looks."""
+    return float((seeds["strength"] * np.where(seeds["view"] == LOOK, 0.01, 1)).max())
+
+
+def _favoured(groups: list[np.ndarray], count: int) -> set[tuple[int, int]]:
+    """The pairs that are among the `count` most promising of their `other`."""
+    firsts = defaultdict(list)
+    for group in sorted(groups, key=_promise, reverse=True):
+        firsts[int(group["other"][0])].append(int(group["first"][0]))
+    return {(first, other) for other, some in firsts.items() for first in some[:count]}
 
 
 def _groups(seeds: np.ndarray) -> Iterable[np.ndarray]:

@@ -50,14 +50,19 @@ def _shortfall(pair: Likeness) -> tuple[object, ...]:
 
 def _group(candidates: Candidates, seed: int, free: set[int]) -> tuple[int, Circle]:
     head, circle = seed, _circle(candidates, seed, [seed], free)
-    longest = candidates.ours.copy(seed).seconds
-    for item in sorted(circle):
-        if circle[item].first.seconds >= LEAST_LENGTH * longest:
-            pair = circle[item] if head == seed else candidates.likeness(item, head)
-            if _belongs(candidates, pair) and _beats(candidates, pair, item, head):
-                head = item
-    if head != seed:
-        circle = _circle(candidates, head, [seed, *circle], free)
+    shortest, tried = LEAST_LENGTH * candidates.ours.copy(seed).seconds, {seed}
+    # A new best has copies that the last did not, and one of those may be better still.
+    while rivals := [
+        i for i in sorted(circle.keys() - tried) if circle[i].first.seconds >= shortest
+    ]:
+        tried.update(rivals)
+        winner = head
+        for item in rivals:
+            pair = circle[item] if winner == head else candidates.likeness(item, winner)
+            if _belongs(candidates, pair) and _beats(candidates, pair, item, winner):
+                winner = item
+        if winner != head:
+            head, circle = winner, _circle(candidates, winner, [head, *circle], free)
     # Identical files that the best cannot replace are of more use in a group of their own.
     twins = {
         item for item, pair in circle.items() if pair.first.whole and _has_twin(candidates, item)
