@@ -16,7 +16,7 @@ import numpy as np
 from _measure import cost, dynkern_cost
 from sklearn.metrics import roc_auc_score
 
-from dynkern.api.events import events
+from dynkern import events
 from dynkern.video.decoding import Decoding
 from dynkern.video.frames import fitted, resized
 from dynkern.video.source import Source

@@ -78,6 +78,8 @@ def events(
     picture = output_path(output, (*PICTURE_SUFFIXES, ".html"), *inputs) if output else None
     scores_file = output_path(scores, (".csv",), *inputs) if scores else None
     folder = _folder_for_clips(save) if save else None
+    if folder:
+        files = [file for file in files if not _is_saved_clip(file.source, folder)] or files
     with at_most(jobs):
         timelines = score_files(files, area, fps, resources.workers, timeout, skipped)
         found = [(line, event) for line in timelines for event in line.events(sensitivity)]
@@ -121,6 +123,12 @@ def _folder_for_clips(save: PathLike) -> Path:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise DynkernError(f"Clips cannot be saved in {save}. Name a folder that can be written.")
     return folder
+
+
+def _is_saved_clip(source: Source, folder: Path) -> bool:
+    """Is it from an earlier run? Read as footage, it would make its own event usual."""
+    path = Path(source.path)
+    return path.parent == folder.resolve() and path.match("*_*.[0-9]-*.[0-9]*.mp4")
 
 
 def _score_rows(timelines: list["Timeline"]) -> Iterable[tuple[str, float, float, float]]:

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import dynkern
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Message, Option
 from dynkern.commands.shell import options
@@ -38,9 +39,7 @@ def events(paths: tuple[str, ...], form: str | None = None, **given: Any) -> Non
     that moves unlike the rest: in speed, size, texture or direction. `-` reads a list of files
     from stdin. No store is used.
     """
-    from dynkern.api import events as api
-
-    found = api.events(options.with_stdin(paths), **given)
+    found = dynkern.events(options.with_stdin(paths), **given)
     if not found:
         log.warning(Message("No events. A higher ", Option("sensitivity"), " finds fainter ones."))
     show(found, form)

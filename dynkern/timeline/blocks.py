@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dynkern.basics.errors import DynkernError
 from dynkern.compute.watchdog import Beat
 from dynkern.timeline.cells import moving_cells, working_size
 from dynkern.timeline.motion import motions
@@ -37,9 +38,17 @@ class Piece:
 class Block:
     """Consecutive steps of one view."""
 
-    file: int
     steps: range
     path: Path
+
+    def save(self, cells: np.ndarray, outline: Outline) -> None:
+        try:
+            np.savez(self.path, cells=cells, edges=outline.edges, distinct=outline.distinct)
+        except OSError as error:
+            raise DynkernError(
+                f"Working files cannot be written in {self.path.parent}: {error.strerror}. "
+                "Make room there, or set TMPDIR to another folder."
+            ) from error
 
     def cells(self) -> np.ndarray:
         with np.load(self.path) as saved:
@@ -91,6 +100,6 @@ def _save_blocks(window: Window, changes: set[int], piece: Piece) -> Iterator[Bl
         cells = [moving_cells(pairs, own, piece.file, step) for step, own in frames.items()]
         first, last = min(frames), max(frames)
         outline = Outline.of(window.frames[frames[first].start : frames[last].stop])
-        path = piece.folder / f"{piece.file}-{first}.npz"
-        np.savez(path, cells=np.concatenate(cells), edges=outline.edges, distinct=outline.distinct)
-        yield Block(piece.file, range(first, last + 1), path)
+        block = Block(range(first, last + 1), piece.folder / f"{piece.file}-{first}.npz")
+        block.save(np.concatenate(cells), outline)
+        yield block

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dynkern.basics.errors import InputError, UsageError
 from dynkern.basics.progress import log, progress
+from dynkern.basics.text import some
 from dynkern.compute.pool import Run
 from dynkern.compute.watchdog import Beat
 from dynkern.fitting.outcomes import guarded, outcomes
@@ -21,6 +22,7 @@ from dynkern.video.stills import Probe, probe
 
 PIECES = 32  # that the footage is cut into, whatever the number of cores, within these limits:
 SHORTEST_PIECE, LONGEST_PIECE = 3, 12  # windows; each piece costs a seek and two margins
+SLOWEST = 4  # frames a second
 MOST_PIECES = 1000  # of one file, since a damaged header may claim years
 
 
@@ -65,14 +67,12 @@ class Reader:
             seconds[file.size] += math.ceil(file.probe.seconds + 1) * file.normal
         size = max(seconds, key=seconds.__getitem__, default=(0, 0))
         alike = [file for file in files if file.size == size]
+        longest = max(alike, key=lambda file: file.probe.seconds, default=None)
         for file in files:
-            if file.size != size:
-                model = max(alike, key=lambda other: other.probe.seconds).source.name
-                self.skip(
-                    file,
-                    "has frames of {}x{}, but {} has {}x{}. ".format(*file.size, model, *size)
-                    + "Give the recordings of one camera, at one size.",
-                )
+            if longest and file.size != size:
+                facts = *file.size, longest.source.name, *size
+                cause = "has frames of {}x{}, but {} has {}x{}.".format(*facts)
+                self.skip(file, f"{cause} Give the recordings of one camera, at one size.")
         return alike
 
     def read(self, files: Sequence[Footage], region: Region, folder: Path) -> list[Footage]:
@@ -94,6 +94,11 @@ class Reader:
                 self.skip(file, "is a single picture, and motion takes two frames. Leave it out.")
             elif file.damaged:
                 log.warning(f"{file.source.name}: is damaged; some frames were passed over.")
+        if slow := [file.source.name for file in files if file.last and file.probe.rate < SLOWEST]:
+            log.warning(
+                f"With under {SLOWEST} frames a second, as in {some(slow)}, only slow things can "
+                "be followed. Expect false events, or record at a higher rate."
+            )
         return [file for file in files if file.last]
 
     def skip(self, file: Footage, reason: str) -> None:

@@ -45,7 +45,7 @@ def score_files(
         files = _usable([file for file in files if file.source.name not in skipped])
         timelines = {file: Timeline(file, region) for file in files if file.scored}
         for scene in scenes:
-            scene.takes = [take for take in scene.takes if take.footage in files]
+            scene.takes = [take for take in scene.takes if take.footage.source.name not in skipped]
             _score(scene, scene is scenes[0], timelines, workers)
     return list(timelines.values())
 
@@ -67,13 +67,14 @@ def _strangers(files: Sequence[Footage], scenes: list[Scene]) -> list[Footage]:
     own, *others = scenes
     at_home = {take.footage for take in own.takes}
     away = {take.footage for scene in others if scene.distinct for take in scene.takes}
+    placed = at_home | away
     for file in files:
-        if file not in at_home | away:
+        if file.blocks and file not in placed:
             log.warning(
                 f"{file.source.name}: does not look like {own.takes[0].footage.source.name}, so "
                 "it is judged apart. If it is from another camera, leave it out."
             )
-    return [file for file in files if file in away - at_home]
+    return [file for file in files if file in away and file not in at_home]
 
 
 def _score(scene: Scene, is_own: bool, timelines: dict[Footage, Timeline], workers: int) -> None:

@@ -12,6 +12,7 @@ from dynkern.video.region import Region
 LEVEL = 1.05  # the score above which a step counts towards an event
 EVIDENCE = 1.3  # what makes an event: the score's excess over that level, times seconds
 PAUSE = 1.5  # seconds; events this close together are one
+STRAYS = 0.1  # the share of an event's steps that may reach past each side of its box
 NEW_VIEW = Spot(3.0, 0, 0, 1, 1)
 
 
@@ -19,7 +20,7 @@ class Event(NamedTuple):
     start: float  # seconds
     end: float
     score: float  # the highest
-    box: Region  # holds the odd spot from start to end
+    box: Region  # around the whole path of the odd spot
     peak: float  # seconds: the middle of the step with the highest score
     kind: str  # "view" if the camera's view changes, or else "motion"
 
@@ -50,11 +51,12 @@ class Timeline:
         return first * STEP, min(stop * STEP, self.seconds)
 
     def box(self, steps: np.ndarray | list[int]) -> Region:
-        """Around the spots of these steps, in the source's pixels."""
+        """Around the spots of these steps, but for a few strays, in the source's pixels."""
         x, y, width, height = self.region
         corners = np.rint(self.spots[steps, 1:] * (width, height, width, height)).astype(int)
-        (left, top), (right, bottom) = corners[:, :2].min(axis=0), corners[:, 2:].max(axis=0)
-        return Region(x + int(left), y + int(top), int(right - left), int(bottom - top))
+        left, top = np.quantile(corners[:, :2], STRAYS, axis=0, method="lower").tolist()
+        right, bottom = np.quantile(corners[:, 2:], 1 - STRAYS, axis=0, method="higher").tolist()
+        return Region(x + left, y + top, right - left, bottom - top)
 
     def events(self, sensitivity: float) -> list[Event]:
         """Runs of steps that are very odd, or a little odd for long."""
@@ -76,12 +78,12 @@ class Timeline:
         peak = int(steps[self.scores[steps].argmax()])
         start, end = self.span(int(steps[0]), int(steps[-1]) + 1)
         score = round(float(self.scores[peak]), 3)
-        clear = steps[self.scores[steps] >= np.median(self.scores[steps]) * 0.8]
-        kind = "view" if self.new_view[steps].any() else "motion"
-        return Event(
-            start, end, score, self.box(clear), round(sum(self.span(peak, peak + 1)) / 2, 3), kind
-        )
+        middle = round(sum(self.span(peak, peak + 1)) / 2, 3)
+        if self.new_view[steps].any():
+            return Event(start, end, score, self.region, middle, "view")
+        return Event(start, end, score, self.box(steps), middle, "motion")
 
 
 def level(sensitivity: float) -> float:
+    """It falls slowly, since ordinary scores lie just under it."""
     return LEVEL / sensitivity**0.25

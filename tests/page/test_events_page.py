@@ -2,7 +2,7 @@
 
 import pytest
 
-from dynkern.api.events import events
+from dynkern import events
 from tests.timeline.street import RATE, cross, grey, street, wrong_way
 
 HOSTILE = '</script><img src=x onerror=alert(1)> $title "' + "很长的名字" * 12
@@ -13,7 +13,7 @@ PHONE = {"width": 360, "height": 640}
 def written(tmp_path_factory):
     """The page and its rows: a car going the wrong way, and then one that is far odder."""
     speeding = street(15, clear=(0, 8))
-    cross(speeding, 5, -5)
+    cross(speeding, 5, 5)
     path = tmp_path_factory.mktemp("events") / "events.html"
     videos = {HOSTILE: grey(wrong_way()), "quiet": grey(street(10)), "gate": grey(speeding)}
     return path, events(videos, fps=RATE, output=path)

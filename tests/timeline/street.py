@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from dynkern.api.events import events
+from dynkern import events
 
 WIDTH, HEIGHT, RATE = 96, 60, 10
 LANE = 30  # pixels from the top

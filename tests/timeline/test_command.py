@@ -10,8 +10,7 @@ import cv2
 import numpy as np
 import pytest
 
-from dynkern import InputError, UsageError
-from dynkern.api.events import events
+from dynkern import InputError, UsageError, events
 from dynkern.timeline import footage
 from dynkern.video.writing import write_video
 from tests.timeline.street import RATE, empty, found_in, grey, street, wrong_way
@@ -69,6 +68,12 @@ def test_files_that_do_not_belong_are_named_and_skipped(camera, cli):
     assert result.err.count("Skipped") == 5
 
 
+def test_clips_saved_beside_the_footage_are_not_read_by_the_next_run(camera):
+    [first], [second] = (events(".", save="saved", jobs=1) for _ in range(2))
+    assert first | {"saved": ""} == second | {"saved": ""}
+    assert len(list(Path("saved").iterdir())) == 2
+
+
 def test_it_runs_inside_a_daemonic_process(camera, monkeypatch):
     monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
     assert [row["path"] for row in events("street.mp4")] == ["street.mp4"]
@@ -85,6 +90,11 @@ def test_short_footage_gives_no_events_and_a_notice(seconds, caplog, tmp_path):
     assert found_in(street(seconds), output=tmp_path / "events.svg") == []
     assert "Give a minute or more" in caplog.text
     assert "0 events in 1 file" in (tmp_path / "events.svg").read_text()
+
+
+def test_a_low_frame_rate_gets_a_notice(caplog):
+    assert events({"trail": grey(empty(2))}, fps=1) == []
+    assert "under 4 frames a second, as in trail" in caplog.text
 
 
 @pytest.mark.parametrize(

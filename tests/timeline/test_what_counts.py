@@ -44,9 +44,10 @@ def test_an_unlike_car_is_the_one_event(speed, thing):
 
 
 def test_each_of_a_few_visits_to_an_empty_scene_is_an_event():
-    frames = empty(60)
-    cross(frames, 30, 2.5)
-    assert [round(row["start"], -1) for row in found_in(frames)] == [30]
+    frames = empty(400)
+    for at in (30, 170, 300):
+        cross(frames, at, 3, texture(at, 12, 8))
+    assert [round(row["start"], -1) for row in found_in(frames)] == [30, 170, 300]
     assert found_in(empty(20)) == []
 
 

@@ -48,7 +48,7 @@ def draw_events(
             va="center",
             transform=axes.transAxes,
         )
-    note = f"The score of every half second. An event stays well or long above {level:.2g}, dashed."
+    note = f"The score of each half second. An event is far or long above {level:.3g}, dashed."
     if len(drawn) < len(lines) or len(stills) < len(found):
         note += (
             f" Shown: the oddest {counted(len(drawn), 'file')} and {counted(len(stills), 'event')}."
@@ -118,7 +118,7 @@ def _draw_still(axes: Axes, one: Shown, picture: np.ndarray, name: str) -> None:
     event = one.event
     what = "the view changes" if event.kind == "view" else f"score {event.score:.2f}"
     facts = f"{clock(event.start)} to {clock(np.ceil(event.end))}, {what}"
-    for text, drop, colour in [(f"{one.number}  {name}", 0.16, INK), (facts, 0.31, MUTED)]:
+    for text, drop, colour in [(f"{one.number}. {name}", 0.16, INK), (facts, 0.31, MUTED)]:
         y = -drop * axes.figure.dpi / axes.bbox.height
         write(axes, 0, y, text, size=7.5, color=colour, transform=axes.transAxes)
 

@@ -7,8 +7,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from dynkern.basics.text import counted, printable
+from dynkern.basics.text import counted
 from dynkern.render.events.stills import Shown, peaks, strongest
+from dynkern.render.lettering import short_names
 from dynkern.render.standalone import Assets, image_url, write_html
 from dynkern.timeline.timelines import Timeline
 from dynkern.timeline.windows import STEP
@@ -32,7 +33,7 @@ def write_events_page(
         "level": round(level, 2),
         "previewFrames": PREVIEW_FRAMES,
         "previewSeconds": PREVIEW_FRAMES * PREVIEW_STEP,
-        "files": [_file(line) for line in lines],
+        "files": list(map(_file, lines, short_names([line.source.name for line in lines], 300))),
         "events": [
             {"number": one.number, "file": file_of[one.line], **one.event._asdict()}
             | (_pictures(one) if one.number in pictured else {})
@@ -44,10 +45,10 @@ def write_events_page(
     )
 
 
-def _file(line: Timeline) -> dict[str, Any]:
+def _file(line: Timeline, name: str) -> dict[str, Any]:
     scores, stride = peaks(line.scores, 1000)
     return {
-        "name": printable(line.source.name),
+        "name": name,
         "seconds": line.seconds,
         "scores": scores.astype(float).round(2).tolist(),
         "scoreSeconds": stride * STEP,

@@ -110,7 +110,7 @@ function summary() {
   return [
     `${formatTime(seconds)} of footage.`,
     data.events.length ? "" : "Nothing moves unlike the rest.",
-    `An event stays well or long above the dashed line, a score of ${data.level}.`,
+    `An event is far or long above the dashed line, a score of ${data.level}.`,
     pictured < data.events.length ? `The ${pictured} highest scores have previews.` : "",
   ].join(" ");
 }
