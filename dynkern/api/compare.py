@@ -66,7 +66,9 @@ def compare(
         from dynkern.render.timelines import Band, Timeline, draw_timelines
 
         lines = [Timeline(a.name, ours.start, ours.end), Timeline(b.name, theirs.start, theirs.end)]
-        draw_timelines(picture, lines, [Band(*lines, s) for s in stretches], mark_own=True)
+        draw_timelines(
+            picture, lines, [Band(lines[0], lines[1], s) for s in stretches], mark_own=True
+        )
     return Table(COLUMNS, _rows(a.name, b.name, ours, theirs, stretches))
 
 

@@ -44,8 +44,8 @@ def agreement(overlay: Overlay, steps: np.ndarray, trusted: np.ndarray) -> Agree
     cosines, stirs = _compared(a, b, noise)
     differs = own | (stirs & (cosines < UNLIKE)) | ~seen
     # Faint motion shows only over several steps. Cuts are left out, as they would drown it.
-    quiet = ~differs[:, None, None]
-    slow_cosines, drifts = _compared(*(blurred(X * quiet, (0, 0, 0)) for X in (a, b)), noise / 3)
+    a, b = (blurred(X * ~differs[:, None, None], (0, 0, 0)) for X in (a, b))
+    slow_cosines, drifts = _compared(a, b, noise / 3)
     differs |= drifts & (slow_cosines < UNLIKE) & (cosines < ALIKE)
     moving = (stirs & (cosines > ALIKE)) | (drifts & (slow_cosines > ALIKE))
     return Agreement(A, B, clear, moving & ~differs, differs)
@@ -53,9 +53,9 @@ def agreement(overlay: Overlay, steps: np.ndarray, trusted: np.ndarray) -> Agree
 
 def change_cosines(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """For each step, how alike the two changes around it are, quick or slow."""
-    changes = slope(A, 0), slope(B, 0)
-    slow = (blurred(X, (0, 0)) for X in changes)
-    return np.maximum(_compared(*changes, NOISE)[0], _compared(*slow, NOISE)[0])
+    a, b = slope(A, 0), slope(B, 0)
+    slow, _ = _compared(blurred(a, (0, 0)), blurred(b, (0, 0)), NOISE)
+    return np.maximum(_compared(a, b, NOISE)[0], slow)
 
 
 def _compared(a: np.ndarray, b: np.ndarray, noise: float) -> tuple[np.ndarray, np.ndarray]:

@@ -99,8 +99,9 @@ def _drift(run: Run, way: int) -> float:
 
 def _plainness(part: Agreement) -> float:
     """From 0 to 1, as the share of the picture that is flat goes from a third to two thirds."""
-    slopes = np.hypot(*np.gradient(part.ours[len(part.ours) // 2]))
-    return float(np.clip(3 * (slopes < 0.75).mean() - 1, 0, 1))
+    pictures = (X[len(X) // 2] for X in (part.ours, part.theirs))
+    flat = min((np.hypot(*np.gradient(picture)) < 0.75).mean() for picture in pictures)
+    return float(np.clip(3 * flat - 1, 0, 1))
 
 
 def _motion(X: np.ndarray, clear: np.ndarray, pictures: bool) -> np.ndarray:

@@ -7,15 +7,17 @@ import numpy as np
 
 from dynkern.copies.codes import LOOK, view_box
 from dynkern.copies.evidence import run_match
-from dynkern.copies.follow import AROUND, followed, is_other_take, polished, timed
+from dynkern.copies.follow import followed, polished
 from dynkern.copies.framing import ORIENTATIONS, Framing, inverse
 from dynkern.copies.overlay import Overlay
 from dynkern.copies.run import Run, as_stretch
+from dynkern.copies.screen import AROUND, is_other_take, timed
 from dynkern.copies.still import look_same, still_stretches
 from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
 
 LEAST_MATCH, SURE = 0.5, 0.75
+LEAST_OF_A_PIECE = {12: 0.9, 24: 0.66, 60: 0.66, 120: LEAST_MATCH}  # by its steps
 WEAK = 1.6  # the strength of a seed that look-alikes often reach
 OUTCLASSED = 0.15  # by which a second source of the same seconds may match less than the first
 SHORTEST = 12  # steps, unless one of the tracks is hardly longer
@@ -88,7 +90,7 @@ def _least_match(run: Run) -> float:
     """Among all the brief pieces of two tracks, some are alike by chance."""
     if len(run) >= 0.85 * min(len(run.overlay.track), len(run.overlay.other)):
         return LEAST_MATCH
-    return float(np.interp(len(run), [SHORTEST, 2 * SHORTEST, 5 * SHORTEST, 10 * SHORTEST], [0.9, 0.66, 0.66, LEAST_MATCH]))
+    return float(np.interp(len(run), list(LEAST_OF_A_PIECE), list(LEAST_OF_A_PIECE.values())))
 
 
 def _framing(seed: np.void, track: Track, other: Track) -> Framing:
@@ -109,7 +111,8 @@ def _unrivalled(found: list[_Found]) -> list[_Found]:
         return found
     overlay, kept = found[0].run.overlay, []
     ours, theirs = np.zeros(len(overlay.track)), np.zeros(len(overlay.other))  # the best match
-    for run, match in sorted(found, key=lambda one: -len(one.run.moving) * one.match**4):
+    for whole, match in sorted(found, key=lambda one: -len(one.run.moving) * one.match**4):
+        run = _remainder(whole, ours > 0, theirs > 0) if match > SURE else whole
         here, there = ours[run.first : run.stop], theirs[_other_slice(run)]
         explained = min((side > 0).mean() for side in (here, there)) > 0.5
         outclassed = max((side > match + OUTCLASSED).mean() for side in (here, there)) > 0.5
@@ -118,3 +121,10 @@ def _unrivalled(found: list[_Found]) -> list[_Found]:
             for side in here, there:
                 np.maximum(side, match, out=side)
     return kept
+
+
+def _remainder(run: Run, ours: np.ndarray, theirs: np.ndarray) -> Run:
+    """Without the ends that others cover in both tracks, as after a few dropped frames."""
+    steps = np.arange(run.first, run.stop)
+    free = steps[~(ours[steps] & theirs[run.overlay.nearest(steps)])]
+    return run.cut(free[0], free[-1] + 1) if len(free) >= SHORTEST else run

@@ -82,7 +82,14 @@ def _needed(bands: list[Band]) -> list[Band]:
     ]
     joined: dict[Timeline, list[Stretch]] = defaultdict(list)
     needed = []
-    for band in sorted(bands, key=lambda b: (round(b.other.start - b.other.end), -round(b.stretch.seconds), -b.stretch.match)):
+    for band in sorted(
+        bands,
+        key=lambda b: (
+            round(b.other.start - b.other.end),
+            -round(b.stretch.seconds),
+            -b.stretch.match,
+        ),
+    ):
         new = own_spans(band.stretch.start, band.stretch.end, joined[band.line])
         if (
             band.line is band.other

@@ -64,6 +64,11 @@ def test_a_recut_gives_each_piece_with_tight_ends():
     )
 
 
+def test_dropped_frames_leave_neither_a_hole_nor_an_overlap():
+    found = times(shared(track(film(1, 6), film(1, 3.7, start=6.3)), ORIGINAL))
+    assert_allclose(found, [[0, 6, 0, 6], [6, 9.7, 6.3, 10]], atol=TIGHT)
+
+
 def test_two_seconds_of_another_take_break_the_stretch():
     version = track(film(1, 4), film(2, 2, ground=1), film(1, 4, start=6))
     assert_allclose(times(shared(version, ORIGINAL)), [[0, 4, 0, 4], [6, 10, 6, 10]], atol=TIGHT)
