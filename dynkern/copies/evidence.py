@@ -80,7 +80,7 @@ def _severity(run: Run, plainness: float) -> float:
 
 
 def _drift(run: Run, way: int) -> float:
-    """From 0, if at this end a track ends or the two part at once, to 1, if they part by degrees."""
+    """From 0, if at this end a track ends or the two part at once, to 1, if by degrees."""
     overlay = run.overlay
     beyond = (
         overlay.within(run.stop + 1, run.stop + 7)
