@@ -20,7 +20,7 @@ ORDER = 16
 # Products are summed in float32, which resolves no smaller ratio between two variances.
 RESOLUTION = 1e-5
 SAMPLED_PATCHES, SAMPLED_FRAMES = 24, 12
-BLOCK_VOXELS = 24_000  # cut into patches at a time, which then stay in the processor's cache
+BLOCK_VOXELS = 48_000  # cut into patches at a time, which then stay in the processor's cache
 
 
 class Patches(ClipModel):

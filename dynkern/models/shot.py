@@ -15,7 +15,7 @@ USUAL_RATE = 25
 USUAL_CONTRAST = 0.1
 IDLE_CHANGE = 3e-4  # a frame with less mean change than this is idle, and counts for less
 FULL_FRAMES = 60  # neighbouring frames say much the same, so past this many, up to half are skipped
-BLOCK_VOXELS = 24_000  # worked on at a time, so that temporary arrays stay in the processor's cache
+BLOCK_VOXELS = 48_000  # worked on at a time, so that temporary arrays stay in the processor's cache
 
 
 class Shot(NamedTuple):
