@@ -17,7 +17,7 @@ SETTLING = 4  # steps after which a view that has not come back has changed
 
 OUTLINE_SIZE = (60, 44)
 REACH = 8  # pixels of an outline by which a knock may have shifted it
-SAME_SCENE, SAME_VIEW = 0.55, 0.8  # correlations of outlines
+SAME_SCENE, SAME_VIEW = 0.38, 0.75  # correlations of outlines
 
 
 def view_changes(window: Window) -> set[int]:
@@ -46,7 +46,7 @@ def view_changes(window: Window) -> set[int]:
 
 def _tiles(picture: np.ndarray) -> np.ndarray:
     """The fine detail of each tile, as a row."""
-    detail = _detail(picture, 2)
+    detail = picture - _blurred(picture, 2)
     rows, columns = detail.shape[0] // TILE, detail.shape[1] // TILE
     tiles = detail[: rows * TILE, : columns * TILE].reshape(rows, TILE, columns, TILE)
     return tiles.swapaxes(1, 2).reshape(-1, TILE**2)
@@ -63,9 +63,8 @@ def _lasting(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
     return (tiles.std(axis=1) > PLAIN) & (_alike(tiles, others) > LASTING_TILE)
 
 
-def _detail(picture: np.ndarray, sigma: float) -> np.ndarray:
-    picture = picture.astype(np.float32)
-    return picture - cv2.GaussianBlur(picture, (0, 0), sigma)
+def _blurred(picture: np.ndarray, sigma: float) -> np.ndarray:
+    return cv2.GaussianBlur(picture.astype(np.float32), (0, 0), sigma)
 
 
 @dataclass(frozen=True)
@@ -80,8 +79,8 @@ class Outline:
         backdrop = np.median(frames[:: len(frames) // 9 + 1], axis=0).astype(np.float32)
         lasting = _lasting(*map(_tiles, frames[[len(frames) // 8, -1 - len(frames) // 8]]))
         small = cv2.resize(backdrop, OUTLINE_SIZE, interpolation=cv2.INTER_AREA)
-        slope = np.hypot(cv2.Sobel(small, -1, 1, 0), cv2.Sobel(small, -1, 0, 1))
-        edges = _detail(cv2.GaussianBlur(np.sqrt(slope), (0, 0), 0.8), 6)
+        detail = _blurred(small, 0.6) - _blurred(small, 1.5)
+        edges = detail / (np.sqrt(_blurred(detail**2, 2.5)) + 2)  # faint ones count like strong
         return cls(edges, bool(lasting.mean() > FEWEST_TILES))
 
     def likeness(self, other: "Outline") -> float:

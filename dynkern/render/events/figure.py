@@ -1,5 +1,6 @@
 """A line of scores for each file, above a boxed still of each event."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,100 +25,76 @@ def draw_events(
 ) -> None:
     """`level` is the score above which a moment counts towards an event."""
     names = dict(zip(lines, short_names([line.source.name for line in lines], 26), strict=True))
-    eventful = {one.line for one in found}
-    chosen = sorted(lines, key=lambda line: (line not in eventful, -line.scores.max()))[:MOST_LINES]
-    drawn, stills = [line for line in lines if line in chosen], strongest(found, MOST_STILLS)
-    pictures = [one.pictures([one.event.peak])[0] for one in stills]
+    events_of = {line: [one for one in found if one.line is line] for line in lines}
+    oddest = sorted(lines, key=lambda line: (not events_of[line], -line.scores.max()))[:MOST_LINES]
+    drawn, stills = [line for line in lines if line in oddest], strongest(found, MOST_STILLS)
 
-    shape = pictures[0].shape[0] / pictures[0].shape[1] if pictures else 1
-    columns = (3 if len(stills) <= 6 else 4 if len(stills) <= 24 else 6) * (2 if shape > 1 else 1)
-    wide = (WIDTH + GAP) / columns - GAP
-    tall, line_height = min(wide * shape, 3.5), max(1.5 / len(drawn), 0.42)
-    top = -(-len(stills) // columns) * (tall + CAPTION)
-    figure = new_figure(path, WIDTH, top + AXIS + len(drawn) * (line_height + GAP))
+    # Stills hang below the figure's lower edge, and saving takes in whatever is drawn.
+    height = max(1.5 / len(drawn), 0.42)
+    figure = new_figure(path, WIDTH, AXIS + len(drawn) * (height + GAP))
+    longest = max(line.seconds for line in drawn)
+    highest = 1.3 * max(1.5 * level, *(line.scores.max() for line in drawn))
+    panels = []
+    for below, line in enumerate(reversed(drawn)):
+        axes = add_panel(figure, 0, AXIS + below * (height + GAP), WIDTH, height)
+        _draw_line(axes, line, events_of[line], level)
+        write(axes, -0.008 * longest, highest / 3, names[line], size=8, ha="right", va="center")
+        axes.set(xlim=(0, longest), ylim=(0, highest))
+        panels.append(axes)
+    _mark_times(panels[0], longest)
+    _draw_stills(figure, stills, names)
 
-    panels = _draw_lines(figure, drawn, found, level, top + AXIS, line_height)
-    for line, axes in zip(drawn, panels, strict=True):
-        write(
-            axes,
-            -0.008,
-            0.5,
-            names[line],
-            size=8,
-            ha="right",
-            va="center",
-            transform=axes.transAxes,
-        )
     note = f"The score of each half second. An event is far or long above {level:.3g}, dashed."
-    if len(drawn) < len(lines) or len(stills) < len(found):
-        note += (
-            f" Shown: the oddest {counted(len(drawn), 'file')} and {counted(len(stills), 'event')}."
-        )
+    if len(drawn) < len(lines):
+        note += f" Only the {MOST_LINES} oddest files have lines."
+    if len(stills) < len(found):
+        note += f" Only the {MOST_STILLS} oddest events have stills."
     title = f"{counted(len(found), 'event')} in {counted(len(lines), 'file')}"
-    write_heading(panels[0], title, note)
-    for index, (one, picture) in enumerate(zip(stills, pictures, strict=True)):
-        row, column = divmod(index, columns)
-        axes = add_panel(
-            figure, column * (wide + GAP), top - row * (tall + CAPTION) - tall, wide, tall
-        )
-        _draw_still(axes, one, picture, names[one.line])
+    write_heading(panels[-1], title, note)
     save(figure, path)
 
 
-def _draw_lines(
-    figure: Figure,
-    lines: Sequence[Timeline],
-    found: Sequence[Shown],
-    level: float,
-    bottom: float,
-    height: float,
-) -> list[Axes]:
-    """A panel for each, from the top down, all on one scale."""
-    longest = max(line.seconds for line in lines)
-    highest = 1.3 * max(1.5 * level, *(line.scores.max() for line in lines))
-    panels = []
-    for below, line in enumerate(reversed(lines)):
-        axes = add_panel(figure, 0, bottom + below * (height + GAP), WIDTH, height)
-        scores, stride = peaks(line.scores, 1500)
-        edges = np.minimum(np.arange(len(scores) + 1) * stride * STEP, line.seconds)
-        axes.stairs(scores, edges, fill=True, color=FAINT)
-        axes.hlines(level, 0, line.seconds, MUTED, "dashed", linewidth=0.6)
-        for one in (one for one in found if one.line is line):
-            own = slice(
-                int(one.event.start / STEP / stride), int(np.ceil(one.event.end / STEP / stride))
-            )
-            axes.stairs(
-                scores[own],
-                edges[own.start : own.stop + 1],
-                fill=True,
-                color=ACCENT,
-                lw=0.6,
-                ec=ACCENT,
-            )
-            write(
-                axes,
-                one.event.peak,
-                one.event.score,
-                str(one.number),
-                size=7,
-                ha="center",
-                va="bottom",
-            )
-        axes.set(xlim=(0, longest), ylim=(0, highest))
-        panels.append(axes)
+def _draw_line(axes: Axes, line: Timeline, found: Sequence[Shown], level: float) -> None:
+    scores, stride = peaks(line.scores, 1500)
+    seconds = stride * STEP
+    edges = np.minimum(np.arange(len(scores) + 1) * seconds, line.seconds)
+    axes.stairs(scores, edges, fill=True, color=FAINT)
+    axes.hlines(level, 0, line.seconds, MUTED, "dashed", linewidth=0.6)
+    for one in found:
+        event = one.event
+        first, stop = int(event.start / seconds), math.ceil(event.end / seconds)
+        # With an edge, so that a second in an hour still shows.
+        axes.stairs(
+            scores[first:stop], edges[first : stop + 1], fill=True, fc=ACCENT, ec=ACCENT, lw=0.6
+        )
+        write(axes, event.peak, event.score, str(one.number), size=7, ha="center", va="bottom")
+
+
+def _mark_times(axes: Axes, longest: float) -> None:
     tick = next((tick for tick in TICKS if longest / tick <= 12), longest)
     times = np.arange(0, longest + 1e-6, tick)
-    panels[0].set_xticks(times, [clock(time) for time in times])
-    panels[0].tick_params(length=3, color=MUTED)
-    return panels[::-1]
+    axes.set_xticks(times, [clock(time) for time in times])
+    axes.tick_params(length=3, color=MUTED)
 
 
-def _draw_still(axes: Axes, one: Shown, picture: np.ndarray, name: str) -> None:
-    axes.imshow(picture[..., ::-1])
-    axes.set_anchor("SW")
+def _draw_stills(figure: Figure, stills: Sequence[Shown], names: dict[Timeline, str]) -> None:
+    columns = 3 if len(stills) <= 6 else 4 if len(stills) <= 24 else 6
+    width = (WIDTH + GAP) / columns - GAP
+    for index, one in enumerate(stills):
+        [picture] = one.pictures([one.event.peak])
+        height = width * min(picture.shape[0] / picture.shape[1], 1)
+        row, column = divmod(index, columns)
+        bottom = -row * (height + CAPTION) - height
+        axes = add_panel(figure, column * (width + GAP), bottom, width, height)
+        axes.imshow(picture[..., ::-1])
+        axes.set_anchor("SW")
+        _caption(axes, one, names[one.line])
+
+
+def _caption(axes: Axes, one: Shown, name: str) -> None:
     event = one.event
     what = "the view changes" if event.kind == "view" else f"score {event.score:.2f}"
-    facts = f"{clock(event.start)} to {clock(np.ceil(event.end))}, {what}"
+    facts = f"{clock(event.start)} to {clock(math.ceil(event.end))}, {what}"
     for text, drop, colour in [(f"{one.number}. {name}", 0.16, INK), (facts, 0.31, MUTED)]:
         y = -drop * axes.figure.dpi / axes.bbox.height
         write(axes, 0, y, text, size=7.5, color=colour, transform=axes.transAxes)
