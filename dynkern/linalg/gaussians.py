@@ -64,6 +64,8 @@ def divergences(left: Array, left_log_det: Array, right: Array, right_log_det: A
 def _pair_terms(left: np.ndarray, right: np.ndarray, dtype: np.dtype) -> np.ndarray:
     from dynkern.linalg import gaussian_loops
 
+    if left.shape[1] != right.shape[1]:  # the loop would read past the end
+        raise ValueError("Gaussians of different dimensions cannot be compared")
     terms = np.empty((len(left), len(right)))
     left, right = np.ascontiguousarray(left, dtype), np.ascontiguousarray(right, dtype)
     gaussian_loops.pair_terms(left, right, terms)
