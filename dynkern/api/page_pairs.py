@@ -11,6 +11,7 @@ from dynkern.basics.errors import InputError, StoreError
 from dynkern.basics.progress import log
 from dynkern.compute.resources import Resources
 from dynkern.copies.groups import Copy, Group
+from dynkern.models.footage import Footage
 from dynkern.render.page import MAX_COPIES
 from dynkern.render.page_content import Passage
 from dynkern.render.passages import film_pairs
@@ -27,6 +28,8 @@ def listed_duplicates(clips: Clips, resources: Resources, notices: list[str]) ->
         log.warning(error.message)
         notices.append("The files were fitted without the models that find duplicates.")
         return None
+    if not clips.sources.models.has(Footage.names()).all():
+        notices.append("Some files lack the model `footage`, so their duplicates may be missed.")
     if any(group.best.copy.path and not group.best.copy.disk for group in groups):
         notices.append(
             "The files were out of reach. Check that a best exists before you rely on it."
