@@ -73,7 +73,7 @@ def _severity(run: Run, plainness: float) -> float:
     """
     brevity, lasting = np.clip([2 - 2 * len(run) / AMPLE, 2 - len(run) / AMPLE], 0, 1)
     retimed = abs(run.overlay.speed - 1) > 0.045
-    drift = _drift(run, 1) + _drift(run, -1) if lasting else 0
+    drift = _drift(run, 1) + _drift(run, -1) if lasting and plainness < 0.9 else 0
     throughout = len(run) >= min(len(run.overlay.track), len(run.overlay.other)) - 3
     usual = 0.7 if throughout and not retimed else 1
     return usual + brevity * (1.6 - usual + retimed) + lasting * (1.5 * drift + 6 * plainness)

@@ -78,7 +78,7 @@ def walked_on(run: Run, trusted: np.ndarray, refine: bool) -> Run:
             ends[way] = int(steps[ahead[count - 1]])
             fresh = steps[found.moving & (steps >= ends[-1]) & (steps <= ends[1])]
             before, moving = len(moving), np.union1d(moving, fresh)
-            if refine and len(moving) > max(1.3 * before, 4):
+            if refine and len(moving) > max(1.3 * before, 2 * AROUND):
                 overlay = refined(overlay, moving[:-1], 2)
             smooth = count > stride - PATIENCE
             stride = min(2 * stride, LONGEST_STRIDE) if smooth else FIRST_STRIDE // 2

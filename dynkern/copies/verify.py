@@ -16,7 +16,7 @@ from dynkern.copies.still import look_same, still_stretches
 from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
 
-LEAST_MATCH, SURE = 0.5, 0.75
+HOPELESS, LEAST_MATCH, SURE = 0.1, 0.5, 0.75
 LEAST_OF_A_PIECE = {12: 0.9, 24: 0.66, 60: 0.66, 120: LEAST_MATCH}  # by its steps
 WEAK = 1.6  # the strength of a seed that look-alikes often reach
 OUTCLASSED = 0.15  # by which a second source of the same seconds may match less than the first
@@ -62,6 +62,9 @@ def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_F
         run, match = _tried(overlay, step, idle)
         if run and match >= _least_match(run):
             found.append(_Found(run, match))
+        elif run:  # it was followed to its ends, so its other seeds are hardly worth a try
+            for cell in range(run.first // AROUND, run.stop // AROUND + 1):
+                failures[cell] += TRIES - 1 if match < HOPELESS else 1
         else:
             failures[step // AROUND] += 1
         if run and (match >= LEAST_MATCH or len(run) > 4 * AROUND):
@@ -80,6 +83,8 @@ def _tried(rough: Overlay, step: int, idle: bool) -> tuple[Run | None, float]:
     run = followed(overlay, step) if overlay else None
     if not run or len(run) < 0.75 * shortest:
         return None, 0.0
+    if len(run) < 4 * SHORTEST and run_match(run) < HOPELESS:
+        return run, 0.0
     run = polished(run)
     run = run if idle else run.without_blank_ends()
     itself = track is other and run.other_steps[0] - run.first < SHORTEST - 2
