@@ -71,12 +71,16 @@ def _severity(run: Run, plainness: float) -> float:
     Look-alikes keep up for a moment only, at a speed chosen to fit, and then drift apart, where
     a copy ends at a cut. Plain figures on a plain ground look most alike of all.
     """
+    track, other = run.overlay.track, run.overlay.other
     brevity, lasting = np.clip([2 - 2 * len(run) / AMPLE, 2 - len(run) / AMPLE], 0, 1)
     retimed = abs(run.overlay.speed - 1) > 0.045
-    drift = _drift(run, 1) + _drift(run, -1) if lasting and plainness < 0.9 else 0
-    throughout = len(run) >= min(len(run.overlay.track), len(run.overlay.other)) - 3
-    usual = 0.7 if throughout and not retimed else 1
-    return usual + brevity * (1.6 - usual + retimed) + lasting * (1.5 * drift + 6 * plainness)
+    # A copy at a few frames a second shows its frames early or late, and so drifts too.
+    jerky = run.overlay.is_jerky and not 0.5 < track.rate / other.rate < 2
+    throughout = len(run) >= min(len(track), len(other)) - 3
+    drift = _drift(run, 1) + _drift(run, -1) if lasting and not jerky else 0
+    usual = 0.7 if (throughout or jerky) and not retimed else 1
+    brevity *= (1.6 - usual + retimed) / (1 + jerky)
+    return usual + brevity + lasting * (1.5 * drift + 6 * plainness)
 
 
 def _drift(run: Run, way: int) -> float:
