@@ -184,7 +184,7 @@ def test_a_series_goes_by_its_names_or_else_by_its_order():
         (["x", "y"], "labels has 2 values for 4 clips"),
         (np.eye(4), r"labels is of shape \(4, 4\)"),
         ([[1]] * 4, "labels holds a list"),
-        ({"c": "x"}, "matches no clip: it starts with 'c'"),
+        ({"c": "x"}, "matches no stored clip: it starts with 'c'"),
         ({"a": "x", "/a": "y"}, "gives a both 'x' and 'y'"),
     ],
 )

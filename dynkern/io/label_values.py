@@ -10,7 +10,7 @@ import numpy as np
 from dynkern.basics.errors import UsageError
 from dynkern.basics.text import counted, printable
 from dynkern.basics.wording import Option
-from dynkern.io.lookup import Lookup
+from dynkern.io.lookup import Entry, Lookup
 
 Value = str | int | float
 Values = Mapping[Any, Any] | Iterable[Any]
@@ -26,7 +26,12 @@ def values_by_clip(
             what, f" is {kind}. Give a mapping from clips' names, or one value for each clip."
         )
     if hasattr(given, "items") and _is_by_name(what, given, names):
-        return _by_name(what, given.items(), paths, names)
+        entries = (Entry(str(key), "", _plain(what, value)) for key, value in given.items())
+        lookup = Lookup(Path(), paths, names)
+        values, unknown = lookup.assign(entries, lambda why: UsageError(what, printable(f" {why}")))
+        if unknown and values.count(None) == len(values):
+            raise UsageError(what, printable(f" {lookup.explain(unknown)}"))
+        return values, unknown
     values = [_plain(what, value) for value in given]
     if len(values) != len(names):
         raise UsageError(
@@ -49,32 +54,6 @@ def _is_by_name(what: Option, given: Any, names: Sequence[str]) -> bool:
             "Give its .to_dict() to go by the index, or its .to_numpy() to go by the order.",
         )
     return len(index) != len(names) and set(index) <= set(names)
-
-
-def _by_name(
-    what: Option, items: Iterable[tuple[Any, Any]], paths: Sequence[str], names: Sequence[str]
-) -> tuple[list[Value | None], list[str]]:
-    lookup, unknown = Lookup(Path(), paths, names), []
-    of_file: dict[int, Value] = {}
-    of_window: dict[int, Value] = {}
-    for key, given in items:
-        if (value := _plain(what, given)) is None:
-            continue
-        match = lookup.find(name=str(key))
-        if len(match.files) > 1:
-            choices = " or ".join(match.files[:2])
-            raise UsageError(what, printable(f" has '{key}', which could be {choices}. Say which."))
-        if not match.clips:
-            unknown.append(str(key))
-        for clip in match.clips:
-            earlier = (of_window if match.is_window else of_file).setdefault(clip, value)
-            if earlier != value:
-                both = f" gives {names[clip]} both {earlier!r} and {value!r}. Keep one."
-                raise UsageError(what, printable(both))
-    if unknown and not (of_file or of_window):
-        example = f" matches no clip: it starts with '{unknown[0]}'. Use names like '{names[0]}'."
-        raise UsageError(what, printable(example))
-    return [of_window.get(clip, of_file.get(clip)) for clip in range(len(names))], unknown
 
 
 def _plain(what: Option, value: Any) -> Value | None:

@@ -4,13 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PurePath
 
 from dynkern.basics.spreadsheet import refusal
 from dynkern.basics.wording import Option
 from dynkern.io.label_table import Row, read_rows
 from dynkern.io.label_values import Value, Values, values_by_clip
-from dynkern.io.lookup import FORMULA_GUARD, Lookup, Match, loose, split_span
+from dynkern.io.lookup import FORMULA_GUARD, Entry, Lookup, loose, split_span
 
 FOLDERS = "folders"
 LabelSource = str | os.PathLike[str] | Values
@@ -78,58 +79,26 @@ def _folder(path: str, name: str) -> str | None:
 def _from_file(file: Path, paths: Sequence[str], names: Sequence[str]) -> Labels:
     subject, lookup = f"The label file {file}", Lookup(file.absolute().parent, paths, names)
     try:
-        rows = read_rows(file, subject, lambda cell: bool(lookup.find(path=cell).clips))
+        rows = read_rows(file, subject, lambda cell: bool(lookup.find("", cell)))
     except OSError as error:
         reason = f"cannot be read: {error.strerror}. Give a CSV file, or the word folders."
         raise refusal(subject, reason) from error
-    matches, unknown = [], []
-    for row in rows:
-        match = lookup.find(row.clip, row.path)
-        if len(match.files) > 1:
-            raise refusal(
-                subject,
-                f"has '{row.clip or row.path}' on line {row.line}, which could be "
-                f"{' or '.join(match.files[:2])}. Give the full path, in its exact letter case.",
-            )
-        if match.clips:
-            matches.append((row, match))
-        elif row.label:
-            unknown.append(row.clip or row.path or f"line {row.line}, which has no path")
-    labels, groups, splits = (
-        _column(subject, column, matches, names) for column in ("label", "group", "split")
-    )
-    if any(labels):
-        return Labels(labels, groups, splits, unknown)
-    if not unknown:
-        raise refusal(subject, "gives no stored clip a label. Fill in its label column.")
-    raise refusal(
-        subject,
-        f"matches no stored clip: it starts with '{unknown[0]}'. Give paths relative to "
-        f"{file.absolute().parent}, or names as `dynkern list` prints them.",
-    )
+    refuse = partial(refusal, subject)
+    labels, unknown = lookup.assign(_entries(rows, "label"), refuse)
+    if not any(labels):
+        blank = "gives no stored clip a label. Fill in its label column."
+        raise refuse(lookup.explain(unknown) if unknown else blank)
+    groups, splits = (lookup.assign(_entries(rows, name), refuse)[0] for name in ("group", "split"))
+    return Labels(labels, groups, splits, unknown)
 
 
-def _column(
-    subject: str, column: str, matches: list[tuple[Row, Match]], names: Sequence[str]
-) -> list[str | None]:
-    """Each clip's value. Those that differ only in case or spaces take the commonest spelling."""
-    cells = [FORMULA_GUARD.sub("", getattr(row, column)) for row, _ in matches]
+def _entries(rows: list[Row], column: str) -> list[Entry]:
+    """Values that differ only in case or spaces take the commonest spelling."""
+    cells = [FORMULA_GUARD.sub("", getattr(row, column)) for row in rows]
     spelling: dict[str, str] = {}
     for cell, _ in Counter(cells).most_common():
         spelling.setdefault(loose(cell), " ".join(cell.split()))
-
-    given: dict[tuple[bool, int], tuple[str, int]] = {}
-    for cell, (row, match) in zip(cells, matches, strict=True):
-        value = spelling[loose(cell)]
-        for clip in match.clips if value else ():
-            earlier, line = given.setdefault((match.is_window, clip), (value, row.line))
-            if earlier != value:
-                raise refusal(
-                    subject,
-                    f"gives {names[clip]} the {column} '{earlier}' on line {line} and "
-                    f"'{value}' on line {row.line}. Keep one of them.",
-                )
-    values: list[str | None] = [None] * len(names)
-    for (_, clip), (value, _) in sorted(given.items()):  # rows for windows come last, and win
-        values[clip] = value
-    return values
+    return [
+        Entry(row.clip, row.path, spelling[loose(cell)] or None, f" on line {row.line}")
+        for row, cell in zip(rows, cells, strict=True)
+    ]

@@ -4,9 +4,9 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dynkern.basics.text import printable
 
@@ -16,17 +16,20 @@ _SPAN = re.compile(r"(.*)#t=(\d+(?:\.\d*)?),(\d+(?:\.\d*)?)", re.DOTALL | re.IGN
 Span = tuple[float, float] | None
 
 
-class Match(NamedTuple):
-    files: list[str]  # more than one if the spelling is ambiguous
-    clips: list[int]  # of the first file
-    is_window: bool  # is one window of the file meant?
+class Entry(NamedTuple):
+    """A row of a label file, or an item of a mapping."""
+
+    name: str
+    path: str
+    value: Any  # None for a gap
+    where: str = ""  # such as " on line 3"
 
 
 class Lookup:
     """Finds clips by exact spelling if it can, or else loosely. Paths start from `folder`."""
 
     def __init__(self, folder: Path, paths: Sequence[str], names: Sequence[str]) -> None:
-        self.folder = folder.resolve()
+        self.folder, self.names = folder.resolve(), names
         self.clips: dict[tuple[str, Span], list[int]] = defaultdict(list)
         self.exact: dict[str, set[str]] = defaultdict(set)  # from a path or name, to files
         self.loose: dict[str, set[str]] = defaultdict(set)
@@ -38,13 +41,44 @@ class Lookup:
                 self.exact[spelling].add(path)
                 self.loose[_loose_path(spelling)].add(path)
 
-    def find(self, name: str = "", path: str = "") -> Match:
-        """By the clip's name, or where that does not settle it, by the file's path."""
-        stem, span = split_span(name or path)
-        files = self._files(stem, is_name=bool(name))
-        if len(files) != 1 and name and path:
-            files = self._files(split_span(path)[0], is_name=False) or files
-        return Match(files, self.clips.get((files[0], span), []) if files else [], bool(span))
+    def assign(
+        self, entries: Iterable[Entry], refusal: Callable[[str], Exception]
+    ) -> tuple[list[Any], list[str]]:
+        """Each clip's value, and the entries that match no clip. A window's beats its file's."""
+        given: dict[tuple[bool, int], Entry] = {}
+        unknown = []
+        for entry in (entry for entry in entries if entry.value is not None):
+            cell = entry.name or entry.path
+            files, span = self.find(entry.name, entry.path), split_span(cell)[1]
+            if len(files) > 1:
+                raise refusal(
+                    f"has '{cell}'{entry.where}, which could be {' or '.join(files[:2])}. "
+                    "Give the full path, in its exact letter case."
+                )
+            if not (clips := self.clips.get((files[0], span), []) if files else []):
+                unknown.append(cell or f"{entry.where.removeprefix(' on ')}, which has no path")
+            for clip in clips:
+                if (earlier := given.setdefault((bool(span), clip), entry)).value != entry.value:
+                    raise refusal(
+                        f"gives {self.names[clip]} both {earlier.value!r}{earlier.where} and "
+                        f"{entry.value!r}{entry.where}. Keep one of them."
+                    )
+        values = {clip: entry.value for (_, clip), entry in sorted(given.items())}
+        return [values.get(clip) for clip in range(len(self.names))], unknown
+
+    def explain(self, unknown: list[str]) -> str:
+        """Why no clip got a value."""
+        return (
+            f"matches no stored clip: it starts with '{unknown[0]}'. Give names like "
+            f"'{self.names[0]}', or paths relative to {self.folder}."
+        )
+
+    def find(self, name: str, path: str) -> list[str]:
+        """The files meant: by a clip's name, or where that does not settle it, by the path."""
+        files = self._files(split_span(name)[0], is_name=True)
+        return (
+            files if len(files) == 1 else self._files(split_span(path)[0], is_name=False) or files
+        )
 
     def _files(self, cell: str, is_name: bool) -> list[str]:
         cell, spellings = _native(cell), []
