@@ -12,7 +12,7 @@ from dynkern.basics.text import counted, in_units, some
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.compute.resources import Resources
 from dynkern.copies.groups import Group, Member
-from dynkern.copies.settings import COPY_DISTANCE, PATIENCE, Search
+from dynkern.copies.settings import COPY_DISTANCE, Search
 from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
 
@@ -45,7 +45,7 @@ def duplicates(
 
     Args:
         max_distance: From 0, for the very same frames, to 0.9. Above 0.3 look-alikes join.
-        exact: Search without an approximate index, however large the store.
+        exact: Search without an approximate index, and verify every candidate.
         by: "clip" or "file", which differ in a split store. By clip, unless files are moved.
         against: An archive: another store or Collection. Only its files head the groups.
         move_to: A folder to move the "same" files into, with a list by which `restore` undoes it.
@@ -77,7 +77,7 @@ def duplicates(
 
 def duplicate_files(clips: Clips, resources: Resources) -> list[Group]:
     """The groups among the files of these clips, which may be any subset of a store's."""
-    return _groups(clips, None, True, Search(resources.budget, patience=PATIENCE))
+    return _groups(clips, None, True, Search(resources.budget))
 
 
 def as_table(groups: list[Group]) -> Table:

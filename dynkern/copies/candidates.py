@@ -7,7 +7,7 @@ from functools import partial
 from dynkern.copies import align, find
 from dynkern.copies.holdings import Holdings
 from dynkern.copies.relate import Likeness, likeness
-from dynkern.copies.settings import Search
+from dynkern.copies.settings import PATIENCE, Search
 from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track
 
@@ -53,7 +53,8 @@ class Candidates:
         """One of each set of identical files is searched, lest they crowd out the rest."""
         ours, theirs = (sorted(set(files.values())) for files in self._searched)
         tracks = self.theirs.tracks.subset(theirs)
-        memory, exact, patience = self.search.memory, self.search.exact, self.search.patience
+        memory, exact = self.search.memory, self.search.exact
+        patience = None if exact else PATIENCE
         if self.ours is self.theirs:
             is_split = len(self.ours.clips) > len(self.ours.sources) and not self.ours.by_file
             found = find.among(

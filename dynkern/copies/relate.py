@@ -14,6 +14,7 @@ from dynkern.copies.track import Track
 
 SLACK = 0.26  # seconds by which an end of a stretch may be out
 LEADER = 10  # seconds of silent black that are not footage
+STIR = 12  # grey levels
 FROZEN = 0.25  # grey levels: the standard deviation in time of a still that is held
 
 
@@ -61,6 +62,8 @@ class Likeness:
         # A looser limit may join look-alikes, but can never make one of them needless.
         sure = [s for s in self.stretches if s.match >= 1 - COPY_DISTANCE and s not in self._wider]
         own = ~(_covered(track, sure) & track.seen)
+        if not any(stretch.moving for stretch in self.stretches):
+            own |= _stirring(track)  # in a still, not even what could be a caption is passed over
         leader = own & track.blank
         leader &= self._is_silent and leader.sum() * track.step <= LEADER
         edges = np.diff(own & ~leader, prepend=False, append=False)
@@ -136,6 +139,12 @@ def is_frozen(track: Track) -> bool:
     """Is it one picture, held?"""
     some = track.frames[track.seen][:: len(track) // 256 + 1]
     return len(some) > 0 and float(some.std(axis=0).mean()) < FROZEN
+
+
+def _stirring(track: Track) -> np.ndarray:
+    """(T,) bool: the steps at which any pixel departs from the usual picture."""
+    usual = np.median(track.frames[:: len(track) // 256 + 1], axis=0).astype(np.int16)
+    return np.abs(track.frames - usual).reshape(len(track), -1).max(axis=1) > STIR
 
 
 def _equal(first: Track, other: Track) -> bool:

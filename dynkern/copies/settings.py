@@ -10,4 +10,3 @@ class Search(NamedTuple):
     memory: int  # bytes
     least_match: float = 1 - COPY_DISTANCE
     exact: bool = False
-    patience: int | None = None

@@ -9,6 +9,7 @@ import numpy as np
 import dynkern
 
 RATE = 25  # that .npy frames are given
+MODELS = "footage,quality"
 SMALL, LARGE = (48, 36), (160, 120)
 
 
@@ -94,7 +95,7 @@ def save(folder, films):
 
 
 def fit(folder, store, **settings):
-    dynkern.fit(folder, store=store, size=(16, 12), order=3, jobs=1, **settings)
+    dynkern.fit(folder, store=store, size=(16, 12), jobs=1, **{"models": MODELS} | settings)
     return store
 
 

@@ -16,7 +16,7 @@ KINDS = {
     "grey": ({}, lambda f: f, {"colour": False, "crf": 8}, "in colour"),
     "branded": ({"crf": 20}, branded, {"crf": 8}, "no logo"),
     "jerky": ({}, lambda f: f[2::5], {"rate": 5, "crf": 8}, "highest rate"),
-    "repeated": ({}, lambda f: f[2::5].repeat(5, axis=0), {"crf": 8}, "highest rate"),
+    "repeated": ({}, lambda f: f[1::3].repeat(3, axis=0), {"crf": 8}, "highest rate"),
     "silent": ({"sound": True}, lambda f: f, {"crf": 0}, "with sound"),
     "sdr": ({"hdr": True}, lambda f: f, {"crf": 0}, "HDR"),
     "cropped": ({}, lambda f: resized(f[:, 12:108, 16:144], (240, 180)), {}, "whole picture"),

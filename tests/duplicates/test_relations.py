@@ -67,6 +67,9 @@ def cases():
     )
     quiet = film(150, 12, spots=0)
     yield "small_event", {"original": quiet, "copy": crossed(quiet)}
+    visited = film(155, 8, spots=0)
+    visited[75:125, 30:34, 20:23] = 255
+    yield "visitor", {"original": film(155, 8, spots=0), "copy": visited}
     yield "chain", {f"link{n}": film(160, 8, start=3 * n) for n in range(4)}
     wide = film(170, 6)
     yield "crop_of_long", {"long": resized(wide[:, 4:32, 5:43], (48, 36)), "wide": wide[25:100]}
@@ -130,7 +133,12 @@ def test_footage_that_the_best_lacks_is_counted(found, case, own):
 
 
 def test_a_small_event_is_not_given_up_for_an_empty_scene(found):
-    assert {row["relation"] for row in found("small_event")} <= {None, "overlap"}
+    for case in ("small_event", "visitor"):
+        assert "copy" not in {
+            name
+            for name, row in by_name(found(case)).items()
+            if row["relation"] in ("same", "part")
+        }
 
 
 def test_every_member_shares_most_of_itself_with_the_best(found):

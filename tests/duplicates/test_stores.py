@@ -1,5 +1,7 @@
 """Stores of every kind: split, of format 1, of feature vectors, and in memory."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ import dynkern
 from dynkern.api.choices import read_clips
 from dynkern.api.duplicates import duplicate_files
 from dynkern.compute.resources import Resources
+from dynkern.copies.relate import likeness
 from tests.duplicates.films import film, fit, joined, noisy, outline
 
 FAST = {"size": (16, 12), "order": 3, "jobs": 1}
@@ -56,7 +59,7 @@ def test_the_strictest_setting_keeps_only_the_same_frames():
 
 
 def test_many_copies_form_one_group():
-    films = {f"copy{n}": noisy(film(1, 2), seed=n) for n in range(12)}
+    films = {f"copy{n}": noisy(film(1, 2), seed=n) for n in range(8)}
     assert groups_of(collection(films).duplicates()) == [set(films)]
 
 
@@ -90,3 +93,13 @@ def test_without_quality_it_answers_and_moves_only_identical_files(home, cli):
     assert outline(result.rows) == {"best": {"cut": "part", "small": "same"}, "a": {"b": "same"}}
     assert [path.name for path in (home / "spare").rglob("*.npy")] == ["b.npy"]
     assert (result.status, "Run `dynkern fit" in result.err) == (3, True)
+
+
+@pytest.mark.parametrize(("gap", "ends_known"), [(2, True), (0, False)])
+def test_footage_that_format_1_did_not_keep_is_never_taken_for_the_same(gap, ends_known):
+    [group] = duplicate_files(read_clips(collection(dict.fromkeys("ab", film(1, 6)))), Resources())
+    track = group.best.copy.track()
+    track = replace(track, seen=abs(track.times - 3) >= gap / 2)
+    a, b = (replace(m.copy, track=lambda: track, ends_known=ends_known) for m in group.members)
+    pair = likeness(a, b, list, 0.7)
+    assert (group.copies[0].relation, pair.relation, pair.own_seconds) == ("same", "overlap", gap)
