@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 GROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
@@ -15,6 +15,8 @@ THREAD_LIMITS = (
     "VECLIB_MAXIMUM_THREADS",
     "OPENCV_FOR_THREADS_NUM",
 )
+# Their idle threads would otherwise spin, which on a busy machine costs more than the work.
+NO_SPINNING = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "12"}
 
 
 def cores() -> int:
@@ -30,30 +32,43 @@ def at_most(jobs: int | None) -> Iterator[None]:
     A lower limit that the user has set stays. Invalid `jobs` are for `Resources` to refuse.
     """
     count = jobs if isinstance(jobs, int) and jobs > 0 else cores()
-    if count >= (os.cpu_count() or 1):
+    with ExitStack() as stack:
+        stack.enter_context(
+            _environment({n: v for n, v in NO_SPINNING.items() if n not in os.environ})
+        )
+        if count < (os.cpu_count() or 1):
+            stack.enter_context(_threads(count))
         yield
-        return
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
     from threadpoolctl import ThreadpoolController
 
     loaded = ThreadpoolController().lib_controllers
     before = {library.filepath: library.num_threads for library in loaded}
     for library in loaded:
         library.set_num_threads(min(count, library.num_threads))
-    settings = {name: os.environ.get(name, "") for name in THREAD_LIMITS}
-    asked = min(
-        (int(value) for value in settings.values() if value.isdecimal() and int(value)),
-        default=cores(),
-    )
-    os.environ.update(dict.fromkeys(THREAD_LIMITS, str(min(count, asked))))
+    given = (os.environ.get(name, "") for name in THREAD_LIMITS)
+    asked = min((int(text) for text in given if text.isdecimal() and int(text)), default=cores())
+    try:
+        with _environment(dict.fromkeys(THREAD_LIMITS, str(min(count, asked)))):
+            yield
+    finally:
+        for library in ThreadpoolController().lib_controllers:  # those loaded meanwhile too
+            library.set_num_threads(before.get(library.filepath, asked))
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
     try:
         yield
     finally:
-        for name, value in settings.items():
-            os.environ[name] = value
-            if not value:
-                del os.environ[name]
-        for library in ThreadpoolController().lib_controllers:  # those loaded meanwhile too
-            library.set_num_threads(before.get(library.filepath, asked))
+        for name in values:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 def memory() -> int:

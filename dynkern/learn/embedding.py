@@ -7,12 +7,14 @@ import numpy as np
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_choice, check_range
 from dynkern.basics.wording import Message, Option
+from dynkern.compute.machine import at_most
 from dynkern.learn import landmarks
 from dynkern.learn.layout import classical_scaling
 from dynkern.neighbors.lists import Neighbors
 
 MAX_DIM = 100
 MAX_NEIGHBORS = 200
+_ONE_CORE = 1000  # clips, up to which threads cost more than they save
 _TEAR = 0.1  # of a map's width: neighbours further apart than this have been torn apart
 
 
@@ -58,7 +60,8 @@ def _embed(
     chosen, D = landmarks.choose(between, total, most)
     if neighbors is not None:
         neighbors = min(neighbors, len(D) - 1, MAX_NEIGHBORS)
-    points = solve(D, dim, neighbors) if len(D) > dim + 1 else classical_scaling(D, dim)
+    with at_most(1 if len(D) <= _ONE_CORE else None):
+        points = solve(D, dim, neighbors) if len(D) > dim + 1 else classical_scaling(D, dim)
     # An axis has no sign of its own: fix one, so that every machine draws the same map.
     points = points * np.where(points.max(axis=0) >= -points.min(axis=0), 1.0, -1.0)
     if total <= most:
