@@ -23,6 +23,7 @@ EFFICIENCY = {b"h264": 1.0, b"vp8": 0.8, b"vp9": 1.4, b"hevc": 1.5, b"av1": 1.8,
 EFFICIENCY |= dict.fromkeys((b"mpeg4", b"msmpeg4v3", b"wmv3", b"vc1", b"theora"), 0.6)
 EFFICIENCY |= dict.fromkeys((b"mjpeg", b"prores", b"dnxhd", b"dvvideo", b"gif"), 0.12)
 OLDEST = 0.4
+BIT_RATE = "highest bit rate for its codec"  # the one merit that cannot be seen
 
 
 class Merit(NamedTuple):
@@ -41,6 +42,13 @@ def merits(pair: Likeness) -> list[Merit]:
     ours, theirs = pair.first.facts, pair.other.facts
     found = _measured(pair, ours, theirs) if ours and theirs else _declared(pair)
     return [merit for merit in found if merit.lead]
+
+
+def advantages(pair: Likeness, found: list[Merit]) -> list[str]:
+    """What would be lost with the first, though it is not footage, given the pair's merits."""
+    # An archive's file heads its group even where the other would have been chosen.
+    deciding = [m for m in found[:1] if pair.relation == "same" and m.ahead != BIT_RATE]
+    return [m.ahead for m in found if m.lead > 0 and (m.precious or m in deciding)]
 
 
 def tie_break(pair: Likeness) -> int:
@@ -65,14 +73,14 @@ def _measured(pair: Likeness, ours: Facts, theirs: Facts) -> Iterator[Merit]:
         smoother = _lead(pair.first.rate, pair.other.rate, 0.72)
     rate = Merit(smoother, "highest rate", "lower rate")
     jerky, measured = min(ours.rate, theirs.rate) < JERKY, _detail(pair)
-    yield Merit(theirs.damaged - ours.damaged, "undamaged", "damaged")
+    yield Merit(theirs.damaged - ours.damaged, "undamaged", "damaged", precious=True)
     yield from _framing(pair)
     yield from [rate] if jerky else []
     yield Merit(ours.colour - theirs.colour, "in colour", "grey", precious=True)
     yield Merit(ours.hdr - theirs.hdr, "HDR", "not HDR", precious=True)
     if pair.first.track().has_pictures and not _is_reframed(pair) and not pair.same_frames:
         branded = marks.branding(pair.first.track(), pair.other.track(), pair.longest)
-        yield Merit(-branded, "no logo", "logo or captions")
+        yield Merit(-branded, "no logo", "logo or captions", precious=True)
     yield (picture := _picture(pair, ours, theirs, measured))
     yield Merit(ours.sound - theirs.sound, "with sound", "silent")
     yield _length(pair)
@@ -81,7 +89,7 @@ def _measured(pair: Likeness, ours: Facts, theirs: Facts) -> Iterator[Merit]:
     bits = _lead(_bits(ours), _bits(theirs), 0.8)
     # Bits that bought less detail were spent on encoding a copy again.
     if not picture.lead and bits != -tie_break(pair):
-        yield Merit(bits, "highest bit rate for its codec", "lower bit rate")
+        yield Merit(bits, BIT_RATE, "lower bit rate")
 
 
 def _picture(pair: Likeness, ours: Facts, theirs: Facts, measured: Detail | None) -> Merit:

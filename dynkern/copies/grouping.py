@@ -1,5 +1,6 @@
 """Gathering copies around the one to keep. A member is verified against that one, and no other."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -44,7 +45,7 @@ def groups_against(candidates: Candidates) -> list[Group]:
 
 
 def _shortfall(pair: Likeness) -> tuple[object, ...]:
-    needed = pair.relation == "overlap" or bool(notes.advantages(pair))
+    needed = pair.relation == "overlap" or bool(best.advantages(pair, best.merits(pair)))
     return pair.own_seconds, needed, pair.relation != "same", -(pair.other.bytes or 0), -pair.match
 
 
@@ -94,13 +95,15 @@ def _belongs(candidates: Candidates, pair: Likeness) -> bool:
 
 def _apart(head: Copy, circle: Circle) -> Circle:
     """Keep clips of one file that touch out of one group, unless their frames are the same."""
-    kept, by_file = Circle(), defaultdict(list, {head.source: [head]})
+    kept, spans = Circle(), defaultdict(list, {head.source: [(head.start, head.end)]})
     for item in sorted(circle, key=lambda item: (-circle[item].share, item)):
         copy, reach = circle[item].first, -TOUCHING if circle[item].same_frames else TOUCHING
-        near = by_file[copy.source]
-        if not any(copy.start < c.end + reach and c.start < copy.end + reach for c in near):
+        taken = spans[copy.source]
+        place = bisect(taken, (copy.start, copy.end))
+        beside = taken[max(place - 1, 0) : place + 1]
+        if not any(copy.start < end + reach and start < copy.end + reach for start, end in beside):
             kept[item] = circle[item]
-            near.append(copy)
+            taken.insert(place, (copy.start, copy.end))
     return kept
 
 

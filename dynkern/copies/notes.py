@@ -15,11 +15,6 @@ def group(pairs: Iterable[Likeness], archived: bool = False) -> Group:
     return Group(Member(judged[0][0].other, "best", why), [_member(*each) for each in judged])
 
 
-def advantages(pair: Likeness) -> list[str]:
-    """What would be lost with the first, though it is not footage."""
-    return [merit.ahead for merit in best.merits(pair) if merit.precious and merit.lead > 0]
-
-
 def _why_best(judged: list[tuple[Likeness, list[Merit]]]) -> str:
     reasons, ties = [], []
     for pair, merits in judged:
@@ -33,7 +28,7 @@ def _why_best(judged: list[tuple[Likeness, list[Merit]]]) -> str:
 
 
 def _member(pair: Likeness, merits: list[Merit]) -> Member:
-    ahead = ", ".join(merit.ahead for merit in merits if merit.precious and merit.lead > 0)
+    ahead = ", ".join(best.advantages(pair, merits))
     words = [merit.behind for merit in merits if merit.lead < 0] + _remarks(pair)
     words += [f"ahead of the best: {ahead}"] if ahead else []
     return Member(

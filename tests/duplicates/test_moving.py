@@ -171,6 +171,9 @@ def test_odd_names_survive_the_list(home):
 def test_only_new_files_that_the_archive_can_replace_are_moved(home, cli):
     frames = film(3, 2)
     new = {"again": frames, "twin": frames, "small": resized(film(1, 5), (24, 18))}
+    save(home / "videos", {"jerky": film(6, 3)[1::3].repeat(3, axis=0)})
+    fit("videos/jerky.npy", "dynkern.store")
+    new |= {"smooth": film(6, 3)}
     new |= {"sharper": film(2, 2, size=(96, 72)), "fresh1": film(5, 2), "fresh2": film(5, 2)}
     before = contents("videos")
     fit([save(home / "inbox", new), "videos/best.npy"], "new.store")
@@ -178,8 +181,8 @@ def test_only_new_files_that_the_archive_can_replace_are_moved(home, cli):
         "duplicates", "--store", "new.store", "--against", "dynkern.store", "--move-to", "spare"
     )
     groups = {"alone": {"again": "same", "twin": "same"}, "a": {"sharper": "same"}}
-    assert outline(result.rows) == groups | {"best": {"small": "same"}}
-    assert contents("inbox").keys() == {"sharper.npy", "fresh1.npy", "fresh2.npy"}
+    assert outline(result.rows) == groups | {"best": {"small": "same"}, "jerky": {"smooth": "same"}}
+    assert contents("inbox").keys() == {"sharper.npy", "smooth.npy", "fresh1.npy", "fresh2.npy"}
     assert (result.status, contents("videos")) == (3, before)
     assert "sharper.npy is ahead of its best" in result.err
 
