@@ -1,6 +1,6 @@
 """What is found: stretches of footage that two tracks share."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -71,8 +71,10 @@ class Stretch:
         )
 
 
-def own_spans(start: float, end: float, stretches: Iterable[Stretch]) -> list[tuple[float, float]]:
+def own_spans(start: float, end: float, stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
     """The times from `start` to `end` that none of these stretches covers, blur at cuts aside."""
+    if not stretches:
+        return [(start, end)]
     spans = []
     for first, last in [*sorted((s.start, s.end) for s in stretches), (end, end)]:
         if min(first, end) - start > SLACK:

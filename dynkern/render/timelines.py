@@ -91,10 +91,8 @@ def _needed(bands: list[Band]) -> list[Band]:
         ),
     ):
         new = own_spans(band.stretch.start, band.stretch.end, joined[band.line])
-        if (
-            band.line is band.other
-            or sum(end - start for start, end in new) > 1
-            or not joined[band.line]
+        if band.line is band.other or sum(end - start for start, end in new) > min(
+            1, band.stretch.seconds / 2
         ):
             needed.append(band)
             joined[band.line].append(band.stretch)
