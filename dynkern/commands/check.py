@@ -13,14 +13,15 @@ from dynkern.commands.shell.output import say
 @switch("--repair", help="Set damaged segments aside, so that the rest can be used.")
 def check(**given: Any) -> None:
     """Verify the store. The status is 0 when it is sound."""
-    health, repair = dynkern.check(**given), given.get("repair")
+    health = dynkern.check(**given)
+    repaired = given.get("repair") and health.repairable
     for path in health.damaged:
-        log.warning(f"{'Set aside or restored' if repair else 'Damaged or missing'}: {path}")
+        log.warning(f"{'Set aside or restored' if repaired else 'Damaged or missing'}: {path}")
     for path in health.incomplete:
         log.warning(f"Has lost clips: {path}")
     if health.damaged and not health.repairable:
         raise StoreError("The export is damaged. Copy it again, or export the store again.")
-    if health.damaged and not repair:
+    if health.damaged and not repaired:
         raise StoreError(
             "The store is damaged. Restore those files from a backup, or run `dynkern check "
             "--repair` and then the same `dynkern fit` as before, which refits only what was lost."

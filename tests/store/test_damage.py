@@ -132,3 +132,10 @@ def test_damage_to_the_last_segment_of_a_compacted_store_loses_no_clip(waves, cl
     flip(newest(), 0.5)
     assert "12 clips remain" in cli("check", "--repair").out
     assert cli("check").status == 0
+
+
+def test_a_damaged_export_is_not_said_to_be_repaired(waves, cli):
+    dynkern.export("all.h5")
+    flip(Path("all.h5"), 0)
+    result = cli("check", "--repair", "--store", "all.h5")
+    assert (result.status, result.err.splitlines()[0]) == (1, "Damaged or missing: all.h5")
