@@ -74,7 +74,7 @@ def _for_stored(store: DiskStore, models: Models, shard: Shard, report: FitRepor
     for name, reason in problems:
         skip(report.skipped, name, reason)
     report.unchanged = len(files) - len(lacks.files())
-    return lacks.jobs_for(sources)
+    return lacks.completing(sources)
 
 
 def _for_paths(
@@ -89,10 +89,10 @@ def _for_paths(
     if clips is None:
         return new_jobs((source for source in sources if source.path not in strays), models)
 
-    models, stored, new = models or usual_models(clips), list[Source](), list[Source]()
+    lacks, stored, new = Lacks(clips, models or usual_models(clips)), list[Source](), list[Source]()
     for source in sources:
         (stored if clips.ledger.is_fitted(source.path, source.fingerprint) else new).append(source)
     plan.mention_moves(clips.ledger, new)
-    completing = Lacks(clips, models).jobs_for(stored) if stored else []
+    completing = lacks.completing(stored)
     report.unchanged = len(stored) - len(completing)
-    return new_jobs(new, models) + completing
+    return [lacks.afresh(source) for source in new] + completing

@@ -47,6 +47,7 @@ class Lacks:
         self.clips, features = clips, bool(clips.manifest.features)
         self.wanted = [m for m in named(MODELS if models is None else models) if m.suits(features)]
         self.has = {model: self._has(model) for model in MODELS.values()}
+        self._numbers = {clips.sources.path(file): file for file in range(len(clips.sources))}
 
     def _has(self, model: type[Model]) -> np.ndarray:
         sources = self.clips.sources
@@ -61,19 +62,25 @@ class Lacks:
             complete &= self.has[model]
         return np.flatnonzero(~complete).tolist()
 
-    def job(self, file: int, source: Source) -> Job:
-        lacking = tuple(model for model in self.wanted if not self.has[model][file])
-        held = tuple(model for model, has in self.has.items() if has[file])
-        if source.fingerprint != self.clips.sources.fingerprint(file):
-            return Job(source, lacking + held)
-        return Job(
-            source, lacking, Stored(self.clips.table[self.clips.sources.clips_of(file)], held)
-        )
-
-    def jobs_for(self, sources: Sequence[Source]) -> list[Job]:
+    def completing(self, sources: Sequence[Source]) -> list[Job]:
         """For those of these stored files that lack something."""
-        files = {self.clips.sources.path(file): file for file in self.files()}
-        return [self.job(files[source.path], source) for source in sources if source.path in files]
+        lacking = {self.clips.sources.path(file) for file in self.files()}
+        return [self._completing(source) for source in sources if source.path in lacking]
+
+    def afresh(self, source: Source) -> Job:
+        """For a new file, or for a stored one, which must not lose the models that it has."""
+        return Job(source, tuple(dict.fromkeys([*self.wanted, *self._held(source)])))
+
+    def _completing(self, source: Source) -> Job:
+        stored, file, held = self.clips.sources, self._numbers[source.path], self._held(source)
+        if source.fingerprint != stored.fingerprint(file):
+            return self.afresh(source)
+        lacking = tuple(model for model in self.wanted if model not in held)
+        return Job(source, lacking, Stored(self.clips.table[stored.clips_of(file)], held))
+
+    def _held(self, source: Source) -> Models:
+        file = self._numbers.get(source.path)
+        return tuple(model for model, has in self.has.items() if file is not None and has[file])
 
     def reachable(self) -> tuple[list[Source], list[tuple[str, str]]]:
         """The files that lack something, as they are on disk now; and those that are not there."""

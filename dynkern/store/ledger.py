@@ -11,7 +11,7 @@ from dynkern.basics.text import natural_key
 from dynkern.store import segment, summaries
 from dynkern.store.base import Store
 from dynkern.store.index import Index
-from dynkern.store.records import CLIP, FILE, FORMAT, REMOVED, FileRecord
+from dynkern.store.records import CLIP, FILE, FORMAT, REMOVED, UNLISTED, FileRecord
 
 _EMPTY = {"catalog": np.zeros(0, CLIP), "table": np.zeros(0, FILE), "removed": np.zeros(0, "i8")}
 
@@ -91,11 +91,19 @@ class Ledger:
         """The clips that count, each once, and the file record of each."""
         records = self.held[np.argsort(self.files["fit"][self.held])]
         fits = self.files["fit"][records]
-        # The latest row of a clip, since a model that is added later may fill in its columns.
-        rows = len(self.clips) - 1 - np.unique(self.clips["id"][::-1], return_index=True)[1]
+        rows = self._best_rows()
         rows = rows[np.isin(self.clips["fit"][rows], fits)]
         rows = rows[~np.isin(self.clips["id"][rows], self.tables["removed"])]
         return rows, records[np.searchsorted(fits, self.clips["fit"][rows])]
+
+    def _best_rows(self) -> np.ndarray:
+        """One row for each clip: the latest that a model has filled in, or else the latest.
+
+        A job that read the store before that model was added may commit the bare row after it.
+        """
+        ids = self.clips["id"]
+        best_first = np.lexsort((self.clips["order"] != UNLISTED, ids))[::-1]
+        return best_first[np.unique(ids[best_first], return_index=True)[1]]
 
     @cached_property
     def live_counts(self) -> np.ndarray:

@@ -204,3 +204,26 @@ def test_a_small_store_stays_small_until_it_is_asked_for_more(waves, decodes, cl
     assert "Choose from blend" in cli("fit", "--models", "blend,pixel", "--store", "s").err
     assert dynkern.fit(store="s").completed == 12
     assert dynkern.gram(kernel="trace", store="s").matrix.shape == (12, 12)
+
+
+@pytest.mark.parametrize("cause", ["changed", "window removed"])
+def test_a_file_that_is_fitted_afresh_keeps_the_models_that_it_had(waves, decodes, cause):
+    windows = {"store": "w", "size": SIZE, "split": "windows", "clip_frames": 20}
+    dynkern.fit("clips/down/0.npy", models="blend", **windows)
+    if cause == "changed":
+        np.save("clips/down/0.npy", wave(seed=7))
+    else:
+        dynkern.remove("clips/down/0.npy#t=0,0.8", store="w")
+    assert dynkern.fit("clips/down/0.npy", store="w", models="pixels").files == 1
+    for kernel in ("blend", "trace"):
+        assert dynkern.gram(kernel=kernel, store="w").matrix.shape == (2, 2)
+
+
+def test_a_listed_order_outlasts_a_compact_that_began_before_it(waves, decodes, monkeypatch):
+    dynkern.fit("clips/down/0.npy", models="blend", store="s", size=SIZE, order=4)
+    before = Clips.read(DiskStore.at("s"))
+    dynkern.fit(models="pixels", store="s")
+    with monkeypatch.context() as patch:
+        patch.setattr(Clips, "read", lambda _: before)
+        dynkern.compact(store="s")
+    assert dynkern.list_clips(store="s")[0]["order"] == 4
