@@ -88,7 +88,7 @@ class Finder:
             hits[number] += [
                 self._copy(query, seconds, file, stretch)
                 for stretch in stretches
-                if not query.is_itself(self.clips.sources.clips_of(file), stretch)
+                if not query.is_itself(file, stretch)
             ]
         return hits
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from numbers import Number
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,14 +36,15 @@ class Query:
     clips: Clips  # of one file: the query as a whole, or its windows or shots
     span: Span | None = None  # if it is only part of that file
     own: range = range(0)  # the stored clips that are the query itself, or overlap it
+    file: int | None = None  # the stored file that it comes from
 
     def track(self) -> Track:
         [track] = StoredTracks(self.clips, quiet=True)
         return track.during(*self.span) if self.span else track
 
-    def is_itself(self, file: slice, stretch: Stretch) -> bool:
-        """Is this stretch of the stored file with these clips merely where the query came from?"""
-        if not self.own or not file.start <= self.own.start < file.stop:
+    def is_itself(self, file: int, stretch: Stretch) -> bool:
+        """Is this stretch of a stored file merely where the query came from?"""
+        if file != self.file:
             return False
         start, end = self.span or (0, np.inf)
         return min(end, stretch.other_end) - max(start, stretch.other_start) > stretch.seconds / 2
@@ -54,6 +56,7 @@ class _Wanted(NamedTuple):
     source: Source
     span: Span | None = None
     own: range = range(0)
+    file: int | None = None
 
 
 def read_queries(
@@ -74,29 +77,31 @@ def read_queries(
     wanted = {name: query for name, query in asked.items() if isinstance(query, _Wanted)}
     jobs = {n: Job(replace(q.source, name=n), chosen, span=q.span) for n, q in wanted.items()}
     fitted = _fit_like(clips, list(jobs.values()), resources, skipped)
-    for name, job in jobs.items():
-        if job.path in fitted:
-            asked[name] = Query(name, fitted[job.path], job.span, wanted[name].own)
+    for name, query in wanted.items():
+        if (path := jobs[name].path) in fitted:
+            asked[name] = Query(name, fitted[path], query.span, query.own, query.file)
     return [query for query in asked.values() if isinstance(query, Query)]
 
 
 def _listed(queries: Any) -> list[str | Source]:
+    is_array = hasattr(queries, "__array__") and np.asarray(queries).dtype.kind in "biuf"
     if isinstance(queries, Mapping):
         listed: list[str | Source] = [Source.of_array(str(k), v) for k, v in queries.items()]
-    elif isinstance(queries, str | os.PathLike):
-        listed = [os.fspath(queries)]
-    elif hasattr(queries, "__array__") and np.asarray(queries).dtype.kind in "biuf":
-        listed = [Source.of_array("query", queries)]
+    elif is_array or isinstance(queries, str | os.PathLike) or not np.iterable(queries):
+        listed = [_name_or_array(queries, "query")]
     else:
-        listed = [
-            os.fspath(one)
-            if isinstance(one, str | os.PathLike)
-            else Source.of_array(f"query {n}", one)
-            for n, one in enumerate(queries)
-        ]
+        listed = [_name_or_array(one, f"query {number}") for number, one in enumerate(queries)]
     if not listed:
         raise UsageError("There is no query. Name a stored clip or a video file.")
     return listed
+
+
+def _name_or_array(query: Any, array_name: str) -> str | Source:
+    if isinstance(query, str | os.PathLike):
+        return os.fspath(query)
+    if query is None or isinstance(query, Number):
+        raise UsageError(f"{query} is no query. Give an array, or the name of a clip or a file.")
+    return Source.of_array(array_name, query)
 
 
 def _by_name(
@@ -113,13 +118,18 @@ def _by_name(
     for unusable, reason in problems:
         skip(skipped, unusable, reason)
     for source in sources:
-        shown, rows = source.name + name[len(file) :], _during(clips, source.path, span)
-        if not len(rows) or clips.ledger.fingerprints[clips.files[rows[0]]] != source.fingerprint:
-            yield shown, _Wanted(source, span)
-        elif len(window := _window(clips, source.path, span)):
-            yield shown, _stored(shown, clips, window, span)
-        else:
-            yield shown, _Wanted(source, span, range(rows[0], rows[-1] + 1))
+        shown = source.name + name[len(file) :]
+        yield shown, _of_source(shown, source, span, clips)
+
+
+def _of_source(name: str, source: Source, span: Span | None, clips: Clips) -> Query | _Wanted:
+    rows = clips.find(source.path)
+    file = int(clips.sources.of_clips[rows[0]]) if len(rows) else None
+    if file is None or clips.sources.fingerprint(file) != source.fingerprint:
+        return _Wanted(source, span)
+    if len(window := _window(clips, source.path, span)):
+        return _stored(name, clips, window, span)
+    return _Wanted(source, span, _as_range(_during(clips, source.path, span)), file)
 
 
 def _window(clips: Clips, file: str, span: Span | None) -> np.ndarray:
@@ -138,7 +148,12 @@ def _during(clips: Clips, file: str, span: Span | None) -> np.ndarray:
 
 def _stored(name: str, clips: Clips, rows: np.ndarray, span: Span | None) -> Query:
     own = np.union1d(_during(clips, clips.path(rows[0]), span), rows)
-    return Query(name, clips.subset(rows), span, range(own[0], own[-1] + 1))
+    file = int(clips.sources.of_clips[rows[0]])
+    return Query(name, clips.subset(rows), span, _as_range(own), file)
+
+
+def _as_range(rows: np.ndarray) -> range:
+    return range(rows[0], rows[-1] + 1) if len(rows) else range(0)
 
 
 def _fit_like(

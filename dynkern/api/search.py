@@ -1,7 +1,7 @@
 """The stored clips nearest to a query, with its copies first and placed in time."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from dynkern.api.choices import choose_kernel, resources_in
 from dynkern.api.hits import Finder, Hit
@@ -22,6 +22,12 @@ COLUMNS = (
     *("query", "rank", "clip", "distance", "match", "mirrored"),
     *("path", "start", "end", "query_start", "query_end"),
 )
+
+
+class _Ranked(NamedTuple):
+    query: Query
+    rank: int
+    hit: Hit
 
 
 @public
@@ -55,13 +61,15 @@ def search(
     finder = Finder(clips, choose_kernel(kernel, options, clips.manifest), resources, exact)
     if save is not None:
         check_folder(Path(save), clips)
-    skipped, found = dict[str, str](), list[tuple[Query, int, Hit]]()
+    skipped, found = dict[str, str](), list[_Ranked]()
     asked = read_queries(queries, clips, finder.kernel.models, resources, skipped)
     with progress("Searching", len(asked) * (len(asked) > 1)) as advance:
         for query, copies in zip(asked, finder.copies(asked, only_copies), strict=True):
             hits = finder.ranked(copies, () if only_copies else finder.look_alikes(query, k))[:k]
-            ranked = [(query, rank, hit) for rank, hit in enumerate(hits, 1)]
-            found += sorted(ranked, key=lambda r: (r[2].clip, r[2].start) if sort == "time" else ())
+            ranked = [_Ranked(query, rank, hit) for rank, hit in enumerate(hits, 1)]
+            if sort == "time":
+                ranked.sort(key=lambda one: (one.hit.clip, one.hit.start))
+            found += ranked
             if not hits:
                 _explain_nothing(query, clips, only_copies)
             advance(1)

@@ -161,3 +161,19 @@ def test_a_store_without_tracks_gives_look_alikes_and_says_so(caplog):
     assert "no hit is known to be a copy" in caplog.text
     with pytest.raises(dynkern.StoreError, match="footage is missing"):
         clips.search("0", only_copies=True)
+
+
+def test_a_range_that_no_stored_clip_covers_is_no_copy_of_itself(tmp_path):
+    piece = scene(7, 75)
+    film = np.concatenate([noisy(piece), scene(8, 75), piece])
+    store = fitted(tmp_path, {"film": film}, split="windows", clip_frames=75)
+    last = f"{tmp_path}/clips/film.npy#t=6,9"
+    dynkern.remove(last, store=store)
+    table = dynkern.search(last, store=store, only_copies=True, jobs=1)
+    assert [row["start"] for row in table] == pytest.approx([0], abs=STEP)
+
+
+@pytest.mark.parametrize("query", [0, np.int64(0), [0, 1], None])
+def test_a_query_that_is_no_name_and_no_array_is_explained(twins, query):
+    with pytest.raises(dynkern.UsageError, match=r"is no query\. Give an array, or"):
+        dynkern.search(query, store=twins)
