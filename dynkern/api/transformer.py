@@ -1,16 +1,14 @@
 """Kernels on stored clips as a step of a scikit-learn pipeline."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from dynkern.api.choices import (
-    choose_kernel,
-    read_clips,
-)
+from dynkern.api.choices import choose_kernel, read_clips
+from dynkern.api.collection import Collection
 from dynkern.basics.errors import UsageError
 from dynkern.compute import reducers
 from dynkern.compute.models import Models
@@ -18,9 +16,6 @@ from dynkern.compute.resources import Resources
 from dynkern.learn.classification import gaussian, kernel_width
 from dynkern.store.clips import Clips
 from dynkern.store.disk import Place
-
-if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
 
 
 class ClipKernel(TransformerMixin, BaseEstimator):
@@ -39,7 +34,7 @@ class ClipKernel(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        store: "Place | Collection" = None,
+        store: Place | Collection = None,
         kernel: str | None = None,
         options: dict[str, Any] | None = None,
         bandwidth: float | None = 1.0,
@@ -72,7 +67,8 @@ class ClipKernel(TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        clips = Clips.read(self.store_)
+        # A Collection's places hold, whatever has happened to its store since.
+        clips = self.store._clips if isinstance(self.store, Collection) else Clips.read(self.store_)
         models = clips.models[_rows(clips, X)]
         values = self._compare(models, self.models_, distance=self.width_ is not None)
         return gaussian(values, self.width_) if self.width_ else values

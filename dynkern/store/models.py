@@ -33,6 +33,9 @@ class Whereabouts:
 
     @cached_property
     def ledger(self) -> Ledger:
+        return self.read_again()
+
+    def read_again(self) -> Ledger:
         self.store.manifest()  # explains a store that is not there
         return Ledger.read(self.store)
 
@@ -92,7 +95,7 @@ class StoredModels:
             try:
                 return self._load(ledger.index, arrays)
             except FileNotFoundError:  # `compact` has moved them
-                self.whereabouts.ledger = Ledger.read(self.whereabouts.store)
+                self.whereabouts.ledger = self.whereabouts.read_again()
                 if self.whereabouts.ledger.segments == ledger.segments:
                     raise
 

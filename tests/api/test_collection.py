@@ -162,3 +162,17 @@ def test_a_pipeline_with_frames_for_output_survives_a_pickle_and_a_move(waves):
 def test_the_transformer_takes_a_collection_and_places_in_it(clips):
     pipeline = make_pipeline(dynkern.ClipKernel(clips), SVC(kernel="precomputed"))
     assert pipeline.fit(np.arange(0, 12, 2), LABELS[::2]).score(clips.names, LABELS) == 1
+
+
+def test_places_mean_the_same_clips_to_fit_and_transform_though_the_store_changes(waves):
+    step = dynkern.ClipKernel(Collection.open())
+    before = step.fit_transform([4, 5, 6])
+    dynkern.remove("clips/across/0.npy")
+    np.testing.assert_allclose(step.transform([4, 5, 6]), before, atol=1e-5)
+
+
+def test_a_store_that_is_gone_from_under_a_collection_is_named(waves, monkeypatch):
+    clips = Collection.open()
+    monkeypatch.chdir("clips")
+    with pytest.raises(dynkern.StoreError, match=r"There is no store at dynkern\.store"):
+        clips.gram()
