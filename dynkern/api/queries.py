@@ -68,11 +68,11 @@ def read_queries(
 ) -> list[Query]:
     """In the order given, with these models. Each that cannot be used is added to `skipped`."""
     asked: dict[str, Query | _Wanted] = {}
-    for query in _listed(queries):
-        if isinstance(query, Source):
-            asked[query.name] = _Wanted(query)
+    for given in _listed(queries):
+        if isinstance(given, Source):
+            asked[given.name] = _Wanted(given)
         else:
-            asked |= _by_name(query, clips, skipped)
+            asked |= _by_name(given, clips, skipped)
     chosen = tuple(named([*models, "footage"]))
     wanted = {name: query for name, query in asked.items() if isinstance(query, _Wanted)}
     jobs = {n: Job(replace(q.source, name=n), chosen, span=q.span) for n, q in wanted.items()}
