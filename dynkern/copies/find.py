@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dynkern.basics.progress import progress
 from dynkern.compute.resources import DEFAULT_MEMORY
@@ -107,7 +108,7 @@ def _pairs(
         groups.sort(key=lambda group: (group["first"][0], -_promise(group)))
     favoured = _favoured(groups, patience) if patience else set()
     held, track = -1, None
-    with progress("Verifying", len(groups)) as advance:
+    with progress("Verifying", len(groups)) as advance, threadpool_limits(1, "blas"):
         for group in groups:
             first, other = int(group["first"][0]), int(group["other"][0])
             advance(1)

@@ -6,6 +6,7 @@ from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dynkern.copies.codes import BLOCK
 from dynkern.copies.index import MOST_TRACKS, Entries
@@ -31,7 +32,8 @@ def seeds_of(
     size = min(memory // BYTES, BATCH)
     found: dict[int, np.ndarray] = {}
     crowded: dict[int, set[int]] = {}
-    with SpooledTemporaryFile(memory // 8) as spool:
+    # Here and in verifying, the products are so small that threads only slow them.
+    with SpooledTemporaryFile(memory // 8) as spool, threadpool_limits(1, "blas"):
         for number, batch in enumerate(_batches(queries, size)):
             pickle.dump(batch, spool, pickle.HIGHEST_PROTOCOL)
             found[number], crowded[number] = np.zeros(0, SEED), set()
