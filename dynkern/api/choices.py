@@ -65,6 +65,10 @@ def read_clips(store: "Place | Collection") -> Clips:
     """The clips of a store or a Collection that has some."""
     if store is None or isinstance(store, str | os.PathLike):
         return filled(Clips.read(DiskStore.at(store)))
+    if not hasattr(store, "_all"):  # Collection cannot be imported here
+        raise UsageError(
+            f"Got a {type(store).__name__} in place of a store. Give its path, or a Collection."
+        )
     return store._clips
 
 

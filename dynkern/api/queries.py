@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
+from dynkern.basics.progress import log
 from dynkern.compute.resources import Resources
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import Stretch
@@ -112,8 +113,13 @@ def _by_name(
     is_array = not Path(file).is_absolute() and file in clips.ledger.latest
     sources, problems = ([], []) if is_array else find_sources([file])
     if not sources and len(rows := _during(clips, file, span)):  # only its stored clips are left
-        window = _window(clips, file, span)
-        yield name, _stored(name, clips, window if len(window) else rows, span)
+        if not len(window := _window(clips, file, span)):
+            window = rows
+            log.warning(
+                f"The frames of {file} are not at hand. For motion, the stored clips that the "
+                f"range overlaps are compared in place of {name}."
+            )
+        yield name, _stored(name, clips, window, span)
         return
     for unusable, reason in problems:
         skip(skipped, unusable, reason)

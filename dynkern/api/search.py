@@ -9,7 +9,7 @@ from dynkern.api.keywords import KernelOptions, public
 from dynkern.api.queries import Queries, Query, read_queries
 from dynkern.api.saving import check_folder, save_stretches
 from dynkern.basics.files import PathLike
-from dynkern.basics.limits import MAX_COUNT, check_choice, check_range
+from dynkern.basics.limits import MAX_COUNT, check_choice, check_whole
 from dynkern.basics.progress import log, progress
 from dynkern.basics.wording import Message, Option
 from dynkern.io.tables import Table
@@ -55,7 +55,7 @@ def search(
         exact: Compare with everything even in a large store, with no shortlist or index.
         kernel: The name of a kernel; by default the store's own.
     """
-    check_range(Option("k"), k, 1, MAX_COUNT)
+    check_whole(Option("k"), k, 1, MAX_COUNT)
     check_choice(Option("sort"), sort, ("distance", "time"))
     resources, clips = resources_in(options), self._clips
     finder = Finder(clips, choose_kernel(kernel, options, clips.manifest), resources, exact)

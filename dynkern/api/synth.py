@@ -7,7 +7,7 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.files import PathLike, whole_file
-from dynkern.basics.limits import MAX_CLIP_VALUES, check_range
+from dynkern.basics.limits import MAX_CLIP_VALUES, check_whole
 from dynkern.basics.wording import Option
 from dynkern.io.outputs import output_path
 from dynkern.linalg.symmetric import root
@@ -40,9 +40,9 @@ def synth(
     clips = self._clips
     features, (width, height) = clips.manifest.features, clips.manifest.settings.size
     suffixes = (".npy",) if features else (*VIDEO_SUFFIXES, ".npy")
-    check_range(Option("frames"), frames, 1, MAX_CLIP_VALUES // (features or width * height))
-    check_range(Option("scale"), scale, 1, max(1, 4096 // max(width, height)))
-    check_range(Option("seed"), seed, 0, 2**63 - 1)
+    check_whole(Option("frames"), frames, 1, MAX_CLIP_VALUES // (features or width * height))
+    check_whole(Option("scale"), scale, 1, max(1, 4096 // max(width, height)))
+    check_whole(Option("seed"), seed, 0, 2**63 - 1)
     found = clips.find_one(clip)
     path = output_path(output, suffixes, clips) if output else None
 

@@ -1,6 +1,7 @@
 """Limits of size, checked before anything large is allocated. docs/limits.md explains them."""
 
 from collections.abc import Collection
+from numbers import Integral
 
 from dynkern.basics.errors import UsageError
 from dynkern.basics.wording import Part
@@ -16,9 +17,19 @@ MAX_COUNT = 100_000
 
 
 def check_range(what: Part, value: float, low: float, high: float) -> None:
-    """Refuse a value outside `low..high`, or NaN."""
-    if not low <= value <= high:
+    """Refuse a value outside `low..high`, NaN, or what is no number."""
+    try:
+        inside = low <= value <= high
+    except TypeError:
+        raise UsageError(what, f" is {value!r}. Give a number.") from None
+    if not inside:
         raise UsageError(what, f" is {value:,}. Choose a value from {low:,} to {high:,}.")
+
+
+def check_whole(what: Part, value: int, low: int, high: int) -> None:
+    if not isinstance(value, Integral):
+        raise UsageError(what, f" is {value!r}. Give a whole number.")
+    check_range(what, value, low, high)
 
 
 def check_choice(what: Part, value: str, choices: Collection[str]) -> None:

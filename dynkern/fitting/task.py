@@ -143,6 +143,10 @@ class _Fitting:
     def add_clip(self, clip: Clip) -> None:
         result = self.result
         result.features = clip.frames.shape[1] if clip.frames.ndim == 2 else None
+        if not (self.suited(self.of_clips) or self.suited(self.of_file)):
+            kind = "frames" if result.features is None else "feature vectors"
+            cause = f"holds {kind}, which none of the chosen models suits. Change "
+            raise InputError(cause, Option("models"), ".")
         key, result.count = result.fit + result.count, result.count + 1
         if result.is_new:
             row: np.ndarray | None = _catalog_row(clip, self.settings, result.fit, key)

@@ -1,4 +1,4 @@
-"""A store's clips at one moment, in natural order of path or, in memory, as they were given."""
+"""A store's clips at one moment, in natural order of path or, of arrays, as they were given."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -11,14 +11,14 @@ import numpy as np
 from dynkern.basics.arrays import Arrays, take
 from dynkern.basics.errors import InputError
 from dynkern.basics.files import PathLike
-from dynkern.basics.limits import check_range
+from dynkern.basics.limits import check_whole
 from dynkern.basics.text import as_cell, printable, utf8
 from dynkern.basics.wording import Call
 from dynkern.store.base import Store
 from dynkern.store.ledger import Ledger
 from dynkern.store.models import StoredModels, Whereabouts
 from dynkern.store.records import Manifest
-from dynkern.store.sources import Sources
+from dynkern.store.sources import Sources, names_array
 
 
 def clip_name(name: str, row: np.ndarray) -> str:
@@ -43,7 +43,8 @@ class Clips:
         manifest, ledger = store.manifest(), Ledger.read(store)
         rows, files = ledger.live
         ends, starts = ledger.clips["end"][rows], ledger.clips["start"][rows]
-        ranks = ledger.files["stamp"] if store.in_memory else ledger.natural_ranks()
+        as_given = store.in_memory or (store.is_export and any(map(names_array, ledger.paths)))
+        ranks = ledger.files["stamp"] if as_given else ledger.natural_ranks()
         order = np.lexsort((ends, starts, ranks[files]))
         return cls(store, manifest, ledger, rows[order], files[order])
 
@@ -108,8 +109,8 @@ class Clips:
 
     def find_one(self, clip: PathLike | int) -> int:
         """The one clip that has this name or path, or this place."""
-        if isinstance(clip, int | np.integer):
-            check_range("A clip's place", clip, 0, len(self) - 1)
+        if not isinstance(clip, str | os.PathLike):
+            check_whole("A clip's place", clip, 0, len(self) - 1)
             return int(clip)
         found = self.find(name := os.fspath(clip))
         if not len(found):

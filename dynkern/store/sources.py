@@ -12,6 +12,11 @@ from dynkern.store.models import StoredModels, Whereabouts
 from dynkern.store.records import FileRecord
 
 
+def names_array(path: str) -> bool:
+    """Was this source an array in memory? Any other has a resolved path."""
+    return not os.path.isabs(path)  # noqa: PTH117
+
+
 @dataclass(frozen=True)
 class Sources:
     """In the order of their clips."""
@@ -38,8 +43,7 @@ class Sources:
         return self.ledger.record(self.records[file])
 
     def is_array(self, file: int) -> bool:
-        """Was it an array in memory? Any other source has a resolved path."""
-        return not os.path.isabs(self.path(file))  # noqa: PTH117
+        return names_array(self.path(file))
 
     def clips_of(self, file: int) -> slice:
         return slice(int(self.bounds[file]), int(self.bounds[file + 1]))

@@ -176,3 +176,36 @@ def test_a_store_that_is_gone_from_under_a_collection_is_named(waves, monkeypatc
     monkeypatch.chdir("clips")
     with pytest.raises(dynkern.StoreError, match=r"There is no store at dynkern\.store"):
         clips.gram()
+
+
+def test_an_export_of_arrays_keeps_their_order(tmp_path):
+    clips = Collection.from_arrays({"b": wave(), "a": wave(seed=1)}, size=SIZE, models="blend")
+    clips.export(tmp_path / "all.h5")
+    assert Collection.open(tmp_path / "all.h5").names == ["b", "a"]
+
+
+def test_models_that_do_not_suit_the_input_are_refused():
+    with pytest.raises(dynkern.InputError, match=r"holds frames, which none of .* Change models"):
+        Collection.from_arrays([wave()], size=SIZE, models="series")
+
+
+def test_a_range_that_cannot_be_fitted_is_said_to_stand_for_its_clips(clips, caplog):
+    clips.search("down0", k=1)
+    assert "in place of" not in caplog.text
+    clips.search("down0#t=0.2,1.2", k=1)
+    assert "the range overlaps are compared in place of down0#t=0.2,1.2" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda clips: clips.search("down0", k=2.5), "k is 2.5. Give a whole number."),
+        (lambda clips: clips.synth(0, frames="9"), "frames is '9'. Give a whole number."),
+        (lambda clips: clips.model(1.0), "A clip's place is 1.0. Give a whole number."),
+        (lambda clips: clips.gram(against=[wave()]), "Got a list in place of a store."),
+        (lambda _: dynkern.fit("clips", timeout=None), "timeout is None. Give a number."),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_explained(clips, ask, message):
+    with pytest.raises(dynkern.UsageError, match=re.escape(message)):
+        ask(clips)
