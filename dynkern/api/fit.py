@@ -11,9 +11,10 @@ from dynkern.basics.wording import Option
 from dynkern.compute.resources import Resources
 from dynkern.fitting import plan
 from dynkern.fitting.defaults import PATIENCE
-from dynkern.fitting.jobs import Lacks, chosen_models, new_jobs, usual_models
+from dynkern.fitting.jobs import Job, chosen_models, new_jobs, usual_models
+from dynkern.fitting.lacks import Lacks
 from dynkern.fitting.run import FitReport, fit_into, skip
-from dynkern.fitting.task import Job, Terms
+from dynkern.fitting.task import Terms
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, Place
 from dynkern.store.records import Manifest
@@ -21,7 +22,7 @@ from dynkern.video.source import Source
 from dynkern.video.sources import find_sources
 
 Shard = tuple[int, int] | None
-Models = tuple[str, ...] | None
+Names = tuple[str, ...] | None  # of models, or None for the usual ones
 
 
 @public
@@ -64,7 +65,7 @@ def fit(
     return report
 
 
-def _for_stored(store: DiskStore, models: Models, shard: Shard, report: FitReport) -> list[Job]:
+def _for_stored(store: DiskStore, models: Names, shard: Shard, report: FitReport) -> list[Job]:
     if not store.exists():
         raise UsageError(f"There is no store at {store.path} to complete. Name some videos to fit.")
     clips = Clips.read(store)
@@ -78,7 +79,7 @@ def _for_stored(store: DiskStore, models: Models, shard: Shard, report: FitRepor
 
 
 def _for_paths(
-    names: list[str], store: DiskStore, models: Models, shard: Shard, report: FitReport
+    names: list[str], store: DiskStore, models: Names, shard: Shard, report: FitReport
 ) -> list[Job]:
     sources, problems = find_sources(names)
     clips = Clips.read(store) if store.exists() else None
@@ -89,10 +90,11 @@ def _for_paths(
     if clips is None:
         return new_jobs((source for source in sources if source.path not in strays), models)
 
-    lacks, stored, new = Lacks(clips, models or usual_models(clips)), list[Source](), list[Source]()
+    stored, new = list[Source](), list[Source]()
     for source in sources:
         (stored if clips.ledger.is_fitted(source.path, source.fingerprint) else new).append(source)
     plan.mention_moves(clips.ledger, new)
+    lacks = Lacks(clips, models or usual_models(clips))
     completing = lacks.completing(stored)
     report.unchanged = len(stored) - len(completing)
     return [lacks.afresh(source) for source in new] + completing

@@ -17,8 +17,8 @@ from dynkern.compute.resources import Resources
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
+from dynkern.fitting.jobs import Job
 from dynkern.fitting.run import in_memory, skip
-from dynkern.fitting.task import Job
 from dynkern.models.table import named
 from dynkern.store.clips import Clips
 from dynkern.video.ranges import Span, split_range

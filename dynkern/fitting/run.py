@@ -11,8 +11,9 @@ from dynkern.basics.wording import Message
 from dynkern.compute.cluster import cluster
 from dynkern.compute.pool import Run, in_threads, processes
 from dynkern.compute.resources import Resources
+from dynkern.fitting.jobs import Job
 from dynkern.fitting.outcomes import outcomes
-from dynkern.fitting.task import Fitted, Job, Terms, admit, fit_file
+from dynkern.fitting.task import Fitted, Terms, admit, fit_file
 from dynkern.store.base import Store
 from dynkern.store.clips import Clips
 from dynkern.store.ledger import Ledger
@@ -55,21 +56,24 @@ def fit_into(
                 skip(report.skipped, name, error.message)
             else:
                 batcher.add(number, jobs[number], outcome)
-                for notice in outcome.notices:
-                    if terms.advise or not getattr(notice, "names_options", False):
-                        log.warning(Message(f"{name}: ", notice))
-                report.files += outcome.is_new
-                report.clips += outcome.count * outcome.is_new
-                report.completed += not outcome.is_new
+                _account(report, name, outcome, terms.advise)
             advance(1)
     Ledger.read(store)  # which brings its summary up to date
 
 
+def _account(report: FitReport, name: str, fitted: Fitted, advise: bool) -> None:
+    for notice in fitted.notices:
+        if advise or not (isinstance(notice, Message) and notice.names_options):
+            log.warning(Message(f"{name}: ", notice))
+    if fitted.is_new:
+        report.files += 1
+        report.clips += fitted.count
+    else:
+        report.completed += 1
+
+
 def in_memory(
-    jobs: Sequence[Job],
-    like: Manifest,
-    resources: Resources,
-    skipped: dict[str, str],
+    jobs: Sequence[Job], like: Manifest, resources: Resources, skipped: dict[str, str]
 ) -> Clips:
     """The jobs' clips, in their order, fitted as a store of this manifest would fit them."""
     store = MemoryStore()
@@ -107,7 +111,7 @@ class _Batcher:
         self.batch.extend(fitted.batch)
         self.size += fitted.batch.nbytes
         now = time.monotonic()
-        interval = min(2 + (now - self.began) / 10, 60)
+        interval = min(2 + (now - self.began) / 10, 60)  # a kill loses a tenth of the work so far
         if self.size > BATCH_BYTES or now - self.committed > interval:
             self.close()
 

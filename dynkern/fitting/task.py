@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from dynkern.basics.errors import DynkernError, InputError, StoreError
 from dynkern.basics.wording import Option
 from dynkern.compute.watchdog import Beat
 from dynkern.fitting.defaults import PATIENCE
+from dynkern.fitting.jobs import Job
 from dynkern.fitting.outcomes import guarded
 from dynkern.kernels.table import default_kernel
 from dynkern.models.base import ClipModel, FileModel, Model
@@ -18,30 +20,10 @@ from dynkern.store.base import Store
 from dynkern.store.records import CLIP, UNLISTED, Batch, Entry, Manifest
 from dynkern.video.clip import Clip, Sight
 from dynkern.video.settings import FitSettings
-from dynkern.video.source import Source
 
 SPILL_BYTES = 4 * 2**20
 
-
-@dataclass(frozen=True)
-class Stored:
-    """What a store has of a file that lacks some models."""
-
-    rows: np.ndarray  # of the catalog
-    models: tuple[type[Model], ...]  # that it has, in case it must be fitted afresh
-
-
-@dataclass(frozen=True)
-class Job:
-    source: Source
-    models: tuple[type[Model], ...]  # those that do not suit the file are passed over
-    stored: Stored | None = None
-    span: tuple[float, float] | None = None  # seconds, to fit part of the file
-
-    @property
-    def path(self) -> str:
-        """What it is stored under. Parts of one file must not replace each other."""
-        return self.source.path + ("#t={},{}".format(*self.span) if self.span else "")
+M = TypeVar("M", bound=Model)
 
 
 @dataclass(frozen=True)
@@ -101,7 +83,8 @@ class _Fitting:
         self.job, self.terms, self.settings = job, terms, terms.manifest.settings
         fit = int(job.stored.rows["fit"][0]) if job.stored else secrets.randbits(62) + 1
         self.result = Fitted(fit, is_new=not job.stored)
-        self.rows = {int(row["id"]): row for row in job.stored.rows} if job.stored else {}
+        # The stored clips that have not come by yet.
+        self.awaited = {int(row["id"]): row for row in job.stored.rows} if job.stored else {}
         self.of_clips = [model() for model in job.models if issubclass(model, ClipModel)]
         self.of_file = [model() for model in job.models if issubclass(model, FileModel)]
 
@@ -124,26 +107,24 @@ class _Fitting:
             for clip in reading.clips():
                 self.add_clip(clip)
                 beat()
-            if self.rows:
+            if self.awaited:
                 raise _OtherClips
         for model in self.suited(self.of_file):
-            assert isinstance(model, FileModel)
             self.add_entry(model, result.fit, model.finish(reading.recording))
         return result
 
-    def suited(self, models: list[ClipModel] | list[FileModel]) -> list[Model]:
+    def suited(self, models: list[M]) -> list[M]:
         return [model for model in models if model.suits(self.result.features is not None)]
 
     def see(self, sight: Sight) -> None:
-        features = self.result.features = len(sight.small) if sight.small.ndim == 1 else None
-        for model in self.of_file:
-            if model.suits(features is not None):
-                model.see(sight)
+        self.result.features = len(sight.small) if sight.small.ndim == 1 else None
+        for model in self.suited(self.of_file):
+            model.see(sight)
 
     def add_clip(self, clip: Clip) -> None:
         result = self.result
         result.features = clip.frames.shape[1] if clip.frames.ndim == 2 else None
-        if not (self.suited(self.of_clips) or self.suited(self.of_file)):
+        if not self.suited([*self.of_clips, *self.of_file]):
             kind = "frames" if result.features is None else "feature vectors"
             cause = f"holds {kind}, which none of the chosen models suits. Change "
             raise InputError(cause, Option("models"), ".")
@@ -154,11 +135,11 @@ class _Fitting:
             row = self.stored_row(clip, key)
         if row is None:  # the user has removed it
             return
-        for model in self.of_clips:
-            if model.suits(result.features is not None):
-                self.add_entry(model, key, arrays := model.fit(clip, self.settings))
-                for column, value in model.listed(arrays).items():
-                    row[column] = value
+        for model in self.suited(self.of_clips):
+            arrays = model.fit(clip, self.settings)
+            self.add_entry(model, key, arrays)
+            for column, value in model.listed(arrays).items():
+                row[column] = value
         result.batch.clips.append(row)
         if self.terms.spill and result.batch.nbytes > SPILL_BYTES:
             admit(self.terms.spill, self.terms.manifest, result.features)
@@ -166,7 +147,7 @@ class _Fitting:
             result.batch = Batch()
 
     def stored_row(self, clip: Clip, key: int) -> np.ndarray | None:
-        if (row := self.rows.pop(key, None)) is None:
+        if (row := self.awaited.pop(key, None)) is None:
             return None
         if abs(row["start"] - clip.start) > 1e-3 or row["frames"] != len(clip.frames):
             raise _OtherClips
