@@ -35,6 +35,7 @@ from dynkern.store.matrix_file import MatrixFile
 if TYPE_CHECKING:
     from dynkern.api.collection import Collection
 
+SUFFIXES = (".csv", ".npy", ".npz", ".h5")
 STREAMED_BLOCK = {"cpu": 512, "cuda": None}  # a kill loses one block: seconds of work
 
 
@@ -75,21 +76,14 @@ def gram(
     other = None if against is None else read_against(clips, against)
     chosen = choose_kernel(kernel, options, clips.manifest)
     columns = clips if other is None else other
-    path = (
-        output_path(output, (".csv", ".npy", ".npz", ".h5"), clips, columns, options.get("weight"))
-        if output
-        else None
-    )
+    path = output_path(output, SUFFIXES, clips, columns, options.get("weight")) if output else None
     mention_mixed_rates(clips, columns)
     if path and path.suffix.lower() == ".h5":
         values = _stream(path, chosen, clips, other, distance, resources)
         return Matrix(values, clips.names, columns.names, title(chosen))
 
-    check_dense(
-        len(clips),
-        len(columns),
-        Message("Stream it to disk with ", Option("output", "FILE.h5"), "."),
-    )
+    remedy = Message("Stream it to disk with ", Option("output", "FILE.h5"), ".")
+    check_dense(len(clips), len(columns), remedy)
     if other is None:
         block = square(clips, chosen, resources, keep=True)
     else:
@@ -130,8 +124,10 @@ def _stream(
     with MatrixFile(path, job.hexdigest()[:12], *names) as file:
         if len(file.done):
             log.info(f"Resuming {path} from where an earlier run stopped.")
-        fits = right is None and not len(file.done) and 16 * len(left) ** 2 < resources.budget / 8
-        whole = reducers.empty_block(kernel, len(left), len(left)) if fits else None
+        # A small matrix is gathered in memory too, to become the current one.
+        is_small = 16 * len(left) ** 2 < resources.budget / 8
+        gathered = is_small and right is None and not len(file.done)
+        whole = reducers.empty_block(kernel, len(left), len(left)) if gathered else None
         largest = STREAMED_BLOCK[resources.device]
         for rows, columns, block in blocks(kernel, left, right, resources, file.has, largest):
             values = block.finish(kernel, left.digests[rows], digests[columns], distance)

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
     from dynkern.api.collection import Collection
 
 
-def list_clips(
-    self: "Collection",
-) -> Table:
+def list_clips(self: "Collection") -> Table:
     """The clips in order. `explained` is the share of a clip's variation that its model holds."""
     clips = self._all
     table = clips.table

@@ -32,7 +32,7 @@ def remove(
         missing: Forget the clips whose file is gone.
         store: The store; by default $DYNKERN_STORE, or dynkern.store.
     """
-    names, held = as_names(clips), _writable(store)[1]
+    names, held = as_names(clips), _changeable(DiskStore.at(store))
     if not names and not missing:
         raise UsageError(
             "Name the clips, files or folders to remove, or give ", Option("missing", True), "."
@@ -61,7 +61,7 @@ def relocate(old: PathLike, new: PathLike, *, store: Place = None) -> int:
         new: Where it is.
         store: The store; by default $DYNKERN_STORE, or dynkern.store.
     """
-    held, before = _writable(store)[1], Path(old).resolve()
+    held, before = _changeable(DiskStore.at(store)), Path(old).resolve()
     moved = held.subset(held.under(os.fspath(old))).sources
     if not len(moved):
         raise InputError(
@@ -89,8 +89,8 @@ def compact(*, store: Place = None) -> tuple[int, int]:
     Args:
         store: The store; by default $DYNKERN_STORE, or dynkern.store.
     """
-    target, held = _writable(store)
-    before = _bytes(target)
+    target = DiskStore.at(store)
+    held, before = _changeable(target), _bytes(target)
     with progress("Compacting", len(held)) as advance:
         rewrite.compact(target, advance)
     return before, _bytes(target)
@@ -124,10 +124,10 @@ def check(*, store: Place = None, repair: bool = False) -> Health:
     return Health(len(Clips.read(target)), paths, checking.incomplete_files(target))
 
 
-def _writable(place: Place) -> tuple[DiskStore, Clips]:
-    clips = Clips.read(store := DiskStore.at(place))
+def _changeable(store: DiskStore) -> Clips:
+    clips = Clips.read(store)
     store.check_writable()
-    return store, clips
+    return clips
 
 
 def _bytes(store: DiskStore) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.files import PathLike
 from dynkern.store.clips import Clips
+from dynkern.store.disk import SEGMENTS
 from dynkern.video.sequences import frame_files
 
 
@@ -39,7 +40,7 @@ def _would_change(output: Path, given: object) -> bool:
         return False
     place, ledger = given.store.path.resolve(), given.ledger
     own = [] if given.store.in_memory else [str(place)]
-    inside = own and output.resolve().parent == place / "segments"
+    inside = own and output.resolve().parent == place / SEGMENTS
     return bool(inside) or _is_among(output, own + [ledger.paths[i] for i in ledger.held.tolist()])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from dynkern.basics.arrays import spans
 from dynkern.basics.errors import StoreError
 from dynkern.store import segment
-from dynkern.store.disk import MANIFEST, DiskStore, checksum
+from dynkern.store.disk import DAMAGED, MANIFEST, DiskStore, checksum
 from dynkern.store.hdf5 import Damaged
 from dynkern.store.ledger import Ledger
 
@@ -33,7 +33,8 @@ def damaged_files(store: DiskStore, advance: Callable[[int], None]) -> list[str]
             seen, retired = store.links(sound)
             copy = store.manifest_in(sound[0]) if sound else manifest
             lost = (seen - retired - set(segments)) | (set(segments) - set(sound))
-            return [MANIFEST] * (manifest is None or manifest != copy) + sorted(lost)
+            is_spoilt = manifest is None or manifest != copy
+            return [MANIFEST, *sorted(lost)] if is_spoilt else sorted(lost)
         if store.segments() == segments:
             raise StoreError(f"{store.folder} holds a link that leads nowhere. Remove it.")
 
@@ -69,8 +70,8 @@ def set_aside(store: DiskStore, damaged: list[str]) -> None:
     lost = [name for name in damaged if name != MANIFEST]
     for name in lost:
         if (store.folder / name).exists():
-            (store.path / "damaged").mkdir(exist_ok=True)
-            (store.folder / name).replace(store.path / "damaged" / name)
+            (store.path / DAMAGED).mkdir(exist_ok=True)
+            (store.folder / name).replace(store.path / DAMAGED / name)
     if MANIFEST in damaged:
         if not (sound := store.segments()):
             raise StoreError(f"Nothing in {store.path} is sound. Delete it and fit again.")

@@ -24,7 +24,8 @@ from dynkern.store.records import FORMAT, Manifest
 DEFAULT = "dynkern.store"
 MANIFEST = "store.json"
 WITNESSED = 8  # each segment names this many before it, so that `check` can tell if one is lost
-OWN_ENTRIES = ("segments", "cache", "damaged", "compact.lock", "lost+found")
+SEGMENTS, CACHE, DAMAGED, LOCK = "segments", "cache", "damaged", "compact.lock"
+OWN_ENTRIES = (SEGMENTS, CACHE, DAMAGED, LOCK, "lost+found")
 UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile)
 
 Place = str | os.PathLike[str] | None
@@ -47,11 +48,11 @@ class DiskStore(Store):
     @property
     def folder(self) -> Path:
         """Where the segments lie."""
-        return self.path.parent if self.is_export else self.path / "segments"
+        return self.path.parent if self.is_export else self.path / SEGMENTS
 
     @property
     def cache_folder(self) -> Path | None:
-        return None if self.is_export else self.path / "cache"
+        return None if self.is_export else self.path / CACHE
 
     def absolute(self) -> "DiskStore":
         return DiskStore(self.path.absolute())
@@ -137,7 +138,6 @@ class DiskStore(Store):
             )
 
     def establish(self, manifest: Manifest) -> Manifest:
-        """Create the store unless it exists, and return the manifest that it has."""
         if not self.exists():
             # Renaming onto a directory that holds files fails, so of racing jobs one wins whole.
             draft = self.path / f"{TEMPORARY}{secrets.token_hex(6)}"
@@ -172,17 +172,14 @@ class DiskStore(Store):
             temporary.unlink(missing_ok=True)
 
     def cached(self, name: str, *keys: str) -> Arrays | None:
-        with (
-            suppress(*UNREADABLE),
-            (self.path / "cache" / f"{name}.npz").open("rb") as stream,
-            np.load(stream) as file,
-        ):
+        path = self.path / CACHE / f"{name}.npz"
+        with suppress(*UNREADABLE), path.open("rb") as stream, np.load(stream) as file:
             return {key: file[key] for key in keys or file}
         return None
 
     def cache(self, name: str, arrays: Arrays) -> None:
-        (self.path / "cache").mkdir(exist_ok=True)
-        with whole_file(self.path / "cache" / f"{name}.npz") as temporary:
+        (self.path / CACHE).mkdir(exist_ok=True)
+        with whole_file(self.path / CACHE / f"{name}.npz") as temporary:
             np.savez(temporary, **arrays)
 
 

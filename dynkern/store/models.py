@@ -66,8 +66,11 @@ class StoredModels:
 
     def has(self, names: Iterable[str]) -> np.ndarray:
         """For each clip or file, whether it has all these arrays, up to date."""
+        return self.has_versions(map(_wanted, names))
+
+    def has_versions(self, arrays: Iterable[Versioned]) -> np.ndarray:
         found = np.ones(len(self), bool)
-        for shelves in {self.index.holders(self.scope, _wanted(name)) for name in names}:
+        for shelves in {self.index.holders(self.scope, array) for array in arrays}:
             found &= self.index.places(shelves, self.keys).shelf >= 0
         return found
 

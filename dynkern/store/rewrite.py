@@ -18,7 +18,7 @@ from dynkern.basics.files import TEMPORARY, whole_file
 from dynkern.models.table import owner
 from dynkern.store import segment
 from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore
+from dynkern.store.disk import LOCK, DiskStore
 from dynkern.store.ledger import Ledger
 from dynkern.store.models import StoredModels
 from dynkern.store.segment import Contents
@@ -49,7 +49,7 @@ def compact(store: DiskStore, advance: Advance) -> None:
     readers, writers and a kill are all safe at any moment.
     """
     try:
-        with FileLock(store.path / "compact.lock", blocking=False):
+        with FileLock(store.path / LOCK, blocking=False):
             _sweep(store)
             _compact(store, advance)
     except Timeout as error:
@@ -84,31 +84,32 @@ def _stock(clips: Clips, advance: Advance, first_file: int = 0) -> list[Stock]:
     sizes = _clip_bytes(clips)
     file_sizes = np.add.reduceat(sizes, clips.sources.bounds[:-1])[first_file:]
     stock = list(_shelves(clips.models, sizes, advance))
-    return stock + list(_shelves(clips.sources.models[first_file:], file_sizes, lambda _: None))
+    return stock + list(_shelves(clips.sources.models[first_file:], file_sizes, _unwatched))
 
 
 def _shelves(models: StoredModels, sizes: np.ndarray, advance: Advance) -> Iterator[Stock]:
-    together: dict[bytes, list[Versioned]] = defaultdict(list)
+    """Arrays share a shelf if the same keys hold them. An outdated one stays until replaced."""
+    together: dict[bytes, list[Versioned]] = defaultdict(list)  # by the mask of those keys
     for array in sorted(models.index.arrays(models.scope), key=_is_outdated):
-        held = (
-            models.index.places(models.index.holders(models.scope, array), models.keys).shelf >= 0
-        )
+        held = models.has_versions([array])
         if _is_outdated(array):
             held &= ~models.has([array.name])
         if held.any():
             together[held.tobytes()].append(array)
 
-    def blocks(arrays: list[Versioned], held: np.ndarray, tell: bool) -> Iterator[Block]:
+    def blocks(arrays: list[Versioned], held: np.ndarray, advance: Advance) -> Iterator[Block]:
         for rows in _in_parts(sizes[held], BLOCK_BYTES):
             yield models[held][rows].load_versions(arrays)
-            advance(len(rows) * tell)
+            advance(len(rows))
 
     for number, (mask, arrays) in enumerate(together.items()):
         held = np.frombuffer(mask, bool)
-        yield (
-            Shelf(models.scope, tuple(arrays), models.keys[held]),
-            blocks(arrays, held, not number),
-        )
+        shelf = Shelf(models.scope, tuple(arrays), models.keys[held])
+        yield shelf, blocks(arrays, held, advance if number == 0 else _unwatched)
+
+
+def _unwatched(_: int) -> None:
+    """The bar counts clips once, as their first shelf is written."""
 
 
 def _is_outdated(array: Versioned) -> bool:

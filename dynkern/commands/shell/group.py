@@ -83,9 +83,8 @@ def command(
         if store:
             usual = "$DYNKERN_STORE, or dynkern.store"
             option("--store", type=FILE, help="The store, or an export of one.", usual=usual)(made)
-        option("--config", type=FILE, metavar="FILE.toml", help="Options that flags leave out.")(
-            made
-        )
+        help = "Options that flags leave out."
+        option("--config", type=FILE, metavar="FILE.toml", help=help)(made)
         return made
 
     return add

@@ -10,7 +10,7 @@ import click
 
 from dynkern.basics.errors import UsageError
 from dynkern.fitting.defaults import PATIENCE
-from dynkern.video.settings import SPLITS, FitSettings
+from dynkern.video.settings import SPLITS, STABILIZERS, FitSettings
 
 Decorator = Callable[[Any], Any]
 OWN = "blend, or series for feature vectors"  # the usual kernel
@@ -172,7 +172,7 @@ fitting = together(
     ),
     option(
         "--stabilize",
-        type=choice("all", "unstable", "none"),
+        type=choice(*STABILIZERS),
         help="Which poles of an unstable model to move inside the unit circle.",
         usual=FitSettings.stabilize,
     ),

@@ -15,6 +15,15 @@ from dynkern.theory.features import BaseKernel
 BLOCK = 256  # points evaluated at a time
 
 
+def is_singular(covariance: np.ndarray) -> bool:
+    """Judged on the correlations, so that the coordinates' units do not matter."""
+    scale = np.sqrt(np.maximum(covariance.diagonal(), 0))
+    if not scale.all():
+        return True
+    values, _ = spectrum(covariance / np.outer(scale, scale))
+    return len(values) < len(scale)
+
+
 class Gaussian:
     """N(mean, covariance). The covariance may be whole, a diagonal or a multiple of I."""
 
@@ -22,11 +31,7 @@ class Gaussian:
         self.mean = check.array("mean", mean, None)
         check.side("The length of the mean", len(self.mean))
         self.covariance = check.whole(check.weight("covariance", covariance, len(self.mean)))
-        # Judged on the correlations, so that the coordinates' units do not matter.
-        scale = np.sqrt(np.maximum(self.covariance.diagonal(), 0))
-        if not scale.all() or len(spectrum(self.covariance / np.outer(scale, scale))[0]) < len(
-            scale
-        ):
+        if is_singular(self.covariance):
             raise UsageError(
                 "The covariance is singular, so there is no density. Add a multiple of the "
                 "identity to it: eta, when fitting."
