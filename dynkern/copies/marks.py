@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from dynkern.copies.filters import blurred
 from dynkern.copies.stretch import Box, Stretch
 from dynkern.copies.track import FLAT, Track
 
@@ -11,7 +12,8 @@ NEARLY_WHOLE = 0.93  # of the picture's area: any less is a crop
 MOMENTS = 48  # that are enough to find what stays in one place
 WHITE = 230
 PLAIN_MARK = 10  # grey levels by which a logo stands out, once in miniature
-BLURRED = 0.3  # the edges of a backdrop, against those of the picture on it
+BLURRED = 0.6  # the edges of a backdrop, against those of the picture on it
+UNEXPLAINED = 0.2  # of a backdrop, by the picture on it
 
 
 def is_cropped(box: Box) -> bool:
@@ -29,7 +31,29 @@ def surround(track: Track, stretch: Stretch) -> Literal["nothing", "blur", "scen
     if np.ptp(frames[:, outside]) < 2 * FLAT:
         return "nothing"
     edges = np.abs(_bends(frames)).mean(axis=0)
-    return "blur" if edges[outside].mean() < BLURRED * edges[inside].mean() else "scene"
+    soft = edges[outside].mean() < BLURRED * edges[inside].mean()  # but so is a real sky
+    return "blur" if soft and _unexplained(stretch.crop, frames) < UNEXPLAINED else "scene"
+
+
+def _unexplained(box: Box, frames: np.ndarray) -> float:
+    """The share of the surround that is not the picture in the box, enlarged and blurred."""
+    zoom, (_, height, width) = min(box.right - box.left, box.bottom - box.top), frames.shape
+    down = _zoomed(height, (box.top + box.bottom) / 2, zoom)
+    enlarged = down @ frames @ _zoomed(width, (box.left + box.right) / 2, zoom).T
+    outside, best = ~_within(box, frames, 0.5), 0.0
+    around = frames[:, outside].ravel() - frames[:, outside].mean()
+    for _ in range(5):
+        guess = enlarged[:, outside].ravel() - enlarged[:, outside].mean()
+        best = max(best, around @ guess / (np.linalg.norm(around) * np.linalg.norm(guess) + 1e-9))
+        enlarged = blurred(enlarged)
+    return max(1 - best**2, 0) ** 0.5
+
+
+def _zoomed(size: int, middle: float, zoom: float) -> np.ndarray:
+    """The matrix that stretches a share `zoom` of an axis, around `middle`, over all of it."""
+    pixels = np.arange(size)
+    places = middle * size - 0.5 + (pixels - pixels.mean()) * zoom
+    return np.maximum(1 - np.abs(places.clip(0, size - 1)[:, None] - pixels), 0)
 
 
 def branding(first: Track, other: Track, stretch: Stretch) -> int:

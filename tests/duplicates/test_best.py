@@ -1,5 +1,6 @@
 """Which copy heads a group. Each poor one comes first by name, so that a tie cannot pass."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -24,12 +25,20 @@ KINDS = {
 }
 
 
+def on_a_backdrop(frames):
+    framed = np.stack([cv2.blur(frame, (15, 15)) for frame in frames])
+    framed[:, 12:108, 16:144] = resized(frames, (128, 96))
+    return framed
+
+
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kinds")
     for seed, (kind, (good, edit, poor, _)) in enumerate(KINDS.items()):
         frames = encode(folder / kind / "b_good.mp4", film(seed, 3, size=LARGE), **good)
         encode(folder / kind / "a_poor.mp4", edit(frames), **poor)
+    frames = encode(folder / "backdrop/b_good.mp4", film(25, 3, size=LARGE))
+    encode(folder / "backdrop/a_poor.mp4", on_a_backdrop(frames), crf=8)
     encode(folder / "longer/b_good.mp4", film(20, 4, size=LARGE))
     encode(folder / "longer/a_poor.mp4", resized(film(20, 5, size=LARGE), (80, 60)), crf=24)
     encode(folder / "teaser/b_good.mp4", resized(film(21, 8, size=LARGE), (80, 60)))
@@ -57,6 +66,11 @@ def test_a_sharp_copy_beats_a_slightly_longer_one_which_is_still_needed(found):
     best, other = found("longer")
     assert ("b_good" in best["clip"], other["relation"]) == (True, "overlap")
     assert np.isclose(other["own_seconds"], 1, atol=0.3)
+
+
+def test_a_blurred_backdrop_is_not_more_of_the_picture(found):
+    best, other = found("backdrop")
+    assert ("b_good" in best["clip"], "on a backdrop" in other["note"]) == (True, True)
 
 
 def test_a_teaser_is_never_the_best(found):
