@@ -23,7 +23,7 @@ SHARED_FLAGS = {
     "kernel options": options.kernel_options,
     "resources": options.resources,
 }
-EVERYWHERE = ("store", "config", "help")
+EVERYWHERE = ("store", "config", "help", "form", "summary")
 SHARED_KEYWORDS = {
     "settings": keywords.FitOptions,
     "kernel_options": keywords.KernelOptions,
@@ -39,7 +39,7 @@ def commands() -> str:
     parts = [
         "# Commands",
         "Generated from `--help` by `python scripts/make_reference.py`. Every command takes "
-        "`--config FILE.toml`, and each that uses a store takes `--store`. "
+        "`--config FILE.toml` and `--format csv|json`, and each that uses a store takes `--store`. "
         "[Shared options](#shared-options) stand once, at the end.",
     ]
     for command in (command for title in SECTIONS for command in group.section(title)):

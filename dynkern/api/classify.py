@@ -9,7 +9,7 @@ from dynkern.api.keywords import KernelOptions, public
 from dynkern.api.labels import label_clips, labelled
 from dynkern.api.matrices import check_dense, distances
 from dynkern.basics.errors import UsageError
-from dynkern.basics.limits import check_choice, check_range
+from dynkern.basics.limits import check_choice, check_whole
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.compute import reducers
@@ -52,7 +52,7 @@ def classify(
     if k is not None and method == "svm":
         remedy = Message("Drop it, or choose ", Option("method", "knn"), ".")
         raise UsageError("The SVM has no use for ", Option("k"), ". ", remedy)
-    check_range(Option("k"), k := VOTERS if k is None else k, 1, 1000)
+    check_whole(Option("k"), k := VOTERS if k is None else k, 1, 1000)
     resources, clips = resources_in(options), self._clips
     chosen = choose_kernel(kernel, options, clips.manifest)
     marks = label_clips(clips, labels)

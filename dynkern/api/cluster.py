@@ -8,7 +8,7 @@ from dynkern.api.choices import choose_kernel, resources_in
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.api.matrices import distances
 from dynkern.basics.errors import UsageError
-from dynkern.basics.limits import check_range
+from dynkern.basics.limits import check_whole
 from dynkern.basics.wording import Option
 from dynkern.io.tables import Table
 from dynkern.learn import clustering, exemplars, landmarks
@@ -41,9 +41,9 @@ def cluster(
     resources, clips = resources_in(options), self._clips
     chosen, names = choose_kernel(kernel, options, clips.manifest), clips.names
     if clusters is not None:
-        check_range(Option("clusters"), clusters, 1, len(clips))
+        check_whole(Option("clusters"), clusters, 1, len(clips))
     if pick is not None:
-        check_range(Option("pick"), pick, 1, min(len(clips), exemplars.MAX_PICKED))
+        check_whole(Option("pick"), pick, 1, min(len(clips), exemplars.MAX_PICKED))
         if clusters is not None:
             raise UsageError("Choose ", Option("clusters"), " or ", Option("pick"), ", not both.")
     if large := is_large(len(clips), chosen, exact):

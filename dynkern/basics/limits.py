@@ -14,6 +14,7 @@ MAX_CLIP_VALUES = 2**28  # pixels × frames of one clip
 MAX_FEATURES = 4096
 MAX_DENSE_CLIPS = 20_000
 MAX_COUNT = 100_000
+STABILIZERS = ("all", "unstable", "none")  # which poles of an unstable model are moved
 
 
 def check_range(what: Part, value: float, low: float, high: float) -> None:

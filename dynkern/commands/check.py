@@ -4,16 +4,19 @@ import dynkern
 from dynkern.basics.errors import StoreError
 from dynkern.basics.progress import log
 from dynkern.basics.text import counted
+from dynkern.commands.shell import options
 from dynkern.commands.shell.group import KEEP, command
 from dynkern.commands.shell.options import switch
-from dynkern.commands.shell.output import say
+from dynkern.commands.shell.output import conclude
 
 
 @command(KEEP)
 @switch("--repair", help="Set damaged segments aside, so that the rest can be used.")
-def check(**given: Any) -> None:
+@options.summary
+def check(summary: str | None = None, **given: Any) -> None:
     """Verify the store. The status is 0 when it is sound."""
     health = dynkern.check(**given)
+    clips = counted(health.clips, "clip")
     repaired = given.get("repair") and health.repairable
     for path in health.damaged:
         log.warning(f"{'Set aside or restored' if repaired else 'Damaged or missing'}: {path}")
@@ -27,8 +30,9 @@ def check(**given: Any) -> None:
             "--repair` and then the same `dynkern fit` as before, which refits only what was lost."
         )
     if health.damaged:
-        say(f"{counted(health.clips, 'clip')} remain. Run the same `dynkern fit` to get the rest.")
+        verdict = f"{clips} remain. Run the same `dynkern fit` to get the rest."
     elif health.incomplete:
         raise StoreError("Some clips are missing. Run `dynkern fit` on those files again.")
     else:
-        say(f"The store is sound, with {counted(health.clips, 'clip')}.")
+        verdict = f"The store is sound, with {clips}."
+    conclude(summary, verdict, clips=health.clips, repaired=len(health.damaged))

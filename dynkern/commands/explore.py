@@ -8,7 +8,7 @@ from dynkern.basics.progress import log
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import START, command
 from dynkern.commands.shell.options import FILE, with_stdin
-from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, say
+from dynkern.commands.shell.output import SOME_SKIPPED, conclude, fit_summary
 
 
 @command(START)
@@ -18,7 +18,13 @@ from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, say
 @options.fitting
 @options.timeout
 @options.kernel()
-def explore(paths: tuple[str, ...] = (), output: str = "explore.html", **given: Any) -> int:
+@options.summary
+def explore(
+    paths: tuple[str, ...] = (),
+    output: str = "explore.html",
+    summary: str | None = None,
+    **given: Any,
+) -> int:
     """Fit what is new, and write one page that shows it all.
 
     The page holds a map, moving previews, neighbours, duplicates, outliers and suspect labels. It
@@ -31,5 +37,5 @@ def explore(paths: tuple[str, ...] = (), output: str = "explore.html", **given: 
     report = dynkern.explore(names, output=output, **given)
     if paths:
         log.info(fit_summary(report))
-    say(f"Wrote {output}. Open it in a browser.")
+    conclude(summary, f"Wrote {output}. Open it in a browser.", output=output)
     return SOME_SKIPPED if report.skipped else 0

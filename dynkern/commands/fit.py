@@ -7,7 +7,7 @@ from dynkern.basics.progress import log
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import START, command
 from dynkern.commands.shell.options import FILE, option, with_stdin
-from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary
+from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, show_rows
 
 
 @command(START)
@@ -27,7 +27,8 @@ from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary
     help="Fit only the I-th of N shares of the files.",
 )
 @options.scheduler
-def fit(paths: tuple[str, ...] = (), **given: Any) -> int:
+@options.summary
+def fit(paths: tuple[str, ...] = (), summary: str | None = None, **given: Any) -> int:
     """Fit a model to each clip, and keep it in the store.
 
     A PATH is a video, a .npy array, a folder (searched recursively), or - for a list on stdin.
@@ -36,4 +37,7 @@ def fit(paths: tuple[str, ...] = (), **given: Any) -> int:
     """
     report = dynkern.fit(with_stdin(paths) if paths else None, **given)
     log.info(fit_summary(report))
+    if summary:
+        facts = vars(report) | {"skipped": len(report.skipped)}
+        show_rows(list(facts), [facts.values()], summary)
     return SOME_SKIPPED if report.skipped else 0

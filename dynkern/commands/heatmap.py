@@ -4,7 +4,7 @@ import dynkern
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import MEASURE, command
 from dynkern.commands.shell.options import choice, option
-from dynkern.commands.shell.output import say
+from dynkern.commands.shell.output import conclude
 from dynkern.commands.shell.picture import picture
 
 
@@ -14,7 +14,8 @@ from dynkern.commands.shell.picture import picture
 @options.output("A .png, .svg or .pdf file.", "heatmap.png")
 @picture
 @options.kernel(options.CURRENT)
-def heatmap(output: str = "heatmap.png", **given: Any) -> None:
+@options.summary
+def heatmap(output: str = "heatmap.png", summary: str | None = None, **given: Any) -> None:
     """Draw the current distances, dark where clips are close."""
     dynkern.heatmap(output=output, **given)
-    say(f"Wrote {output}.")
+    conclude(summary, f"Wrote {output}.", output=output)

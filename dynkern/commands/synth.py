@@ -6,7 +6,7 @@ import dynkern
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import MEASURE, command
 from dynkern.commands.shell.options import FILE, option
-from dynkern.commands.shell.output import say
+from dynkern.commands.shell.output import conclude
 
 
 @command(MEASURE)
@@ -15,7 +15,8 @@ from dynkern.commands.shell.output import say
 @option("--frames", type=int, metavar="N", help="Length of the video.", usual=120)
 @option("--scale", type=int, metavar="N", help="Enlarge the video N times.", usual=1)
 @option("--seed", type=int, metavar="N", help="Seed of the noise that drives it.", usual=0)
-def synth(clip: str, output: str = "synth.mp4", **given: Any) -> None:
+@options.summary
+def synth(clip: str, output: str = "synth.mp4", summary: str | None = None, **given: Any) -> None:
     """Play new video from a clip's model, to see what it has learnt."""
     dynkern.synth(clip, output=output, **given)
-    say(f"Wrote {output}.")
+    conclude(summary, f"Wrote {output}.", output=output)

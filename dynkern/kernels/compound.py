@@ -172,7 +172,7 @@ class Fredholm(BinetCauchyKernel):
     """k = Σ_{q≥1} s^q / q! · e_q(μ), with each model scaled to unit trace against itself."""
 
     name = "fredholm"
-    advice = "All compound orders at once; a larger --s gives the higher ones more weight."
+    advice = "All compound orders at once; a larger s gives the higher ones more weight."
     patch_defaults: ClassVar[dict[str, Any]] = {"start": "stationary", "background": True, "s": 100}
 
     background: bool = False  # it would take nearly all of the unit trace

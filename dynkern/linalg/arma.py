@@ -14,7 +14,7 @@ import numpy as np
 from dynkern.linalg.delays import embed
 
 MAX_RADIUS = 0.999
-STABILIZERS = ("all", "unstable", "none")
+
 # Frames are float32, so a direction this much weaker than the picture itself is rounding.
 ROUNDING = 1e-6
 # The Gram matrix squares the singular values, and so resolves no smaller ratio between them.

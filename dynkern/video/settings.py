@@ -9,7 +9,6 @@ from dynkern.basics.wording import Option
 from dynkern.video.region import Region
 
 SPLITS = ("file", "windows", "shots", "random")
-STABILIZERS = ("all", "unstable", "none")
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class FitSettings:
                 f"and at most {limits.MAX_PIXELS:,} pixels in all (640x480).",
             )
         check_choice(Option("split"), self.split, SPLITS)
-        check_choice(Option("stabilize"), self.stabilize, STABILIZERS)
+        check_choice(Option("stabilize"), self.stabilize, limits.STABILIZERS)
         if self.region is not None:  # a store's manifest gives a list
             object.__setattr__(self, "region", tuple(Region.of(self.region)))
         longest = min(limits.MAX_CLIP_FRAMES, limits.MAX_CLIP_VALUES // (width * height))

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import dynkern
+from dynkern.commands.shell.main import dynkern as group
 from tests.support import COMMAND, finish, spawn, wave
 
 
@@ -98,6 +99,14 @@ def test_names_stay_text(waves, cli):
     for line in ("export all.h5", "gram -o m.h5", "gram -o m.npz", "gram -o m.csv", "heatmap"):
         assert cli(*line.split()).status == 0
     assert cli("remove", *ODD).out == "Removed 5 clips.\n"
+
+
+def test_every_command_can_print_for_a_script(waves, cli):
+    assert [name for name in group.commands if "--format" not in cli(name, "--help").out] == []
+    assert cli("remove", "clips/down", "--format", "csv").rows == [{"clips": "4"}]
+    assert json.loads(cli("check", "--format", "json").out) == [{"clips": 8, "repaired": 0}]
+    [row] = cli("fit", "clips/quick", "absent.mp4", "--format", "csv").rows
+    assert (row["files"], row["unchanged"], row["skipped"]) == ("0", "4", "1")
 
 
 def test_a_closed_pipe_is_quiet(waves):

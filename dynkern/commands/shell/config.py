@@ -71,7 +71,7 @@ def read_config(path: Path, commands: Mapping[str, click.Command], ctx: click.Co
 def _top_level(commands: Mapping[str, click.Command]) -> list[click.Parameter]:
     """Options that mean the same to every command that has them."""
     parameters = (p for command in commands.values() for p in command.params if not p.multiple)
-    return [p for p in parameters if p.name not in ("method", "output", "k")]
+    return [p for p in parameters if p.name not in ("method", "output", "k", "summary")]
 
 
 def _of_kernel(name: str, gram: click.Command) -> list[click.Parameter]:

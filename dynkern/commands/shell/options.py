@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from dynkern.basics.errors import UsageError
+from dynkern.basics.limits import STABILIZERS
 from dynkern.fitting.defaults import PATIENCE
-from dynkern.video.settings import SPLITS, STABILIZERS, FitSettings
+from dynkern.video.settings import SPLITS, FitSettings
 
 Decorator = Callable[[Any], Any]
 OWN = "blend, or series for feature vectors"  # the usual kernel
@@ -98,6 +99,9 @@ form = option(
     type=choice("table", "csv", "json"),
     help="How to print.",
     usual="table on a terminal, else csv",
+)
+summary = option(
+    "--format", "summary", type=choice("csv", "json"), help="Print the outcome as one row."
 )
 labels = option(
     "--labels",

@@ -40,6 +40,15 @@ def say(text: str) -> None:
         print(printable(text))
 
 
+def conclude(summary: str | None, sentence: str, **facts: object) -> None:
+    """The outcome of a command that has no table: in words, or as one row if that was asked for."""
+    if summary:
+        log.info(sentence)
+        show_rows(list(facts), [facts.values()], summary)
+    else:
+        say(sentence)
+
+
 def fit_summary(report: "FitReport") -> str:
     parts = [f"Fitted {counted(report.clips, 'clip')} from {counted(report.files, 'file')}"]
     if report.completed:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
-from dynkern.basics.limits import check_range
-from dynkern.linalg.arma import STABILIZERS, fit_arma
+from dynkern.basics.limits import STABILIZERS, check_range
+from dynkern.linalg.arma import fit_arma
 from dynkern.linalg.delays import needs_delays
 from dynkern.linalg.sylvester import dense
 from dynkern.theory import _checks as check
