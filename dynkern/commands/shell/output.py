@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from dynkern.basics.progress import log
 from dynkern.basics.text import counted, printable
 from dynkern.basics.wording import Message
 from dynkern.commands.shell.streams import while_read
