@@ -93,7 +93,7 @@ def one_query(store: DiskStore, memory: int) -> float:
 
 def scale(kind: str, sizes: list[int], memory: str, folder: Path) -> None:
     seeds = seed_store(folder / "seeds", models=["footage"])
-    print(f"{kind:>8}  CPU s      MB  pairs  planted found  one query, s  finding alone")
+    print(f"{kind:>8}  CPU s      MB  pairs  planted found  query: first, least  finding alone")
     for size in sizes:
         store, answer = DiskStore.at(folder / f"{size}.store"), folder / "answer.csv"
         count = size * 6 if kind == "hours" else size
@@ -103,10 +103,11 @@ def scale(kind: str, sizes: list[int], memory: str, folder: Path) -> None:
             rows = list(csv.DictReader(file))
         pairs = len({(row["path"], row["other"]) for row in rows})
         found = sum(row["mirrored"] == "True" for row in rows) / (count // 4)
-        query = overlaps(answer, "made/2.mp4#t=0,30", "--store", store.path, "--memory", memory)
+        asking = "made/2.mp4#t=0,30", "--store", store.path, "--memory", memory
+        queries = [overlaps(answer, *asking).cpu for _ in range(3)]  # the first may find it cold
         print(
             f"{size:8} {used.cpu:6.1f} {used.megabytes:7.0f} {pairs:6} {found:14.1%} "
-            f"{query.cpu:13.2f} {one_query(store, parse_size(memory)):12.2f}",
+            f"{queries[0]:6.2f} {min(queries):6.2f} {one_query(store, parse_size(memory)):12.2f}",
             flush=True,
         )
 

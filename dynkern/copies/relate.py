@@ -165,8 +165,14 @@ def _within(stretch: Stretch, first: Copy, other: Copy) -> Stretch | None:
         start, end = max(start, back.other_time(other.start)), min(end, back.other_time(other.end))
     if end <= start:
         return None
-    times = {"other_start": stretch.other_time(start), "other_end": stretch.other_time(end)}
-    return replace(stretch, start=start, end=end, moving=min(stretch.moving, end - start), **times)
+    return replace(
+        stretch,
+        start=start,
+        end=end,
+        other_start=stretch.other_time(start),
+        other_end=stretch.other_time(end),
+        moving=min(stretch.moving, end - start),
+    )
 
 
 def _covered(track: Track, stretches: Iterable[Stretch]) -> np.ndarray:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import InputError, UsageError
@@ -47,7 +46,7 @@ def _sources(arrays: Mapping[Any, ArrayLike] | Iterable[ArrayLike]) -> list[Sour
     for name, count in Counter(source.name for source in sources).items():
         if count > 1 or not name or "\0" in name:
             raise UsageError(f"{name!r} cannot name an array. Give each a name of its own.")
-    shapes = {source.name: np.shape(source.array) for source in sources}
+    shapes = {source.name: source.array.shape for source in sources if source.array is not None}
     kinds = {features_in(shape): f"{name} is {shape}" for name, shape in shapes.items()}
     if len(kinds) > 1:
         raise InputError(

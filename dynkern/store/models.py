@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,9 @@ class Whereabouts:
 
     def read_again(self) -> Ledger:
         self.store.manifest()  # explains a store that is not there
-        return Ledger.read(self.store)
+        if self.store.is_export or self.store.in_memory:
+            return Ledger.read(self.store)
+        return _ledger_of(self.store, tuple(self.store.segments()))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"store": self.store.absolute()}
@@ -149,6 +151,11 @@ class StoredModels:
                         loaded[array] = np.empty((len(self), *entries.shape[1:]), entries.dtype)
                     loaded[array][group] = entries if len(rows) == len(group) else entries[inverse]
         return loaded
+
+
+@lru_cache(1)  # a cluster's worker gets many tasks on one store
+def _ledger_of(store: Store, segments: tuple[str, ...]) -> Ledger:
+    return Ledger.read(store)
 
 
 def _wanted(name: str) -> Versioned:

@@ -5,7 +5,7 @@ import pytest
 
 import dynkern
 from dynkern.compute.resources import Resources, gpu
-from dynkern.kernels.table import KERNELS, make_kernel
+from dynkern.kernels.table import KERNELS, make_kernel, suits
 from dynkern.neighbors.shortlist import rerank
 from tests.compute import fake_cupy
 from tests.support import KINDS, compute, models_of, wave
@@ -29,7 +29,9 @@ def _cupy(request, monkeypatch):
 
 @pytest.mark.usefixtures("_cupy")
 def test_the_device_gives_the_cpus_values(models):
+    frames, series = models, models_of([wave(seed=seed)[:, 0] for seed in range(4)])
     for kernel in map(make_kernel, KERNELS):
+        models = frames if suits(kernel, features=None) else series
         expected = compute(kernel, models, distance=True)
         found = compute(kernel, models, distance=True, device="cuda")
         np.testing.assert_allclose(found, expected, rtol=1e-3, err_msg=kernel.name)
