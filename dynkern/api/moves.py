@@ -92,6 +92,8 @@ def restore(moves: PathLike, *, store: Place = None) -> Table:
 
 
 def _obstacle(spare: Spare, folder: Path) -> Message | None:
+    from dynkern.video.headers import count_video_tracks
+
     copy, best = spare.member.copy, spare.best
     if not (copy.disk and best.disk):
         return Message(
@@ -103,6 +105,8 @@ def _obstacle(spare: Spare, folder: Path) -> Message | None:
         return Message("is numbered pictures rather than one file. Move them yourself.")
     if not (copy.is_identical(best) or (copy.facts and best.facts)):
         return Message("may be the better copy. Run ", Call("fit"), " to measure both.")
+    if not copy.is_identical(best) and count_video_tracks(copy.disk.path) > 1:
+        return Message("has several video tracks, and only one was compared. Move it yourself.")
     if any(Path(look.path).is_relative_to(folder) for look in (copy.disk, best.disk)):
         return Message(f"or its best lies in {folder}. Choose a folder apart from the videos.")
     return None

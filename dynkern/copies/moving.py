@@ -15,6 +15,9 @@ from dynkern.copies.groups import Copy
 from dynkern.video.contents import contents_of
 from dynkern.video.source import Source
 
+# After one of these a file surely remains. After a disk's or a network's fault, it may be gone.
+REFUSALS = (errno.EACCES, errno.EPERM, errno.EROFS)
+
 
 class Recheck:
     """Reads both files of a pair in full, just before a move; a best only once while untouched."""
@@ -61,8 +64,8 @@ def move_file(origin: Path, target: Path) -> None:
     sync_folder(target.parent)
     try:
         origin.unlink(missing_ok=True)
-    except PermissionError:
-        if origin.exists():
+    except OSError as error:
+        if error.errno in REFUSALS and origin.exists():
             target.unlink()
         raise
 

@@ -38,8 +38,15 @@ def _member(pair: Likeness, merits: list[Merit]) -> Member:
         own_seconds=round(pair.own_seconds, 3),
         distance=round(max(1 - pair.match, 0), 4),
         stretches=pair.stretches,
-        hold=f"is ahead of its best: {ahead}." if ahead else "",
+        hold=f"is ahead of its best: {ahead}." if ahead else _doubt(pair),
     )
+
+
+def _doubt(pair: Likeness) -> str:
+    """A track keeps how each feature rises and falls, but neither its level nor its scale."""
+    if pair.first.is_identical(pair.other) or pair.first.track().has_pictures:
+        return ""
+    return "is a series that runs like its best, but may have other values. Compare them yourself."
 
 
 def _remarks(pair: Likeness) -> list[str]:

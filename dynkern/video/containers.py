@@ -24,10 +24,7 @@ def open_container(path: str) -> Iterator[InputContainer]:
     with Path(path).open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
         try:
             container = av.open(
-                file,
-                "r",
-                container_options={"protocol_whitelist": "none"},
-                **LENIENT,
+                file, "r", container_options={"protocol_whitelist": "none"}, **LENIENT
             )
         except (av.FFmpegError, OSError) as error:
             raise InputError(_why_unopened(path)) from error
@@ -47,10 +44,14 @@ def _why_unopened(path: str) -> str:
     return "is not video in any known format. Convert it to MP4, or leave it out."
 
 
+def video_streams(container: InputContainer) -> list[av.VideoStream]:
+    """All but the covers."""
+    return [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+
+
 def main_stream(container: InputContainer) -> av.VideoStream:
     """The largest moving picture: not a cover, nor a thumbnail track."""
-    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
-    if not streams:
+    if not (streams := video_streams(container)):
         what = "holds sound but" if container.streams.audio else "has"
         raise InputError(f"{what} no video track. Leave it out.")
     streams = [stream for stream in streams if stream.codec_context is not None]

@@ -12,7 +12,7 @@ from av.container import InputContainer
 
 from dynkern.basics.errors import InputError
 from dynkern.video.clip import Container
-from dynkern.video.containers import main_stream, open_container
+from dynkern.video.containers import main_stream, open_container, video_streams
 
 # As ITU-T H.273 numbers them. 2 is "unspecified".
 HDR_TRANSFERS = (16, 18)  # PQ and HLG
@@ -83,6 +83,13 @@ def read_header(path: str) -> Header:
             luma=None if facts.hdr or facts.bit_depth != 8 else _luma(stream),
         )
     return Header()
+
+
+def count_video_tracks(path: str) -> int:
+    """Those of more than one picture. A file that PyAV cannot open has none."""
+    with suppress(OSError, InputError), open_container(path) as container:
+        return sum(stream.frames != 1 for stream in video_streams(container))
+    return 0
 
 
 def count_video_bytes(path: str, beat: Callable[[], None]) -> int:

@@ -6,13 +6,23 @@ import shutil
 from itertools import count
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
 import dynkern
 from dynkern.api import moves
 from dynkern.copies import moving
-from tests.duplicates.films import film, fit, outline, resized, save
+from tests.duplicates.films import (
+    MODELS,
+    RATE,
+    encode,
+    film,
+    fit,
+    outline,
+    resized,
+    save,
+)
 
 SAME = {"old/small.npy", "pair/b.npy"}
 
@@ -118,6 +128,46 @@ def test_a_disk_without_links_still_overwrites_nothing(tmp_path, monkeypatch):
         moving.move_file(tmp_path / "a", tmp_path / "b")
     moving.move_file(tmp_path / "a", tmp_path / "c")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"b": "b", "c": "a"}
+
+
+def test_a_read_only_disk_leaves_no_unlisted_copy(home, other_disk, monkeypatch):
+    def unless_a_video(path, unlink=os.unlink, **keywords):
+        (failing(errno.EROFS) if "videos" in Path(path).parts else unlink)(path, **keywords)
+
+    before = contents("videos")
+    monkeypatch.setattr(os, "unlink", unless_a_video)
+    assert len(dynkern.duplicates(move_to="spare").skipped) == 2
+    assert (contents("videos"), contents("spare")) == (before, {})
+
+
+def test_a_series_moves_only_if_it_is_identical(tmp_path):
+    rows = film(9, 8)[:, 12::6, 8::8].reshape(8 * RATE, -1) / 1
+    folder = save(tmp_path / "series", {"a": rows, "b": rows, "louder": 4 * rows + 100})
+    dynkern.fit(folder, store=tmp_path / "store", models=MODELS, jobs=1)
+    table = dynkern.duplicates(store=tmp_path / "store", move_to=tmp_path / "spare")
+    assert contents(tmp_path / "spare").keys() == {"b.npy"}
+    assert ["other values" in why for why in table.skipped.values()] == [True]
+
+
+def test_a_file_with_a_second_camera_stays(tmp_path):
+    front, rear = tmp_path / "videos/front.mp4", tmp_path / "rear.mp4"
+    encode(front, film(1, 3, size=(96, 72)))
+    encode(tmp_path / "small.mp4", resized(film(1, 3, size=(96, 72)), (64, 48)))
+    encode(rear, film(2, 3))
+    with (
+        av.open(tmp_path / "small.mp4") as first,
+        av.open(rear) as second,
+        av.open(tmp_path / "videos/both.mp4", "w") as both,
+    ):
+        tracks = [both.add_stream_from_template(file.streams.video[0]) for file in (first, second)]
+        for file, track in zip((first, second), tracks, strict=True):
+            for packet in filter(lambda packet: packet.size, file.demux()):
+                packet.stream = track
+                both.mux(packet)
+    store = fit(tmp_path / "videos", tmp_path / "store")
+    table = dynkern.duplicates(store=store, move_to=tmp_path / "spare")
+    assert sorted(path.name for path in front.parent.iterdir()) == ["both.mp4", "front.mp4"]
+    assert ["several video tracks" in why for why in table.skipped.values()] == [True]
 
 
 def test_a_kill_at_any_step_is_undone_by_the_list(home, other_disk):
