@@ -13,7 +13,7 @@ from dynkern.basics.progress import log
 from dynkern.basics.text import counted
 from dynkern.basics.wording import Message
 from dynkern.copies.track import Track
-from dynkern.models.footage import STEP, Footage, as_levels, miniatures, step_for, step_means
+from dynkern.models.footage import STEP, Footage, as_levels, step_for, step_means
 from dynkern.store.clips import Clips
 
 OF_FORMAT_1 = ("track/frames", "track/scale", "track/mean", "pixels/times")  # for each clip
@@ -103,9 +103,8 @@ class StoredTracks(Sequence[Track]):
                 frames.append(np.float16(255 * small) if small.ndim == 3 else small)
                 moments.append(times[fresh])
         width, height = (self._clips.table[side][rows.start] for side in ("width", "height"))
-        return _resampled(
-            np.concatenate(frames), np.concatenate(moments), width / height if height else 1.0
-        )
+        aspect = width / height if height else 1.0
+        return resampled(np.concatenate(frames), np.concatenate(moments), aspect)
 
 
 def track_in(arrays: Arrays) -> Track:
@@ -115,21 +114,14 @@ def track_in(arrays: Arrays) -> Track:
     return Track(frames, np.ones(len(frames), bool), **numbers)
 
 
-def track_of(frames: np.ndarray, times: np.ndarray, aspect: float | None = None) -> Track:
-    """A track from frames (T, H, W), in 0..1 or uint8, or from features (T, d)."""
-    if aspect is None:
-        aspect = frames.shape[2] / frames.shape[1] if frames.ndim == 3 else 1.0
-    return _resampled(miniatures(frames), np.asarray(times, float), aspect)
-
-
-def _resampled(small: np.ndarray, times: np.ndarray, aspect: float) -> Track:
+def resampled(small: np.ndarray, times: np.ndarray, aspect: float) -> Track:
+    """A track from miniatures at any times. Where the times leave a gap, nothing is seen."""
     interval = float(np.median(np.diff(times))) if len(times) > 1 else 0.04
     step, start, end = step_for(interval), float(times[0]), float(times[-1] + interval)
     count = max(round((end - start) / step), 1)
     seen, means = np.zeros(count, bool), []
-    for run in np.split(
-        np.arange(len(times)), np.flatnonzero(np.diff(times) > 1.5 * interval + GAP) + 1
-    ):
+    after_gaps = np.flatnonzero(np.diff(times) > 1.5 * interval + GAP) + 1
+    for run in np.split(np.arange(len(times)), after_gaps):
         edges = (np.append(times[run], times[run[-1]] + interval) - start) / step
         steps = np.arange(round(edges[0]), min(max(round(edges[-1]), 1), count))
         seen[steps] = True

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from dynkern.copies.stored import track_of
+from dynkern.copies.stored import resampled
+from dynkern.models.footage import miniatures
 
 RATE = 25
 SIZE = 64, 36
@@ -29,6 +30,12 @@ def film(seed, seconds, start=0.0, speed=1.0, rate=RATE, ground=None, spots=24):
         .clip(0, 1)
         .astype(np.float32)
     )
+
+
+def track_of(frames, times):
+    """From frames (T, H, W), or from features (T, d)."""
+    aspect = frames.shape[2] / frames.shape[1] if frames.ndim == 3 else 1.0
+    return resampled(miniatures(frames), times, aspect)
 
 
 def track(*parts, rate=RATE, noise=0.01):

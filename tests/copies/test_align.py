@@ -4,9 +4,8 @@ from numpy.testing import assert_allclose
 
 from dynkern.copies.align import shared
 from dynkern.copies.framing import ORIENTATIONS
-from dynkern.copies.stored import track_of
 from dynkern.copies.stretch import WHOLE
-from tests.copies.films import RATE, black, film, painted, times, track
+from tests.copies.films import RATE, black, film, painted, times, track, track_of
 
 TIGHT = 0.3  # seconds, at a cut
 ORIGINAL = track(film(1, 10))
