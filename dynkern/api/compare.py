@@ -126,10 +126,6 @@ def _rows(
     for span in own_spans(theirs.start, theirs.end, [s.swapped() for s in stretches]):
         before = [s for s in stretches if s.other_start < span[0]]
         place = max(before, key=lambda s: s.other_end).end if before else ours.start
-        placed.append(
-            (
-                place + (1e-6 if before or not stretches else -1),
-                (*nothing, *side(other, *span), *no_edit),
-            )
-        )
+        place += 1e-6 if before or not stretches else -1  # just after it, or ahead of all
+        placed.append((place, (*nothing, *side(other, *span), *no_edit)))
     return [row for _, row in sorted(placed, key=lambda one: one[0])]

@@ -68,7 +68,7 @@ def duplicates(
         clips, archive, by == "file", Search(resources.budget, 1 - max_distance, exact)
     )
     _summarize(clips, groups, by, archive is not None)
-    table = as_table(groups)
+    table = _as_table(groups)
     if move_to is not None:
         table.skipped.update(moves.move_spares(clips, groups, folder, parts))
         self._all = Clips.read(clips.store)
@@ -80,7 +80,7 @@ def duplicate_files(clips: Clips, resources: Resources) -> list[Group]:
     return _groups(clips, None, True, Search(resources.budget))
 
 
-def as_table(groups: list[Group]) -> Table:
+def _as_table(groups: list[Group]) -> Table:
     numbered = enumerate(groups, 1)
     return Table(COLUMNS, [(n, *_row(member)) for n, group in numbered for member in group.members])
 

@@ -75,16 +75,19 @@ def _measured(pair: Likeness, ours: Facts, theirs: Facts) -> Iterator[Merit]:
     jerky, measured = min(ours.rate, theirs.rate) < JERKY, _detail(pair)
     yield Merit(theirs.damaged - ours.damaged, "undamaged", "damaged", precious=True)
     yield from _framing(pair)
-    yield from [rate] if jerky else []
+    if jerky:
+        yield rate
     yield Merit(ours.colour - theirs.colour, "in colour", "grey", precious=True)
     yield Merit(ours.hdr - theirs.hdr, "HDR", "not HDR", precious=True)
     if pair.first.track().has_pictures and not _is_reframed(pair) and not pair.same_frames:
         branded = marks.branding(pair.first.track(), pair.other.track(), pair.longest)
         yield Merit(-branded, "no logo", "logo or captions", precious=True)
-    yield (picture := _picture(pair, ours, theirs, measured))
+    picture = _picture(pair, ours, theirs, measured)
+    yield picture
     yield Merit(ours.sound - theirs.sound, "with sound", "silent")
     yield _length(pair)
-    yield from [] if jerky else [rate]
+    if not jerky:
+        yield rate
     yield Merit(_sign(ours.bit_depth - theirs.bit_depth), "greatest bit depth", "lower bit depth")
     bits = _lead(_bits(ours), _bits(theirs), 0.8)
     # Bits that bought less detail were spent on encoding a copy again.

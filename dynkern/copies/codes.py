@@ -167,8 +167,9 @@ def _view_cosines(height: int, width: int, wide: bool) -> tuple[np.ndarray, np.n
     along = [(box.left, box.right) for box in VIEWS]
     athwart = [(box.top, box.bottom) for box in VIEWS]
     down, across = (athwart, along) if wide else (along, athwart)
-    return np.stack([_cosines(height, *e) for e in down]), np.stack(
-        [_cosines(width, *e) for e in across]
+    return (
+        np.stack([_cosines(height, *edges) for edges in down]),
+        np.stack([_cosines(width, *edges) for edges in across]),
     )
 
 

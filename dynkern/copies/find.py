@@ -41,10 +41,9 @@ def among(
     """
 
     def wanted(matches: np.ndarray) -> np.ndarray:
-        apart = (abs(matches["step"] - matches["other_step"]) >= SHORTEST) & (
-            matches["view"] != LOOK
-        )
-        return (matches["first"] != matches["other"]) | (apart & repeats)
+        apart = abs(matches["step"] - matches["other_step"]) >= SHORTEST
+        moves = matches["view"] != LOOK
+        return (matches["first"] != matches["other"]) | (apart & moves & repeats)
 
     memory = memory or DEFAULT_MEMORY
     queries = asked(tracks, idle, None if exact else DOUBTFUL)

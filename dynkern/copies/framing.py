@@ -100,10 +100,9 @@ class Framing:
     def axes(self, shape: tuple[int, ...], other_shape: tuple[int, ...]) -> tuple[Axis, Axis]:
         """Down and across, for pictures of these shapes."""
         height, width = other_shape[::-1] if self.orientation.turn % 180 else other_shape
-        box = self.box
-        return _axis(box.top, box.bottom, shape[0], height), _axis(
-            box.left, box.right, shape[1], width
-        )
+        down = _axis(self.box.top, self.box.bottom, shape[0], height)
+        across = _axis(self.box.left, self.box.right, shape[1], width)
+        return down, across
 
     @property
     def crop(self) -> Box:

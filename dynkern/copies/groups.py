@@ -68,7 +68,7 @@ class Member:
     def freed(self) -> int:
         """The bytes that its removal would free: none, while it has another name."""
         shared = self.copy.disk is not None and self.copy.disk.names > 1
-        return self.copy.bytes or 0 if self.removable and not shared else 0
+        return (self.copy.bytes or 0) if self.removable and not shared else 0
 
 
 @dataclass(frozen=True)

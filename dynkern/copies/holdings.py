@@ -89,11 +89,9 @@ class Holdings:
         if len(items) == 1:
             return items
         rows = self.clips.table[items.start : items.stop]
-        first, last = (
-            np.searchsorted(rows["end"], start, "right"),
-            np.searchsorted(rows["start"], end),
-        )
-        return items[first:last]
+        first = np.searchsorted(rows["end"], start, "right")
+        stop = np.searchsorted(rows["start"], end)
+        return items[first:stop]
 
     def keys(self, item: int) -> list[Hashable]:
         """An item may have the very same frames as any other with which it has a key in common."""
@@ -161,7 +159,8 @@ class Holdings:
         look, facts = self.disk[file], self.facts[file]
         recorded = facts.sha256 if facts else None
         if look is None:
-            self.digests.update({file: recorded} if recorded else {})
+            if recorded:
+                self.digests[file] = recorded
             return True
         try:
             if Source.at(look.path).fingerprint != self.sources.fingerprint(file):

@@ -23,7 +23,7 @@ class Recheck:
     """Reads both files of a pair in full, just before a move; a best only once while untouched."""
 
     def __init__(self) -> None:
-        self._read: dict[OnDisk, tuple[str, str]] = {}  # the fingerprint and digest of each
+        self._digests: dict[tuple[OnDisk, str], str] = {}  # by look and fingerprint
 
     def __call__(self, spare: Copy, best: Copy) -> None:
         looks = [self._unchanged(copy) for copy in (best, spare)]
@@ -35,10 +35,10 @@ class Recheck:
     def _unchanged(self, copy: Copy) -> OnDisk:
         look = OnDisk.at(copy.disk.path) if copy.disk else None
         if look and copy.disk and look.path == copy.disk.path:
-            fingerprint = Source.at(look.path).fingerprint
-            if self._read.get(look, ("", ""))[0] != fingerprint:
-                self._read[look] = fingerprint, contents_of(look.path).digest.hex()
-            if self._read[look][1] == (copy.facts.sha256 if copy.facts else copy.digest):
+            state = look, Source.at(look.path).fingerprint
+            if state not in self._digests:
+                self._digests[state] = contents_of(look.path).digest.hex()
+            if self._digests[state] == (copy.facts.sha256 if copy.facts else copy.digest):
                 return look
         raise InputError(f"stays, since {copy.name} is gone or has changed. Fit the files again.")
 

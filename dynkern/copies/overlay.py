@@ -85,9 +85,8 @@ class Overlay:
 
 
 def _sampled(frames: np.ndarray, places: np.ndarray, smooth: bool) -> np.ndarray:
-    taps = np.floor(places).astype(int)[:, None] + (
-        np.arange(-3, 5) if smooth else np.arange(-1, 3)
-    )
+    offsets = np.arange(-3, 5) if smooth else np.arange(-1, 3)
+    taps = np.floor(places).astype(int)[:, None] + offsets
     away = (taps - places[:, None]).astype(np.float32)
     weights = np.exp(-(away**2) / (2 * JERKS**2)) if smooth else cubic(away)
     weights /= weights.sum(axis=1, keepdims=True)
@@ -102,12 +101,9 @@ def refined(
     if not len(steps):
         return overlay
     steps = steps[:: -(-len(steps) // REFINED)]
+    middle, half = steps.mean(), _half(steps)
     for _ in range(rounds):
-        (lag, stretch, *moves), middle, half = (
-            _correction(overlay, steps, retime),
-            steps.mean(),
-            _half(steps),
-        )
+        lag, stretch, *moves = _correction(overlay, steps, retime)
         box = overlay.framing.box
         better = replace(
             overlay,

@@ -47,10 +47,8 @@ def as_stretch(run: Run, match: float) -> Stretch:
     middle = track.start + (run.first + run.stop) / 2 * track.step
     offset = other.start + sum(run.other_steps) / 2 * other.step - speed * middle
     offset = round(offset, 2) if speed == 1 else offset
-    start, end = (
-        max(track.start, (other.start - offset) / speed),
-        min(track.end, (other.end - offset) / speed),
-    )
+    start = max(track.start, (other.start - offset) / speed)
+    end = min(track.end, (other.end - offset) / speed)
     # A step beside a cut is blurred by what follows it, and so is only now counted in.
     beside = np.array([run.first - 1, run.stop]).clip(0, len(track) - 1)
     before, after = overlay.seen(beside).tolist()
@@ -73,9 +71,5 @@ def as_stretch(run: Run, match: float) -> Stretch:
 
 
 def _snapped(box: Box) -> Box:
-    return Box(
-        *(
-            full if abs(edge - full) < UNCROPPED else edge
-            for edge, full in zip(box, WHOLE, strict=True)
-        )
-    )
+    edges = zip(box, WHOLE, strict=True)
+    return Box(*(full if abs(edge - full) < UNCROPPED else edge for edge, full in edges))

@@ -62,11 +62,9 @@ def _placed(track: Track, other: Track, steps: np.ndarray) -> Overlay:
     rows = zip(squares.clip(0), steps, strict=True)
     errors = sum(np.sqrt(row.take(step + lags, mode="clip")) for row, step in rows) + 0 * lags
     best = int(np.argmin(errors))
-    return (
-        plain
-        if errors[OVERHANG] <= 1.05 * errors[best] + 1
-        else Overlay(track, other, float(lags[best]))
-    )
+    if errors[OVERHANG] <= 1.05 * errors[best] + 1:
+        return plain
+    return Overlay(track, other, float(lags[best]))
 
 
 def _levels(pictures: np.ndarray) -> np.ndarray:

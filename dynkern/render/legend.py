@@ -50,9 +50,8 @@ def styles_of(labels: Sequence[str | None]) -> tuple[list[Style], np.ndarray]:
 
 def _style(name: str, code: int) -> Style:
     marker, white = _ROUNDS[code // len(_COLORS)]
-    red, green, blue = np.array(to_rgb(_COLORS[code % len(_COLORS)])) * (1 - abs(white)) + max(
-        white, 0
-    )
+    pure = np.array(to_rgb(_COLORS[code % len(_COLORS)]))
+    red, green, blue = pure * (1 - abs(white)) + max(white, 0)
     return Style(name, to_hex((red, green, blue)), marker)
 
 

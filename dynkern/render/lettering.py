@@ -59,12 +59,12 @@ def _literal(texts: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
     return shown, {"fontfamily": fonts, "parse_math": False, "usetex": False}
 
 
-def write_heading(axes: Axes, title: str, note: str, rise: float = 0) -> None:
-    """A title over a line of explanation, `rise` inches above the panel."""
+def write_heading(axes: Axes, title: str, note: str) -> None:
+    """A title over a line of explanation, above the panel."""
     height = axes.bbox.height / axes.figure.dpi
     place = {"transform": axes.transAxes, "va": "baseline"}
-    write(axes, 0, 1 + (rise + 0.14) / height, note, size=9, color=MUTED, **place)
-    write(axes, 0, 1 + (rise + 0.38) / height, shorten(title, 100), size=14, **place)
+    write(axes, 0, 1 + 0.14 / height, note, size=9, color=MUTED, **place)
+    write(axes, 0, 1 + 0.38 / height, shorten(title, 100), size=14, **place)
 
 
 def shorten(text: str, most: int) -> str:

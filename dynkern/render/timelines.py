@@ -68,9 +68,8 @@ def draw_timelines(
             note += f" Only {len(shown)} files are drawn."
         elif len(drawn) < len(bands):
             note += " Bands that others imply are left out."
-        title = f"{counted(len(lines), 'file')} with {len(bands):,} shared stretch" + "es" * (
-            len(bands) != 1
-        )
+        noun = "stretch" if len(bands) == 1 else "stretches"
+        title = f"{counted(len(lines), 'file')} with {len(bands):,} shared {noun}"
         write_heading(axes, title if bands else "No footage is shared", note)
     return picture.finish(axes)
 
@@ -82,21 +81,18 @@ def _needed(bands: list[Band]) -> list[Band]:
     ]
     joined: dict[Timeline, list[Stretch]] = defaultdict(list)
     needed = []
-    for band in sorted(
-        bands,
-        key=lambda b: (
-            round(b.other.start - b.other.end),
-            -round(b.stretch.seconds),
-            -b.stretch.match,
-        ),
-    ):
+    for band in sorted(bands, key=_weight, reverse=True):
         new = own_spans(band.stretch.start, band.stretch.end, joined[band.line])
-        if band.line is band.other or sum(end - start for start, end in new) > min(
-            1, band.stretch.seconds / 2
-        ):
+        new_seconds = sum(end - start for start, end in new)
+        if band.line is band.other or new_seconds > min(1, band.stretch.seconds / 2):
             needed.append(band)
             joined[band.line].append(band.stretch)
     return needed
+
+
+def _weight(band: Band) -> tuple[int, int, float]:
+    """A longer source counts for most, then a longer stretch, then a closer match."""
+    return round(band.other.end - band.other.start), round(band.stretch.seconds), band.stretch.match
 
 
 def _arranged(lines: list[Timeline], bands: list[Band]) -> list[Timeline]:
@@ -171,34 +167,20 @@ def _own(axes: Axes, rows: dict[Timeline, int], bands: list[Band]) -> None:
             _bar(axes, row, start, max(end, start + longest / 500), OWN)
             if (middle := (start + end) / 2) > free:
                 y, free = row + (BAR + 0.1) * (1 if row else -1), middle + longest / 14
-                write(
-                    axes,
-                    middle,
-                    y,
-                    f"{end - start:.1f} s",
-                    size=8,
-                    color=OWN,
-                    ha="center",
-                    va="center",
-                )
+                text = f"{end - start:.1f} s"
+                write(axes, middle, y, text, size=8, color=OWN, ha="center", va="center")
 
 
 def _frame(axes: Axes, lines: list[Timeline]) -> None:
-    start, end = (
-        min((one.start for one in lines), default=0),
-        max((one.end for one in lines), default=1),
-    )
+    start = min((one.start for one in lines), default=0)
+    end = max((one.end for one in lines), default=1)
     axes.set(xlim=(start, end), ylim=(max(len(lines), 1) - 0.55, -0.55))
-    tick = next(
-        (tick for tick in TICKS if (end - start) / tick < 12), 3600 * (1 + (end - start) // 36000)
-    )
+    whole_hours = 3600 * (1 + (end - start) // 36000)
+    tick = next((tick for tick in TICKS if (end - start) / tick < 12), whole_hours)
     axes.xaxis.set_major_locator(MultipleLocator(tick))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: clock(seconds)))
     axes.tick_params(axis="x", labelsize=8, color=MUTED, labelcolor=INK)
-    write_ticks(
-        axes.yaxis,
-        list(enumerate(short_names([one.name for one in lines], 36) if lines else [])),
-        9,
-    )
+    names = short_names([one.name for one in lines], 36) if lines else []
+    write_ticks(axes.yaxis, list(enumerate(names)), 9)
     axes.spines[["left", "right", "top"]].set_visible(False)
     axes.spines["bottom"].set_color(MUTED)

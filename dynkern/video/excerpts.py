@@ -44,10 +44,8 @@ def _as_displayed(frames: Frames, decoding: Decoding) -> Iterator[tuple[float, n
             raise InputError(NO_PICTURES)
         pixels = picture.colour()
         height, width = pixels.shape[:2]
-        yield (
-            time,
-            cv2.resize(pixels, (max(1, round(width * decoding.reader.pixel_aspect)), height)),
-        )
+        width = max(1, round(width * decoding.reader.pixel_aspect))
+        yield time, cv2.resize(pixels, (width, height))
 
 
 def _stem(source: Source) -> str:
