@@ -23,12 +23,6 @@ from videohash2 import VideoHash
 hashed = lambda path: np.array(VideoHash(path, storage_path=folder + "/").bitlist)
 apart = lambda a, b: (a != b).sum()
 """,
-    "perception, TMK-L1": """
-from perception import hashers
-hasher = hashers.TMKL1()
-hashed = lambda path: hasher.compute(path, hash_format="vector")
-apart = hasher.compute_distance
-""",
     "perception, pHash a second": """
 from perception import hashers
 hasher = hashers.FramewiseHasher(hashers.PHash(), interframe_threshold=0, frames_per_second=1)
