@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from dynkern.timeline.flow import Flow
 from dynkern.timeline.windows import RATE, Window
 
 SQUARE = 6  # pixels; a cell is 2 × 2 squares
@@ -41,7 +42,7 @@ def motions(window: Window) -> dict[int, Motion]:
     sound = ~glitches(frames) & (gaps < 3.5 * usual_gap)
     first, last = window.frames_of(window.steps[0])[0], window.frames_of(window.steps[-1])[-1]
     backdrop = np.median(frames[:: len(frames) // 15 + 1], axis=0).astype(np.float32)
-    finder, found = _flow_finder(), {}
+    finder, found = Flow(), {}
     for index in filter(sound.__getitem__, range(first, last)):
         before = frames[index].astype(np.float32)
         after = _relit(frames[index + 1], like=before)
@@ -52,7 +53,7 @@ def motions(window: Window) -> dict[int, Motion]:
             a, b = (
                 cv2.addWeighted(f, 1, ground, -1, 128, dtype=cv2.CV_8U) for f in (before, after)
             )
-            flow = finder.calc(a, b, None)  # type: ignore[call-overload]
+            flow = finder.between(a, b)
             found[index] = _motion(before, after, moving, flow, usual_gap / float(gaps[index]))
     return found
 
@@ -77,14 +78,6 @@ def _moving(change: np.ndarray) -> np.ndarray:
     energy = np.square(cv2.blur(np.abs(change), (3, 3)))
     noise = 3**2 * _quantile(energy[::4, ::4], 0.25)
     return energy / (energy + max(FAINT**2, noise))
-
-
-def _flow_finder() -> cv2.DISOpticalFlow:
-    """Dense inverse search follows fast, small things further than Farnebäck's method."""
-    finder = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
-    finder.setFinestScale(0)
-    finder.setUseMeanNormalization(False)  # the light is matched already; this hides faint things
-    return finder
 
 
 def _motion(
