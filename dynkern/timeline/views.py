@@ -12,6 +12,7 @@ from dynkern.timeline.windows import Window, step_at
 TILE = 12  # pixels
 PLAIN = 1.5  # grey levels; a tile with less detail than this says nothing of the view
 SAME_TILE, LASTING_TILE = 0.5, 0.85  # correlations: it shows the same thing; it has not stirred
+FAINT_TILE = 0.7  # it has not stirred, if it is bare ground and the exposure is changing
 FEWEST_TILES = 0.15  # the share of tiles that must hold steady for there to be a view
 SETTLING = 4  # steps after which a view that has not come back has changed
 
@@ -24,17 +25,31 @@ def view_changes(window: Window) -> set[int]:
     """The steps in which the camera was knocked or the picture cut to another."""
 
     @cache
-    def tiles(step: int) -> np.ndarray:
+    def picture(step: int) -> np.ndarray:
         own = window.frames_of(step)
         a, b, c = window.frames[[own[0], own[len(own) // 2], own[-1]]]
-        return _tiles(np.clip(c, np.minimum(a, b), np.maximum(a, b)))  # their median
+        return np.clip(c, np.minimum(a, b), np.maximum(a, b))  # their median
+
+    @cache
+    def tiles(step: int) -> np.ndarray:
+        return _tiles(picture(step))
 
     def lost(step: int, near: int, far: int) -> bool:
         """Does a view that held from `far` to `near` steps away go missing on the other side?"""
-        held = _lasting(tiles(step + near), tiles(step + far))
         kept = _alike(tiles(step + near), tiles(step - near)) > SAME_TILE
         kept |= _alike(tiles(step + far), tiles(step - far)) > SAME_TILE
-        return bool(held.mean() > FEWEST_TILES and kept[held].mean() < 0.5)
+        held, faint = (
+            _lasting(tiles(step + near), tiles(step + far), least=least)
+            for least in (LASTING_TILE, FAINT_TILE)
+        )
+        if held.mean() > FEWEST_TILES:
+            return bool(kept[held].mean() < 0.5)
+        # Faint detail is also lost to a change of light, so it must turn up somewhere else.
+        return bool(
+            faint.mean() > FEWEST_TILES
+            and kept[faint].mean() < 0.1
+            and _found_shifted(picture(step + near), picture(step - near))[faint].mean() > 0.5
+        )
 
     inner = range(step_at(window.times[0]) + 1, step_at(window.times[-1]) - 1)
     return {
@@ -42,6 +57,14 @@ def view_changes(window: Window) -> set[int]:
         for step in window.steps
         if step in inner and (lost(step, -1, -SETTLING) or lost(step, 1, SETTLING))
     }
+
+
+def _found_shifted(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Which tiles of the picture are in the other, once that is moved as a whole to fit."""
+    signs = [np.tanh(each - _blurred(each, 2)) for each in (other, picture)]  # faint or strong
+    shift, _ = cv2.phaseCorrelate(*signs)
+    moved = cv2.warpAffine(other, np.column_stack([np.eye(2), shift]), other.shape[::-1])
+    return _alike(_tiles(picture), _tiles(moved)) > SAME_TILE
 
 
 def _tiles(picture: np.ndarray) -> np.ndarray:
@@ -58,9 +81,9 @@ def _alike(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.sum(tiles * others, axis=1) / (lengths + 1e-6)
 
 
-def _lasting(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
+def _lasting(tiles: np.ndarray, others: np.ndarray, *, least: float = LASTING_TILE) -> np.ndarray:
     """Which tiles hold detail that has not changed."""
-    return (tiles.std(axis=1) > PLAIN) & (_alike(tiles, others) > LASTING_TILE)
+    return (tiles.std(axis=1) > PLAIN) & (_alike(tiles, others) > least)
 
 
 def _blurred(picture: np.ndarray, sigma: float) -> np.ndarray:
