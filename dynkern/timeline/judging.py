@@ -22,7 +22,7 @@ class Judge:
         self.view, self.shape = view, shape
         cells = (self._shifted(block.cells(), shift) for block, shift in self._blocks(normal))
         with threadpool_limits(1, "blas"):  # or the last digits would depend on the cores
-            self.usual = Usual(Sample(cells, shape[0]), sum(len(take.steps) for take in normal))
+            self.usual = Usual(Sample(cells, shape), sum(len(take.steps) for take in normal))
 
     def spots(self, takes: Sequence[Take], workers: int) -> Iterator[tuple[Take, int, Spot]]:
         """The oddest spot of each step."""

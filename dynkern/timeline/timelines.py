@@ -85,5 +85,5 @@ class Timeline:
 
 
 def level(sensitivity: float) -> float:
-    """It falls slowly, since ordinary scores lie just under it."""
-    return LEVEL / sensitivity**0.25
+    """It falls slowly, since ordinary scores lie just under it and would join all events."""
+    return LEVEL / sensitivity**0.1

@@ -7,6 +7,7 @@ import pytest
 from scipy.linalg import logm
 
 from dynkern.timeline import cells, usual
+from dynkern.timeline.flow import Flow
 from dynkern.timeline.motion import motions
 from dynkern.timeline.timelines import Timeline
 from dynkern.timeline.windows import MARGIN, STEP, windows
@@ -34,6 +35,21 @@ def test_cells_carry_the_velocity_of_what_moves(speed):
     assert np.median(found["velocity"], axis=0) == pytest.approx([speed, 0], abs=0.3)
 
 
+def test_the_flow_follows_a_small_thing_that_leaps_further_than_its_size():
+    before, after = np.full((2, 120, 180), 128, np.uint8)
+    before[50:58, 60:68] = after[47:55, 77:85] = grey(texture(1, 8, 8, grain=2) / 2)
+    flow = Flow().between(before, after)
+    assert np.median(flow[50:58, 60:68], axis=(0, 1)) == pytest.approx([17, -3], abs=0.5)
+
+
+def test_a_thing_that_vanishes_has_not_leapt_to_its_lookalike():
+    before, after = np.full((2, 120, 180), 128, np.uint8)
+    thing = grey(texture(1, 8, 8, grain=2) / 2)
+    before[50:58, 60:68], before[70:78, 40:48], after[70:78, 42:50] = thing + 3, thing, thing
+    flow = Flow().between(before, after)
+    assert np.median(flow[70:78, 42:50], axis=(0, 1)) == pytest.approx([2, 0], abs=0.5)
+
+
 def test_windows_give_each_step_once_with_its_margins_and_pass_over_gaps():
     times = np.r_[0:23.2:0.1, 100:104:0.1]
     found = list(windows((time, np.zeros((1, 1))) for time in times))
@@ -46,17 +62,28 @@ def test_windows_give_each_step_once_with_its_margins_and_pass_over_gaps():
 def test_the_sample_is_bounded_covers_all_the_time_and_keeps_quiet_places():
     blocks = np.zeros((50, 101), cells.CELL)
     blocks["step"], blocks["column"][:, 0] = np.arange(50)[:, None], 7
-    sample = usual.Sample(blocks, rows=1)
+    blocks["file"] = np.arange(101)
+    sample = usual.Sample(blocks, (1, 8))
     assert len(sample.cells) == usual.ROW_SAMPLE
-    assert sample.counts.tolist() == [blocks.size]
+    assert sample.counts.tolist() == [[5000, 0, 0, 0, 0, 0, 0, 50]]
     assert np.count_nonzero(sample.cells["column"] == 7) == 50
     assert np.median(sample.cells["step"]) == pytest.approx(25, abs=4)
+
+
+def test_losing_a_moment_leaves_the_rest_of_the_sample_as_it_was():
+    blocks = np.zeros((50, 40), cells.CELL)
+    blocks["step"], blocks["column"] = np.arange(50)[:, None], np.arange(40)
+    whole, less = (
+        set(usual.Sample(some, (1, 40)).cells[["step", "column"]].tolist())
+        for some in (blocks, np.delete(blocks, 3, axis=0))
+    )
+    assert len(whole & less) > 0.95 * usual.ROW_SAMPLE
 
 
 def test_distances_agree_with_a_sorted_list():
     random, block = np.random.default_rng(0), np.zeros(60, cells.CELL)
     block["vector"] = random.normal(size=(60, 54)) + random.uniform(0, 3, (60, 1))
-    band = usual.Usual(usual.Sample([block], rows=1), steps=1).bands[0]
+    band = usual.Usual(usual.Sample([block], (1, 1)), steps=1).bands[0]
     vectors, others = band.cells["vector"].astype(float), random.random((60, 60)) < 0.4
     expected = [
         min(
@@ -68,11 +95,36 @@ def test_distances_agree_with_a_sorted_list():
     assert band.distances(band.cells, others) == pytest.approx(expected, rel=1e-4)
 
 
+def going(velocity, steps, column):
+    """Cells that are all alike, but for their velocity, time and place."""
+    block = np.zeros(len(steps), cells.CELL)
+    block["velocity"], block["certainty"] = (velocity, 0), 1
+    block["step"], block["column"] = steps, column
+    return block
+
+
+@pytest.mark.parametrize(
+    ("seen", "odd"),
+    [
+        ([going(2, range(200), 0)], True),
+        ([going(2, [0] * 200, 0)], False),
+        ([going(2, range(200), 9)], True),
+        ([going(2, range(450), 9), going(-2, [0, 50, 100], 0)], False),
+    ],
+    ids=["one-way lane", "one passer-by", "new to the scene", "known at its place"],
+)
+def test_a_direction_is_odd_only_against_many_separate_sightings(seen, odd):
+    learnt = usual.Usual(usual.Sample(seen, (1, 10)), steps=500)
+    [oddness] = learnt.oddness(going(-2, [999], 0))
+    assert oddness > 1.4 if odd else oddness < 0.2
+
+
 def test_events_are_very_odd_or_long_and_a_higher_sensitivity_gives_more():
     file = SimpleNamespace(
         source=None, size=(96, 60), probe=SimpleNamespace(rate=10), last=49.8, changes=[]
     )
     line = Timeline(file, Region(0, 0, 96, 60))
+    line.scores[:] = 0.8  # ordinary motion
     line.scores[4:6], line.scores[8:10] = 3, 3  # very odd, twice in quick succession
     line.scores[20:22], line.scores[40:43], line.scores[80:] = 1.4, 1.7, 1.3
 
@@ -82,4 +134,5 @@ def test_events_are_very_odd_or_long_and_a_higher_sensitivity_gives_more():
     assert spans(1) == [(2, 5), (40, 49.9)]
     assert spans(1.5) == [(2, 5), (20, 21.5), (40, 49.9)]
     assert spans(3) == [(2, 5), (10, 11), (20, 21.5), (40, 49.9)]
+    assert spans(10) == spans(3)
     assert spans(0.1) == []

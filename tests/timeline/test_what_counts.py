@@ -3,8 +3,10 @@
 import cv2
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 from tests.timeline.street import (
+    HEIGHT,
     LANE,
     RATE,
     WIDTH,
@@ -51,6 +53,15 @@ def test_each_of_a_few_visits_to_an_empty_scene_is_an_event():
     assert found_in(empty(20)) == []
 
 
+@pytest.mark.parametrize(("seconds", "speed"), [(20, 3), (60, 0.8)])
+def test_the_one_visitor_of_a_short_recording_is_an_event(seconds, speed):
+    frames = empty(seconds)
+    cross(frames, 9, speed, texture(1, 12, 8))
+    [row] = found_in(frames)
+    assert row["start"] == pytest.approx(9, abs=1)
+    assert row["end"] == pytest.approx(9 + (WIDTH + 12) / speed / RATE, abs=1)
+
+
 def test_trees_a_clock_fading_light_pulses_and_a_corrupt_frame_are_no_events():
     frames, leaves = street(), texture(3, 24, 16).astype(np.float32)
     down, across = np.mgrid[:16, :24].astype(np.float32)
@@ -89,6 +100,24 @@ def test_a_change_of_view_is_one_event(after, seconds):
     assert row["kind"] == "view"
     assert row["start"] == pytest.approx(start, abs=1)
     assert row["end"] == pytest.approx(start if end == 40 else end, abs=1)
+
+
+def test_a_knock_over_bare_ground_is_one_event():
+    ground = 110 + 0.07 * texture(0, WIDTH, HEIGHT, grain=2)
+    frames = ground + np.random.default_rng(0).normal(0, 2, (20 * RATE, HEIGHT, WIDTH))
+    frames[12 * RATE :] = np.roll(frames[12 * RATE :], (3, 4), axis=(1, 2))
+    [row] = found_in(frames)
+    assert (row["kind"], row["start"]) == ("view", pytest.approx(12, abs=1))
+
+
+def test_choppy_water_is_no_event_but_a_boat_on_it_is():
+    frames, random = empty(30), np.random.default_rng(0)
+    waves = gaussian_filter(random.normal(size=(len(frames), 36, WIDTH)), (1, 1.2, 2))
+    swell = 1 + 0.5 * np.exp(-(((np.arange(len(frames)) / RATE - 8) / 3) ** 4))
+    frames[:, -36:] = 120 + 12 * waves / waves.std() * swell[:, None, None]
+    cross(frames, 20, 3, texture(1, 16, 12), middle=42)
+    [row] = found_in(frames)
+    assert 19.5 <= row["start"] < row["end"] <= 24.5
 
 
 def test_normal_footage_decides_what_is_usual():

@@ -31,7 +31,8 @@ class Shown:
         return [self._boxed(picture, time) for picture, time in zip(pictures, times, strict=True)]
 
     def _boxed(self, picture: np.ndarray, time: float) -> np.ndarray:
-        picture = picture.copy()
+        zoom = SIDE / max(picture.shape[:2])  # or on a small video the line would hide the thing
+        picture = cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
         if self.event.start <= time < self.event.end:
             x, y, width, height = self.line.box([min(step_at(time), len(self.line.scores) - 1)])
             scale = np.divide(picture.shape[1::-1], self.line.size)
