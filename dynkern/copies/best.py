@@ -71,7 +71,7 @@ def _measured(pair: Likeness, ours: Facts, theirs: Facts) -> Iterator[Merit]:
     # In a starved encode the repeats flicker, and seem new.
     if smoother and smoother == -_lead(_bits(ours), _bits(theirs), 0.25):
         smoother = _lead(pair.first.rate, pair.other.rate, 0.72)
-    rate = Merit(smoother, "highest rate", "lower rate")
+    rate = Merit(smoother, "highest rate", "lower rate", precious=True)
     jerky, measured = min(ours.rate, theirs.rate) < JERKY, _detail(pair)
     yield Merit(theirs.damaged - ours.damaged, "undamaged", "damaged", precious=True)
     yield from _framing(pair)

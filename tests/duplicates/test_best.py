@@ -1,5 +1,7 @@
 """Which copy heads a group. Each poor one comes first by name, so that a tie cannot pass."""
 
+from fractions import Fraction
+
 import cv2
 import numpy as np
 import pytest
@@ -39,6 +41,8 @@ def found(tmp_path_factory):
         encode(folder / kind / "a_poor.mp4", edit(frames), **poor)
     frames = encode(folder / "backdrop/b_good.mp4", film(25, 3, size=LARGE))
     encode(folder / "backdrop/a_poor.mp4", on_a_backdrop(frames), crf=8)
+    encode(folder / "smooth/b_good.mp4", film(26, 8, size=LARGE)[1::2], rate=Fraction(25, 2))
+    encode(folder / "smooth/a_poor.mp4", film(26, 4, start=2, size=LARGE))
     encode(folder / "longer/b_good.mp4", film(20, 4, size=LARGE))
     encode(folder / "longer/a_poor.mp4", resized(film(20, 5, size=LARGE), (80, 60)), crf=24)
     encode(folder / "teaser/b_good.mp4", resized(film(21, 8, size=LARGE), (80, 60)))
@@ -66,6 +70,12 @@ def test_a_sharp_copy_beats_a_slightly_longer_one_which_is_still_needed(found):
     best, other = found("longer")
     assert ("b_good" in best["clip"], other["relation"]) == (True, "overlap")
     assert np.isclose(other["own_seconds"], 1, atol=0.3)
+
+
+def test_a_shorter_copy_with_more_frames_a_second_is_not_needless(found):
+    best, other = found("smooth")
+    assert ("b_good" in best["clip"], other["relation"]) == (True, "part")
+    assert "ahead of the best: highest rate" in other["note"]
 
 
 def test_a_blurred_backdrop_is_not_more_of_the_picture(found):
