@@ -39,7 +39,8 @@ def main() -> None:
         rough, shared = sketches(clips, blend), overlapping(clips)
         rows = np.sort(np.random.default_rng(0).permutation(len(clips))[: given.queries])
         exact = nearest(blend, clips.models[rows], clips.models, 10, resources, None, shared[rows])
-        for cells.SCANNED in given.scanned or [cells.SCANNED]:
+        for scanned in given.scanned or [cells.SCANNED]:
+            cells.SCANNED = scanned
             quick = nearest(blend, clips.models, None, 10, resources, (rough, rough), shared)
             recall = (exact.index[:, :, None] == quick.index[rows, None]).any(axis=2).mean()
             print(
