@@ -127,7 +127,9 @@ class Index:
         """A SEED for each indexed code that is near a query's and in its list."""
         queries = queries.take(np.argsort(queries.lists.astype(np.uint16), kind="stable"))
         search = self.lists.range_search_preassigned
-        bounds, distances, ids = search(queries.codes, RADIUS, queries.lists[:, None], None)
+        lists = queries.lists[:, None]
+        to_centroids = np.zeros(lists.shape, np.int32)  # unused, but Faiss 1.12 refuses None
+        bounds, distances, ids = search(queries.codes, RADIUS, lists, to_centroids)
         asking = np.repeat(np.arange(len(queries.lists)), np.diff(bounds).astype(np.intp))
         ours, theirs = queries.labels[asking], ids.view(LABEL)
         found = np.empty(len(ids), SEED)
