@@ -1,5 +1,6 @@
 import csv
 import runpy
+import shutil
 from pathlib import Path
 
 import h5py
@@ -55,8 +56,8 @@ def test_every_format_holds_the_vectors_their_names_and_the_version(waves, cli):
     assert cli("vectors").out == Path("v.csv").read_text()
 
 
-def test_a_store_of_format_1_has_vectors_and_is_evaluated_as_it_is():
-    store = ROOT / "tests" / "data" / "format-1.store"
+def test_a_store_of_format_1_has_vectors_and_is_evaluated_as_it_is(tmp_path):
+    store = shutil.copytree(ROOT / "tests" / "data" / "format-1.store", tmp_path / "old.store")
     vectors = dynkern.vectors(store=store)
     D = dynkern.Collection.open(store).evaluate(np.arange(len(vectors)) % 2, kernel="tangent")
     assert (vectors.shape[1], D[0]["clips"]) == (861, len(vectors))
