@@ -8,6 +8,7 @@ import dynkern
 from dynkern.basics.progress import log
 from dynkern.commands.shell.main import run
 from dynkern.commands.shell.output import Notices
+from dynkern.video.environment import ENVIRONMENT
 from tests.support import SIZE, Result, save_waves
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -18,6 +19,12 @@ settings.load_profile("quick")
 def _own_environment(monkeypatch):
     monkeypatch.delenv("DYNKERN_STORE", raising=False)
     monkeypatch.delenv("DYNKERN_DEBUG", raising=False)
+
+
+@pytest.fixture
+def quiet_opencv(monkeypatch):
+    """For a test that calls OpenCV itself, whose first video sets the whole process's log level."""
+    monkeypatch.setenv("OPENCV_FFMPEG_LOGLEVEL", ENVIRONMENT["OPENCV_FFMPEG_LOGLEVEL"])
 
 
 @pytest.fixture

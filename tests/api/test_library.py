@@ -42,6 +42,7 @@ def test_without_a_bandwidth_the_transformer_gives_the_kernel_itself(waves):
     np.testing.assert_allclose(step.transform(whole.clips[5:]), whole.matrix[5:, :5], rtol=1e-6)
 
 
+@pytest.mark.usefixtures("quiet_opencv")
 def test_synth_plays_the_clips_own_rhythm(waves):
     def rhythm(frames):
         return abs(np.fft.rfft(frames - frames.mean(axis=0), 400, axis=0)).sum(axis=(1, 2)).argmax()

@@ -136,6 +136,7 @@ def test_only_a_verified_copy_is_scaled_mirrored_or_matched():
     assert {(row["match"], row["mirrored"]) for row in table} == {(None, False)}
 
 
+@pytest.mark.usefixtures("quiet_opencv")
 def test_copies_alone_in_order_of_time_and_saved_as_clips(tmp_path):
     piece = scene(7, 75)
     film = np.concatenate([scene(8, 50), noisy(piece), scene(9, 50), piece])

@@ -42,7 +42,7 @@ def test_each_event_has_a_mark_at_its_time_and_a_card_whose_name_is_text(written
 def test_previews_move_until_they_are_paused(written, visit):
     page = visit(written[0], motion="no-preference")
     strip = page.locator(".strip").first
-    assert strip.evaluate("async n => { await n.decode(); return n.naturalWidth }") == 16 * 96
+    assert strip.evaluate("async n => { await n.decode(); return n.naturalWidth }") == 16 * 360
     assert page.evaluate("document.getAnimations().length") == 2
     page.get_by_role("button", name="Pause").click()
     assert page.evaluate("document.getAnimations().length") == 0

@@ -132,6 +132,7 @@ def test_oddness_is_by_the_kernel_of_the_page(footage):
     assert shown == pytest.approx(scores, rel=1e-5)
 
 
+@pytest.mark.usefixtures("quiet_opencv")
 def test_the_page_warns_of_mixed_frame_rates(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     slow = cv2.VideoWriter("slow.avi", cv2.VideoWriter.fourcc(*"MJPG"), 8, (32, 24), False)
