@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -165,6 +166,11 @@ def _start_worker(parent: int) -> None:
 
 def _perform(task: Callable[..., Any], *arguments: Any) -> Any:
     result = task(*arguments)
-    if not gc.get_freeze_count():  # or loky's collections would go through every module's objects
-        gc.freeze()
+    _freeze_modules()
     return result
+
+
+@cache
+def _freeze_modules() -> None:
+    """After the first task only. Otherwise loky's collections visit every module's objects."""
+    gc.freeze()
