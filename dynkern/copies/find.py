@@ -1,22 +1,21 @@
 """The stretches that many tracks share: the index proposes them, and the frames verify them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import repeat
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from dynkern.basics.progress import progress
 from dynkern.compute.resources import DEFAULT_MEMORY
 from dynkern.copies.codes import BRIEF, LOOK, Terms, of_instants, of_looks, of_views, of_whole
 from dynkern.copies.index import Entries, keyed, unkeyed
 from dynkern.copies.lookup import seeds_of
+from dynkern.copies.pairs import verified_pairs
 from dynkern.copies.seeds import swapped
 from dynkern.copies.shards import shards
 from dynkern.copies.stretch import Pair
 from dynkern.copies.track import Track
-from dynkern.copies.verify import SHORTEST, verified
+from dynkern.copies.verify import SHORTEST
 
 DOUBTFUL = 3  # bits of a key that are tried both ways
 THOROUGH = 5  # the same for a query, of which there are few
@@ -51,7 +50,7 @@ def among(
     same = seeds["first"] == seeds["other"]
     later = np.where(same, seeds["step"] > seeds["other_step"], seeds["first"] > seeds["other"])
     seeds[later] = swapped(seeds[later])
-    return _pairs(seeds, tracks, tracks, idle, patience)
+    return verified_pairs(seeds, tracks, tracks, memory, idle, patience)
 
 
 def against(
@@ -65,7 +64,8 @@ def against(
     """Each query, as `first`, with each track that it shares footage with."""
     memory = memory or DEFAULT_MEMORY
     codes = asked(queries, idle, None if exact else THOROUGH, both_ways=True)
-    return _pairs(seeds_of(codes, shards(tracks, memory, exact), memory), queries, tracks, idle)
+    seeds = seeds_of(codes, shards(tracks, memory, exact), memory)
+    return verified_pairs(seeds, queries, tracks, memory, idle)
 
 
 def asked(
@@ -93,52 +93,3 @@ def _codes(track: Track, idle: bool, doubtful: int, both_ways: bool) -> Iterator
         yield from zip(of_views(track, 2), repeat(THOROUGH - 1 if len(track) < 16 * SHORT else 1))
     if idle:
         yield from zip(of_looks(track, LOOKS), repeat(THOROUGH))
-
-
-def _pairs(
-    seeds: np.ndarray,
-    firsts: Sequence[Track],
-    others: Sequence[Track],
-    idle: bool,
-    patience: int | None = None,
-) -> Iterator[Pair]:
-    groups, refusals = list(_groups(seeds)), Counter[int]()
-    if patience:  # the takes of one camera all resemble each other a little
-        groups.sort(key=lambda group: (group["first"][0], -_promise(group)))
-    favoured = _favoured(groups, patience) if patience else set()
-    held, track = -1, None
-    with progress("Verifying", len(groups)) as advance, threadpool_limits(1, "blas"):
-        for group in groups:
-            first, other = int(group["first"][0]), int(group["other"][0])
-            advance(1)
-            if patience and refusals[first] >= patience and (first, other) not in favoured:
-                continue
-            if track is None or first != held:
-                held, track = first, firsts[first]
-            second = track if firsts is others and first == other else others[other]
-            if stretches := verified(track, second, group, idle):
-                yield Pair(first, other, stretches)
-            else:
-                refusals[first] += 1
-
-
-def _promise(seeds: np.ndarray) -> float:
-    """The strength of a pair's best seed. Any that moves is worth more than one that only looks."""
-    return float((seeds["strength"] * np.where(seeds["view"] == LOOK, 0.01, 1)).max())
-
-
-def _favoured(groups: list[np.ndarray], count: int) -> set[tuple[int, int]]:
-    """The pairs that are among the `count` most promising of their `other`."""
-    firsts = defaultdict(list)
-    for group in sorted(groups, key=_promise, reverse=True):
-        firsts[int(group["other"][0])].append(int(group["first"][0]))
-    return {(first, other) for other, some in firsts.items() for first in some[:count]}
-
-
-def _groups(seeds: np.ndarray) -> Iterable[np.ndarray]:
-    """The seeds of each pair, in an order that depends on that pair alone."""
-    seeds = seeds[
-        np.lexsort([seeds[name] for name in ("view", "other_step", "step", "other", "first")])
-    ]
-    starts = np.flatnonzero(np.diff(seeds["first"]) | np.diff(seeds["other"])) + 1
-    return np.split(seeds, starts) if len(seeds) else []

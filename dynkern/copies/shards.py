@@ -11,7 +11,7 @@ import numpy as np
 
 from dynkern.basics.files import whole_file
 from dynkern.copies.index import ENTRY_BYTES, Index
-from dynkern.copies.stored import StoredTracks
+from dynkern.copies.stored import StoredTracks, in_turn
 from dynkern.copies.track import Track
 from dynkern.store.disk import UNREADABLE
 
@@ -50,7 +50,7 @@ def shards(tracks: Sequence[Track], memory: int, exact: bool) -> Iterator[Shard]
             del lists
     left = np.flatnonzero(missing)
     while len(left):
-        index = Index.of((tracks[number] for number in left.tolist()), exact, room)
+        index = Index.of(in_turn(tracks, left.tolist()), exact, room)
         taken, left = np.split(left, [index.tracks])
         if stored and folder:
             with suppress(OSError, RuntimeError):

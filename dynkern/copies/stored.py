@@ -1,7 +1,7 @@
 """The tracks of stored files, read as they are needed."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any
 
@@ -13,12 +13,14 @@ from dynkern.basics.progress import log
 from dynkern.basics.text import counted
 from dynkern.basics.wording import Message
 from dynkern.copies.track import Track
-from dynkern.models.footage import STEP, Footage, as_levels, step_for, step_means
+from dynkern.models.footage import SHAPE, STEP, Footage, as_levels, step_for, step_means
 from dynkern.store.clips import Clips
 
 OF_FORMAT_1 = ("track/frames", "track/scale", "track/mean", "pixels/times")  # for each clip
 HELD = 2**25  # bytes of tracks that are kept at hand
-AHEAD = 600  # seconds of short files that are read in one go
+AHEAD = 2**22  # bytes of tracks that are read in one go
+BYTES_A_SECOND = SHAPE[0] * SHAPE[1] / STEP
+LEAST_BYTES = 2000  # that a track takes as an object, however short it is
 GAP = 0.3  # seconds without a frame, past the usual, in which nothing is known
 
 
@@ -32,7 +34,7 @@ class StoredTracks(Sequence[Track]):
         self._pieced = np.zeros(len(sources), bool)
         self._seconds = clips.table["end"][sources.bounds[1:] - 1]
         self._held: OrderedDict[int, Track] = OrderedDict()
-        self._bytes, self._last = 0, -1
+        self._bytes = 0
         self.cache_folder = clips.store.cache_folder
         # They tell one track from any other, also after its file has gained the model.
         self.keys = self.all_keys = np.where(self._whole, sources.models.keys, ~sources.models.keys)
@@ -47,14 +49,23 @@ class StoredTracks(Sequence[Track]):
     def __getitem__(self, number: Any) -> Any:
         file = int(self._files[number])
         if file not in self._held:
-            # Short files that are asked for in their order are read many at a time.
-            ahead = self._files[number : number + 256 if number == self._last + 1 else number + 1]
-            self._read(np.append(file, ahead[1:][self._seconds[ahead].cumsum()[1:] < AHEAD]))
+            self._held |= self._read(np.array([file]))
+            self._bytes += self._held[file].frames.nbytes
         self._held.move_to_end(file)
-        track, self._last = self._held[file], number
+        track = self._held[file]
         while self._bytes > HELD:
             self._bytes -= self._held.popitem(last=False)[1].frames.nbytes
         return track
+
+    def __iter__(self) -> Iterator[Track]:
+        return self.in_turn(range(len(self)))
+
+    def in_turn(self, numbers: Sequence[int], room: int = AHEAD) -> Iterator[Track]:
+        """Read about `room` bytes at a time, since opening a segment costs more than a track."""
+        files = self._files[np.asarray(numbers, np.intp)]
+        batches = (self._seconds[files] * BYTES_A_SECOND + LEAST_BYTES).cumsum() // max(room, 1)
+        for batch in np.split(files, np.flatnonzero(np.diff(batches)) + 1):
+            yield from map(self._read(np.unique(batch)).__getitem__, batch.tolist())
 
     def subset(self, files: Sequence[int] | np.ndarray) -> "StoredTracks":
         """Only these, numbered anew."""
@@ -75,15 +86,11 @@ class StoredTracks(Sequence[Track]):
             outcome = f"{counted(without, 'file')} cannot be searched for shared footage"
         log.warning(Message(lack, f" Until then, {outcome}."))
 
-    def _read(self, files: np.ndarray) -> None:
-        files = np.array([file for file in files.tolist() if file not in self._held])
-        whole = files[self._whole[files]]
+    def _read(self, files: np.ndarray) -> dict[int, Track]:
+        whole, pieced = files[self._whole[files]], files[~self._whole[files]]
         arrays = self._clips.sources.models[whole].load(Footage.names()) if len(whole) else {}
-        for row, file in enumerate(whole.tolist()):
-            self._held[file] = track_in(take(arrays, row))
-        for file in files[~self._whole[files]].tolist():
-            self._held[file] = self._from_clips(file)
-        self._bytes += sum(self._held[file].frames.nbytes for file in files.tolist())
+        tracks = {file: track_in(take(arrays, row)) for row, file in enumerate(whole.tolist())}
+        return tracks | {file: self._from_clips(file) for file in pieced.tolist()}
 
     def _from_clips(self, file: int) -> Track:
         """From the frames that format 1 kept of each clip, with gaps where it kept none."""
@@ -105,6 +112,13 @@ class StoredTracks(Sequence[Track]):
         width, height = (self._clips.table[side][rows.start] for side in ("width", "height"))
         aspect = width / height if height else 1.0
         return resampled(np.concatenate(frames), np.concatenate(moments), aspect)
+
+
+def in_turn(tracks: Sequence[Track], numbers: Sequence[int], room: int = AHEAD) -> Iterator[Track]:
+    """These tracks, one after another."""
+    if isinstance(tracks, StoredTracks):
+        return tracks.in_turn(numbers, room)
+    return (tracks[number] for number in numbers)
 
 
 def track_in(arrays: Arrays) -> Track:

@@ -127,3 +127,16 @@ def test_compare_names_what_is_wrong(folder):
         dynkern.compare(folder, FILMS["a"])
     with pytest.raises(InputError, match="different kinds"):
         dynkern.compare(FILMS["a"], FILMS["a"][:, 0, :5])
+
+
+@pytest.mark.parametrize(("room", "openings"), [(2**20, 1), (1, 5)])
+def test_tracks_out_of_order_are_read_together_where_there_is_room(
+    store, monkeypatch, room, openings
+):
+    dynkern.compact(store=store)
+    tracks, order = StoredTracks(Clips.read(DiskStore.at(store))), [2, 0, 2, 1, 0]
+    expected, opened, real = [tracks[number] for number in order], [], DiskStore.open
+    monkeypatch.setattr(DiskStore, "open", lambda *given: opened.append(given) or real(*given))
+    for found, track in zip(tracks.in_turn(order, room), expected, strict=True):
+        np.testing.assert_array_equal(found.frames, track.frames)
+    assert len(opened) == openings
