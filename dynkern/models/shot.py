@@ -97,7 +97,6 @@ def _weights(change: np.ndarray) -> np.ndarray:
 
 
 def _median(values: np.ndarray) -> np.floating:
-    """Several times faster than `np.median`, which partitions at three places."""
-    middle = len(values) // 2
-    values = np.partition(values, middle)
-    return (values[: len(values) - middle].max() + values[middle]) / 2
+    """By sorting: `np.median` partitions, which is several times slower among many equal values."""
+    values = np.sort(values)
+    return (values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2

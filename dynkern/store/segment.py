@@ -78,7 +78,8 @@ def _append(file: h5py.File, name: str, array: np.ndarray) -> None:
         each = array.shape[1:]
         count = max(1, min(len(array), CHUNK_BYTES // (array.itemsize * int(np.prod(each)))))
         layout = {"maxshape": (None, *each), "chunks": (count, *each), "fletcher32": True}
-        file.create_dataset(name, (0, *each), array.dtype, **layout)
+        file.create_dataset(name, data=array, **layout)
+        return
     dataset = file[name]
     end = len(dataset)
     dataset.resize(end + len(array), axis=0)
