@@ -126,21 +126,9 @@ def _isomap(D: np.ndarray, dim: int, neighbors: int | None) -> np.ndarray:
 
 
 def _tsne(D: np.ndarray, dim: int, neighbors: int | None) -> np.ndarray:
-    from sklearn.manifold import TSNE
+    from dynkern.learn.tsne import tsne
 
-    D = D / np.median(D)
-    start = classical_scaling(D, dim)
-    perplexity = neighbors or min(30, max((len(D) - 1) / 4, 1.5))
-    tsne = TSNE(
-        dim,
-        perplexity=perplexity,
-        metric="precomputed",
-        init=start * (1e-4 / start[:, 0].std()),
-        learning_rate=max(len(D) / 12, 2),  # the default scatters a few clips
-        max_iter=750,
-        random_state=0,
-    )
-    return tsne.fit_transform(D).astype(np.float64)
+    return tsne(D, dim, neighbors or min(30, max((len(D) - 1) / 4, 1.5)))
 
 
 # Each method, and the most clips that it solves for. Any others are placed among those.

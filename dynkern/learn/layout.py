@@ -7,13 +7,13 @@ _GAP = 1.1  # between the centres of two maps, over the sum of their radii
 
 def classical_scaling(D: np.ndarray, dim: int) -> np.ndarray:
     """Points (N, dim) whose inner products best match those that D implies."""
-    from sklearn.manifold import ClassicalMDS
-
-    scaling = ClassicalMDS(min(dim, len(D)), metric="precomputed")
-    with np.errstate(invalid="ignore"):
-        points = scaling.fit_transform((D + D.T) / 2)
+    squares = np.square((D + D.T) / 2, dtype=np.float64)
+    means = squares.mean(axis=0)
+    products = (means[:, None] + means - means.mean() - squares) / 2
+    values, V = np.linalg.eigh(products)
     # An axis holds nothing if its eigenvalue is negative, or only rounding.
-    points = points[:, scaling.eigenvalues_ > 1e-12 * scaling.eigenvalues_[0]]
+    axes = np.flatnonzero(values > 1e-12 * values[-1])[::-1][:dim]
+    points = V[:, axes] * np.sqrt(values[axes])
     return np.pad(points, [(0, 0), (0, dim - points.shape[1])])
 
 

@@ -4,11 +4,12 @@ from scipy.spatial import procrustes
 from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import make_s_curve
 from sklearn.decomposition import KernelPCA
-from sklearn.manifold import Isomap, LocallyLinearEmbedding, trustworthiness
+from sklearn.manifold import ClassicalMDS, Isomap, LocallyLinearEmbedding, trustworthiness
 
 from dynkern.basics.errors import UsageError
 from dynkern.learn import embedding
 from dynkern.learn.embedding import METHODS, embed, embed_large
+from dynkern.learn.layout import classical_scaling
 from dynkern.neighbors.lists import Neighbors
 
 
@@ -133,3 +134,12 @@ def test_neighbors_are_those_of_a_stable_sort():
     D = np.random.default_rng(0).integers(0, 4, (20, 20)).astype(float)
     expected = np.argsort(D + np.diag(np.full(20, np.inf)), axis=1, kind="stable")[:, :6]
     np.testing.assert_array_equal(Neighbors.of(D, 6).index, expected)
+
+
+@pytest.mark.parametrize("total", [2, 50])
+def test_classical_scaling_is_scikit_learns_and_copes_with_equal_distances(total):
+    X = np.random.default_rng(0).normal(size=(total, 5))
+    D = cdist(X, X, "cityblock")
+    theirs = ClassicalMDS(1, metric="precomputed").fit_transform(D)
+    np.testing.assert_allclose(abs(classical_scaling(D, 1)), abs(theirs), atol=1e-9)
+    assert np.square(classical_scaling(1 - np.eye(total), 1)).sum() == pytest.approx(0.5)
