@@ -1,13 +1,18 @@
 """Timing calls and commands, for the benchmarks."""
 
+import compileall
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "dynkern"]
+
+# As pip does when it installs. Otherwise PYTHONDONTWRITEBYTECODE has each process compile it all.
+compileall.compile_dir(Path(__file__).parents[1] / "dynkern", quiet=2)
 
 
 def seconds(function: Callable[[], object]) -> float:

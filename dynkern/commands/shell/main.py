@@ -1,5 +1,6 @@
 """The entry point, where every failure becomes a short message and an exit status."""
 
+import gc
 import logging
 import os
 import pkgutil
@@ -29,7 +30,9 @@ def main() -> NoReturn:
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # or exiting would search all the libraries' objects for garbage
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:
