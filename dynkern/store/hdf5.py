@@ -75,7 +75,9 @@ def reading(path: Path, shared: bool = False) -> Iterator[h5py.File]:
             yield stack.enter_context(h5py.File(source, "r", locking=False, rdcc_nbytes=0))
     except (OSError, KeyError, RuntimeError, ValueError) as error:
         number = getattr(error, "errno", None)
-        if number == errno.ESTALE:  # how NFS says that another machine has deleted it
+        # NFS says "stale" when another machine has deleted the file. HDF5 looks its name up again
+        # after opening it, and gives no number if it has gone in between.
+        if number == errno.ESTALE or (not number and not path.exists()):
             raise FileNotFoundError(errno.ENOENT, "No such file", str(path)) from error
         if number and number != errno.EINVAL:  # which a wild offset causes
             raise OSError(number, os.strerror(number), str(path)) from error

@@ -110,6 +110,17 @@ def test_an_error_of_the_system_is_not_damage(waves, number, raised):
     assert (type(caught.value), caught.value.filename) == (raised, str(newest()))
 
 
+def test_a_segment_deleted_while_it_is_being_opened_is_not_damage(waves, monkeypatch):
+    def overtaken(path, *_, **__):
+        path.unlink()
+        raise OSError("Unable to synchronously open file (can't retrieve stat info for file)")
+
+    segment = newest()
+    monkeypatch.setattr(h5py, "File", overtaken)
+    with pytest.raises(FileNotFoundError), hdf5.reading(segment):
+        pass
+
+
 def test_a_folder_that_cannot_be_synced_is_written_all_the_same(waves, monkeypatch):
     sync = os.fsync
 

@@ -165,7 +165,8 @@ def test_four_writers_a_reader_and_a_compactor_lose_and_double_nothing(tmp_path,
     finally:
         Path("stop").touch()
         assert compactor.wait() == 0
-    assert [finish(writer).status for writer in writers] == [0] * 4
+    results = [finish(writer) for writer in writers]
+    assert [result.status for result in results] == [0] * 4, results
     assert_sound()
     dynkern.fit("clips", store="alone", size=SIZE, order=4)
     raced, alone = (dynkern.gram(store=store, kernel="trace") for store in (None, "alone"))
