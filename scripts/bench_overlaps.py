@@ -24,7 +24,7 @@ from scipy.ndimage import gaussian_filter1d, zoom
 
 from dynkern.basics.arrays import spans
 from dynkern.compute.resources import parse_size
-from dynkern.copies.find import against
+from dynkern.copies.align.find import against
 from dynkern.copies.stored import StoredTracks
 from dynkern.models.footage import STEP, Footage
 from dynkern.store.clips import Clips

@@ -12,7 +12,7 @@ from dynkern.basics.files import PathLike
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Message
 from dynkern.compute.resources import Resources
-from dynkern.copies.align import shared
+from dynkern.copies.align.shared import shared
 from dynkern.copies.stored import track_in
 from dynkern.copies.stretch import Stretch, own_spans
 from dynkern.copies.track import Track

@@ -11,14 +11,14 @@ from dynkern.basics.progress import log
 from dynkern.basics.text import counted, in_units, some
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.compute.resources import Resources
-from dynkern.copies.groups import Group, Member
+from dynkern.copies.choose.groups import Group, Member
 from dynkern.copies.settings import COPY_DISTANCE, Search
 from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
     from dynkern.api.collection import Collection
-    from dynkern.copies.holdings import Holdings
+    from dynkern.copies.choose.holdings import Holdings
 
 COLUMNS = (
     *("group", "clip", "distance", "best", "width", "height", "seconds", "note"),
@@ -86,9 +86,9 @@ def _as_table(groups: list[Group]) -> Table:
 
 
 def _groups(clips: Clips, archive: Clips | None, by_file: bool, search: Search) -> list[Group]:
-    from dynkern.copies.candidates import Candidates
-    from dynkern.copies.grouping import groups_against, groups_within
-    from dynkern.copies.holdings import Holdings
+    from dynkern.copies.choose.candidates import Candidates
+    from dynkern.copies.choose.grouping import groups_against, groups_within
+    from dynkern.copies.choose.holdings import Holdings
 
     ours = Holdings(clips, by_file)
     theirs = ours if archive is None else Holdings(archive, by_file)

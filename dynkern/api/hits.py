@@ -71,7 +71,7 @@ class Finder:
 
     def copies(self, queries: Sequence[Query], required: bool) -> list[list[Hit]]:
         """For each query. Unless `required`, a store that has no tracks gives none."""
-        from dynkern.copies.find import against
+        from dynkern.copies.align.find import against
 
         hits: list[list[Hit]] = [[] for _ in queries]
         try:

@@ -42,7 +42,7 @@ def _is_quick(clips: Clips) -> bool:
 
 
 def _shared_footage(clips: Clips, sides: np.ndarray, resources: Resources) -> Iterator[Pair]:
-    from dynkern.copies.find import among
+    from dynkern.copies.align.find import among
     from dynkern.copies.stored import OF_FORMAT_1, StoredTracks
     from dynkern.models.footage import Footage
 

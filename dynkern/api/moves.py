@@ -11,9 +11,16 @@ from dynkern.basics.files import PathLike
 from dynkern.basics.progress import log, progress
 from dynkern.basics.text import counted, in_units
 from dynkern.basics.wording import Call, Message, Option
-from dynkern.copies.groups import Copy, Group, Member
-from dynkern.copies.move_lists import Move, lists_in, new_list, read_list, set_aside, write_list
-from dynkern.copies.moving import Recheck, free_name, move_file
+from dynkern.copies.choose.groups import Copy, Group, Member
+from dynkern.copies.move.move_lists import (
+    Move,
+    lists_in,
+    new_list,
+    read_list,
+    set_aside,
+    write_list,
+)
+from dynkern.copies.move.moving import Recheck, free_name, move_file
 from dynkern.io.tables import Table
 from dynkern.store.changes import repoint
 from dynkern.store.clips import Clips

@@ -9,7 +9,7 @@ from dynkern.api.queries import Queries, Query, read_queries
 from dynkern.api.stretches import COLUMNS, row_of
 from dynkern.basics.errors import StoreError
 from dynkern.basics.files import PathLike
-from dynkern.copies import find
+from dynkern.copies.align import find
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import Pair
 from dynkern.copies.track import Track

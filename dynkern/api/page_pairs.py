@@ -10,7 +10,7 @@ from dynkern.api.duplicates import duplicate_files
 from dynkern.basics.errors import InputError, StoreError
 from dynkern.basics.progress import log
 from dynkern.compute.resources import Resources
-from dynkern.copies.groups import Copy, Group
+from dynkern.copies.choose.groups import Copy, Group
 from dynkern.models.footage import Footage
 from dynkern.render.page import MAX_COPIES
 from dynkern.render.page_content import Passage

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from dynkern.basics.text import printable
-from dynkern.copies.groups import Group, Member
+from dynkern.copies.choose.groups import Group, Member
 from dynkern.io.tables import write_csv
 from dynkern.neighbors.lists import Neighbors
 from dynkern.render.page_content import Page, PageClip, Passage

@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from dynkern.copies.groups import Copy, Group, Member
+from dynkern.copies.choose.groups import Copy, Group, Member
 from dynkern.render.page_content import Passage, Span
 from dynkern.video.clip import PREVIEW_FRAMES
 from dynkern.video.previews import jpeg_within

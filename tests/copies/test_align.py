@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from dynkern.copies.align import shared
+from dynkern.copies.align.shared import shared
 from dynkern.copies.framing import ORIENTATIONS
 from dynkern.copies.stretch import WHOLE
 from tests.copies.films import RATE, black, film, painted, times, track, track_of

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from dynkern.copies import seeds
-from dynkern.copies.codes import of_whole, reorderings
-from dynkern.copies.find import against, among
+from dynkern.copies.align.find import against, among
 from dynkern.copies.framing import ORIENTATIONS
+from dynkern.copies.index import seeds
+from dynkern.copies.index.codes import of_whole, reorderings
 from dynkern.copies.track import Track
 from tests.copies.films import film, times, track
 

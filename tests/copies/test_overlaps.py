@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 import dynkern
 from dynkern.basics.errors import InputError, UsageError
-from dynkern.copies.find import against
-from dynkern.copies.index import Index
+from dynkern.copies.align.find import against
+from dynkern.copies.index.table import Index
 from dynkern.copies.stored import StoredTracks
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from dynkern.copies import pairs
-from dynkern.copies.codes import LOOK
-from dynkern.copies.seeds import SEED
+from dynkern.copies.align import pairs
+from dynkern.copies.index.codes import LOOK
+from dynkern.copies.index.seeds import SEED
 
 
 def tried(monkeypatch, strengths, patience, copies=(), looks=()):

@@ -12,7 +12,7 @@ import pytest
 
 import dynkern
 from dynkern.api import moves
-from dynkern.copies import moving
+from dynkern.copies.move import moving
 from tests.duplicates.films import (
     MODELS,
     RATE,

@@ -9,7 +9,7 @@ import dynkern
 from dynkern.api.choices import read_clips
 from dynkern.api.duplicates import duplicate_files
 from dynkern.compute.resources import Resources
-from dynkern.copies.relate import likeness
+from dynkern.copies.choose.relate import likeness
 from tests.duplicates.films import film, fit, joined, noisy, outline
 
 FAST = {"size": (16, 12), "order": 3, "jobs": 1}

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from dynkern.copies.groups import Group
+from dynkern.copies.choose.groups import Group
 from dynkern.render.passages import LEAST_BYTES, SECONDS, choose_passages, film_pairs
 from tests.page.samples import (
     choose,

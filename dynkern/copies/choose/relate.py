@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dynkern.copies import marks
-from dynkern.copies.groups import Copy, Kind
+from dynkern.copies.choose import marks
+from dynkern.copies.choose.groups import Copy, Kind
 from dynkern.copies.settings import COPY_DISTANCE
 from dynkern.copies.stretch import WHOLE, Stretch
 from dynkern.copies.track import Track

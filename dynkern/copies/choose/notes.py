@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from dynkern.copies import best
-from dynkern.copies.best import Merit
-from dynkern.copies.groups import Group, Member
-from dynkern.copies.relate import Likeness
+from dynkern.copies.choose import best
+from dynkern.copies.choose.best import Merit
+from dynkern.copies.choose.groups import Group, Member
+from dynkern.copies.choose.relate import Likeness
 
 
 def group(pairs: Iterable[Likeness], archived: bool = False) -> Group:

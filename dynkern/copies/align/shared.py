@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from dynkern.compute.resources import DEFAULT_MEMORY
-from dynkern.copies.find import THOROUGH, asked
-from dynkern.copies.lookup import seeds_of
-from dynkern.copies.seeds import swapped
-from dynkern.copies.shards import shards
-from dynkern.copies.still import still_stretches
+from dynkern.copies.align.find import THOROUGH, asked
+from dynkern.copies.align.still import still_stretches
+from dynkern.copies.align.stretches import verified
+from dynkern.copies.index.lookup import seeds_of
+from dynkern.copies.index.seeds import swapped
+from dynkern.copies.index.shards import shards
 from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
-from dynkern.copies.verify import verified
 
 PLAIN = 2400**2  # pairs of steps, up to which every code is compared with every other
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dynkern.copies.overlay import Overlay, edges
+from dynkern.copies.align.overlay import Overlay, edges
 from dynkern.copies.track import Track
 
 AROUND = 10  # steps to each side of a seed that are looked at first

@@ -8,11 +8,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dynkern.basics.progress import progress
-from dynkern.copies.codes import LOOK
+from dynkern.copies.align.stretches import verified
+from dynkern.copies.index.codes import LOOK
 from dynkern.copies.stored import in_turn
 from dynkern.copies.stretch import Pair
 from dynkern.copies.track import Track
-from dynkern.copies.verify import verified
 
 SHARE = 8  # of the memory budget, for partners that are read ahead
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from dynkern.basics.progress import progress
-from dynkern.copies import best, notes
-from dynkern.copies.best import LEAST_LENGTH
-from dynkern.copies.candidates import Candidates
-from dynkern.copies.groups import Copy, Group
-from dynkern.copies.relate import Likeness
+from dynkern.copies.choose import best, notes
+from dynkern.copies.choose.best import LEAST_LENGTH
+from dynkern.copies.choose.candidates import Candidates
+from dynkern.copies.choose.groups import Copy, Group
+from dynkern.copies.choose.relate import Likeness
 
 LEAST_SHARE = 0.55  # of the shorter of two
 LEAST_WINDOW_SHARE = 0.4  # since a copy's windows may straddle the original's evenly

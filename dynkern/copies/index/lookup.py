@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dynkern.copies.codes import BLOCK
-from dynkern.copies.index import MOST_TRACKS, Entries
-from dynkern.copies.seeds import SEED, moments, supported, thinned
-from dynkern.copies.shards import Shard
+from dynkern.copies.index.codes import BLOCK
+from dynkern.copies.index.seeds import SEED, moments, supported, thinned
+from dynkern.copies.index.shards import Shard
+from dynkern.copies.index.table import MOST_TRACKS, Entries
 
 BATCH = 2**19  # codes that are looked up at once, which is quicker the more they are
 BYTES = 1000  # of the budget, for each code of a batch and for each match that it may have

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import partial
 
-from dynkern.copies import align, find
-from dynkern.copies.holdings import Holdings
-from dynkern.copies.relate import Likeness, likeness
+from dynkern.copies.align import find
+from dynkern.copies.align.shared import shared
+from dynkern.copies.choose.holdings import Holdings
+from dynkern.copies.choose.relate import Likeness, likeness
 from dynkern.copies.settings import PATIENCE, Search
 from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track
@@ -97,7 +98,7 @@ class Candidates:
         if self.ours is self.theirs and a > b:
             return [stretch.swapped() for stretch in self._stretches(other, first)]
         if (a, b) not in self._found:
-            self._found[a, b] = align.shared(self.ours.track(a), self.theirs.track(b), idle=True)
+            self._found[a, b] = shared(self.ours.track(a), self.theirs.track(b), idle=True)
         return self._found[a, b]
 
 

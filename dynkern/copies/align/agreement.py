@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dynkern.copies.align.overlay import Overlay
 from dynkern.copies.filters import blurred, slope
-from dynkern.copies.overlay import Overlay
 
 NOISE = 1.0  # grey levels that compression may add to a change, or take from it
 UNSEEN = 6.0  # and to a pixel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dynkern.basics.files import whole_file
-from dynkern.copies.index import ENTRY_BYTES, Index
+from dynkern.copies.index.table import ENTRY_BYTES, Index
 from dynkern.copies.stored import StoredTracks, in_turn
 from dynkern.copies.track import Track
 from dynkern.store.disk import UNREADABLE

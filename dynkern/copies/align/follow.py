@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from dynkern.copies.agreement import ALIKE, agreement, change_cosines
-from dynkern.copies.overlay import Overlay, refined
-from dynkern.copies.run import Run
-from dynkern.copies.screen import AROUND
+from dynkern.copies.align.agreement import ALIKE, agreement, change_cosines
+from dynkern.copies.align.overlay import Overlay, refined
+from dynkern.copies.align.run import Run
+from dynkern.copies.align.screen import AROUND
 
 TRIALS = (2, 0.6), (3, 0.7)  # rounds of refining, and the cosine that its best steps must then have
 CLOSE = 0.015  # steps and pixels

@@ -8,9 +8,9 @@ import numpy as np
 
 from dynkern.basics.arrays import spans, take
 from dynkern.basics.progress import progress
-from dynkern.copies.disk import OnDisk
-from dynkern.copies.groups import Copy
-from dynkern.copies.move_lists import set_aside
+from dynkern.copies.choose.disk import OnDisk
+from dynkern.copies.choose.groups import Copy
+from dynkern.copies.move.move_lists import set_aside
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.track import Track
 from dynkern.models.footage import Footage

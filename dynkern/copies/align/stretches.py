@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.copies.codes import LOOK, view_box
-from dynkern.copies.evidence import run_match
-from dynkern.copies.follow import followed, polished
+from dynkern.copies.align.evidence import run_match
+from dynkern.copies.align.follow import followed, polished
+from dynkern.copies.align.overlay import Overlay
+from dynkern.copies.align.run import Run, as_stretch
+from dynkern.copies.align.screen import AROUND, is_other_take, timed
+from dynkern.copies.align.still import look_same, still_stretches
 from dynkern.copies.framing import ORIENTATIONS, Framing, inverse
-from dynkern.copies.overlay import Overlay
-from dynkern.copies.run import Run, as_stretch
-from dynkern.copies.screen import AROUND, is_other_take, timed
-from dynkern.copies.still import look_same, still_stretches
+from dynkern.copies.index.codes import LOOK, view_box
 from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from dynkern.basics.errors import InputError
 from dynkern.basics.files import TEMPORARY, sync_folder
-from dynkern.copies.disk import OnDisk
-from dynkern.copies.groups import Copy
+from dynkern.copies.choose.disk import OnDisk
+from dynkern.copies.choose.groups import Copy
 from dynkern.video.contents import contents_of
 from dynkern.video.source import Source
 

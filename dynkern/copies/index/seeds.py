@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dynkern.copies.codes import BITS, BLOCK, LOOK
 from dynkern.copies.framing import ORIENTATIONS
+from dynkern.copies.index.codes import BITS, BLOCK, LOOK
 
 # Track `first` at `step` is like track `other` at `other_step`, once that is given an orientation.
 # One of them shows only a view of the other. Views and orientations go by their numbers.

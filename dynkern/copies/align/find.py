@@ -7,15 +7,15 @@ import numpy as np
 
 from dynkern.basics.progress import progress
 from dynkern.compute.resources import DEFAULT_MEMORY
-from dynkern.copies.codes import BRIEF, LOOK, Terms, of_instants, of_looks, of_views, of_whole
-from dynkern.copies.index import Entries, keyed, unkeyed
-from dynkern.copies.lookup import seeds_of
-from dynkern.copies.pairs import verified_pairs
-from dynkern.copies.seeds import swapped
-from dynkern.copies.shards import shards
+from dynkern.copies.align.pairs import verified_pairs
+from dynkern.copies.align.stretches import SHORTEST
+from dynkern.copies.index.codes import BRIEF, LOOK, Terms, of_instants, of_looks, of_views, of_whole
+from dynkern.copies.index.lookup import seeds_of
+from dynkern.copies.index.seeds import swapped
+from dynkern.copies.index.shards import shards
+from dynkern.copies.index.table import Entries, keyed, unkeyed
 from dynkern.copies.stretch import Pair
 from dynkern.copies.track import Track
-from dynkern.copies.verify import SHORTEST
 
 DOUBTFUL = 3  # bits of a key that are tried both ways
 THOROUGH = 5  # the same for a query, of which there are few

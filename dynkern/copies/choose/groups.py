@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dynkern.copies.disk import OnDisk
+from dynkern.copies.choose.disk import OnDisk
 from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
 from dynkern.models.quality import Facts

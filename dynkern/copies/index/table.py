@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dynkern.copies.codes import (
+from dynkern.copies.framing import ORIENTATIONS
+from dynkern.copies.index.codes import (
     BITS,
     LOOK,
     SIDE,
@@ -24,8 +25,7 @@ from dynkern.copies.codes import (
     of_views,
     reorderings,
 )
-from dynkern.copies.framing import ORIENTATIONS
-from dynkern.copies.seeds import RADIUS, SEED, strength
+from dynkern.copies.index.seeds import RADIUS, SEED, strength
 from dynkern.copies.track import Track
 
 LISTS = 65_521  # a prime, so that keys spread evenly over the lists

@@ -3,9 +3,9 @@
 import numpy as np
 
 from dynkern.basics.arrays import spans
-from dynkern.copies.follow import walked
-from dynkern.copies.overlay import Overlay
-from dynkern.copies.run import as_stretch
+from dynkern.copies.align.follow import walked
+from dynkern.copies.align.overlay import Overlay
+from dynkern.copies.align.run import as_stretch
 from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
 

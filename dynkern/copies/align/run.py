@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dynkern.copies.overlay import Overlay
+from dynkern.copies.align.overlay import Overlay
 from dynkern.copies.stretch import WHOLE, Box, Stretch
 
 UNCROPPED = 0.025  # of a side: an edge that is nearer than this to the picture's is taken for it

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dynkern.copies import detail, marks
-from dynkern.copies.detail import Detail
-from dynkern.copies.relate import SLACK, Likeness
+from dynkern.copies.choose import detail, marks
+from dynkern.copies.choose.detail import Detail
+from dynkern.copies.choose.relate import SLACK, Likeness
 from dynkern.models.quality import Facts
 
 LEAST_LENGTH = 2 / 3  # of the best, against any other member of its group

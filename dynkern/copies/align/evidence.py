@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from dynkern.copies.agreement import Agreement, agreement
+from dynkern.copies.align.agreement import Agreement, agreement
+from dynkern.copies.align.run import Run
 from dynkern.copies.filters import blurred
-from dynkern.copies.run import Run
 
 NOISE = 2.0  # grey levels in one frequency: what heavy compression may add or take
 EVIDENCE = 7  # the root of the frequencies above the noise at which a perfect copy gets 0.7

@@ -1,0 +1,1 @@
+"""Second stage: the tracks' pictures say where exactly two files share footage."""

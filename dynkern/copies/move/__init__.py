@@ -1,0 +1,1 @@
+"""Last stage: moving needless copies aside, in a way that can always be undone."""
