@@ -15,9 +15,8 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import roc_auc_score
 
 import dynkern
-from dynkern.api.choices import read_clips
-from dynkern.api.labels import label_clips
-from dynkern.io.labels import Labels
+from dynkern.api.base import read_clips
+from dynkern.io.labels import Labels, label_clips
 from dynkern.kernels.table import KERNELS, make_kernel, option_names
 from dynkern.learn.audit import audit
 from dynkern.learn.evaluation import evaluate

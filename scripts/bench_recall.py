@@ -12,7 +12,7 @@ import tempfile
 import numpy as np
 
 import dynkern
-from dynkern.api.choices import read_clips
+from dynkern.api.base import read_clips
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
 from dynkern.neighbors import cells

@@ -70,7 +70,7 @@ def _flags(params: list[click.Parameter], context: click.Context) -> list[str]:
 
 
 def python() -> str:
-    methods = [name for name in vars(dynkern.Collection) if not name.startswith("_")]
+    methods = [name for name in _members(dynkern.Collection) if not name.startswith("_")]
     parts = [
         "# Python reference",
         "Generated from the docstrings by `python scripts/make_reference.py`. "
@@ -106,9 +106,15 @@ def _entries(name: str, thing: Any) -> Iterator[str]:
     notes = re.findall(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", arguments, re.MULTILINE)
     listed = "".join(f"\n- `{key}`: {' '.join(note.split())}" for key, note in notes if key in own)
     yield f"**`{name}{call}`** {_as_markdown(text)}{listed}"
-    for member, value in vars(thing).items() if inspect.isclass(thing) else ():
+    for member, value in _members(thing).items() if inspect.isclass(thing) else ():
         if not member.startswith(("_", "set_")) and _is_documented(value):
             yield from _entries(f"{name}.{member}", getattr(thing, member))
+
+
+def _members(kind: type) -> dict[str, Any]:
+    """Those that a class defines and, for a Collection, its questions too."""
+    bases = kind.__mro__ if kind is dynkern.Collection else [kind]
+    return {name: member for base in bases for name, member in vars(base).items()}
 
 
 def _is_documented(member: Any) -> bool:

@@ -72,7 +72,9 @@ def test_the_worked_example_adds_a_model_a_kernel_and_a_command(waves, cli, monk
         exec(code, scope)
     monkeypatch.setitem(MODELS, "glow", scopes[0]["Glow"])
     monkeypatch.setitem(KERNELS, "glow", scopes[1]["GlowKernel"])
-    monkeypatch.setattr(dynkern.Collection, "brightness", scopes[2]["brightness"], raising=False)
+    monkeypatch.setattr(
+        dynkern.Collection, "brightness", scopes[2]["BrightnessMixin"].brightness, raising=False
+    )
     assert cli("fit", "--jobs", 1).status == 0
     levels = np.array([float(row["level"]) for row in cli("brightness").rows])
     found = dynkern.gram(kernel="glow", distance=True).matrix

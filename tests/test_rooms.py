@@ -16,14 +16,14 @@ MODULES = {
 
 
 def imports(node):
-    """What a module imports as it runs, within functions too."""
+    """What a module imports, within functions and for types too."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.Import):
             yield from (alias.name for alias in child.names)
         elif isinstance(child, ast.ImportFrom):
             inner = (f"{child.module}.{alias.name}" for alias in child.names)
             yield from (name if name in MODULES else child.module for name in inner)
-        elif not (isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"):
+        else:
             yield from imports(child)
 
 
@@ -47,7 +47,8 @@ def test_a_room_imports_only_those_before_it(room):
 
 
 def test_there_is_no_circle_of_imports():
-    own = {name: used & MODULES.keys() for name, used in IMPORTS.items()}
+    # The top package names everything for type checkers, and loads each name on first use.
+    own = {name: used & MODULES.keys() for name, used in IMPORTS.items()} | {"dynkern": set()}
     assert len(list(graphlib.TopologicalSorter(own).static_order())) == len(MODULES)
 
 

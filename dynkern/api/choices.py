@@ -1,26 +1,20 @@
-"""From a caller's keywords to the things that they name: resources, a kernel, another store."""
+"""From a caller's keywords to the things that they name: resources and a kernel."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
-from dynkern.basics.errors import StoreError, UsageError
-from dynkern.basics.files import PathLike
+from dynkern.basics.errors import UsageError
 from dynkern.basics.progress import log
-from dynkern.basics.wording import Call, Message, Option
+from dynkern.basics.wording import Message, Option
+from dynkern.compute.matrices import kernel_in_use
 from dynkern.compute.resources import Resources
 from dynkern.io.weights import read_weights
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.table import make_kernel, option_names, suits
 from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore, Place
 from dynkern.store.records import Manifest
 
-if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
-
-Other: TypeAlias = "PathLike | Collection"
 RESOURCES = tuple(field.name for field in fields(Resources))
 MIXED_RATES = 1.5
 
@@ -54,36 +48,6 @@ def choose_kernel(name: str | None, options: Mapping[str, Any], manifest: Manife
     return kernel
 
 
-def filled(clips: Clips) -> Clips:
-    """These clips, if there are some."""
-    if not len(clips):
-        raise StoreError(f"{clips.store.path} holds no clips. Add some with ", Call("fit"), ".")
-    return clips
-
-
-def read_clips(store: "Place | Collection") -> Clips:
-    """The clips of a store or a Collection that has some."""
-    if store is None or isinstance(store, str | os.PathLike):
-        return filled(Clips.read(DiskStore.at(store)))
-    if not hasattr(store, "_all"):  # Collection cannot be imported here
-        raise UsageError(
-            f"Got a {type(store).__name__} in place of a store. Give its path, or a Collection."
-        )
-    return store._clips
-
-
-def read_against(clips: Clips, against: Other) -> Clips:
-    other = read_clips(against)
-    if other.manifest.shape != clips.manifest.shape:
-        raise StoreError(
-            f"{clips.store.path} holds {clips.manifest.shape} and {other.store.path} holds "
-            f"{other.manifest.shape}. Fit both from one kind of input, with one ",
-            Option("size"),
-            ".",
-        )
-    return other
-
-
 def mention_mixed_rates(*stores: Clips) -> Message | None:
     """Returns the warning, if it gave one."""
     slowest = min(clips.table["rate"].min() for clips in stores)
@@ -98,3 +62,17 @@ def mention_mixed_rates(*stores: Clips) -> Message | None:
     )
     log.warning(warning)
     return warning
+
+
+def named_or_current(clips: Clips, name: str | None, options: Mapping[str, Any]) -> Kernel:
+    if name is not None:
+        return choose_kernel(name, options, clips.manifest)
+    if unused := kernel_options_in(options):
+        raise UsageError(
+            "The current matrix has no use for ",
+            Option(min(unused)),
+            ". If that is a kernel's option, name the kernel with ",
+            Option("kernel"),
+            ".",
+        )
+    return kernel_in_use(clips)

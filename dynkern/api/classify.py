@@ -1,93 +1,82 @@
 """Naming the unlabelled clips from the labelled ones."""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import numpy as np
 
+from dynkern.api.base import CollectionBase
 from dynkern.api.choices import choose_kernel, resources_in
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.api.labels import label_clips, labelled
-from dynkern.api.matrices import check_dense, distances
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_choice, check_whole
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.compute import reducers
-from dynkern.compute.resources import Resources
-from dynkern.io.labels import LabelSource
+from dynkern.compute.matrices import check_dense, distances_among
+from dynkern.io.labels import LabelSource, label_clips, labelled
 from dynkern.io.tables import Table
-from dynkern.kernels.base import Kernel
 from dynkern.learn import classification, landmarks
 from dynkern.neighbors.nearest import is_large, nearest
 from dynkern.neighbors.sketches import sketches
-from dynkern.store.clips import Clips
-
-if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
 
 VOTERS = 5
 
 
-@public
-def classify(
-    self: "Collection",
-    labels: LabelSource,
-    *,
-    method: str = "knn",
-    k: int | None = None,
-    exact: bool = False,
-    kernel: str | None = None,
-    **options: Unpack[KernelOptions],
-) -> Table:
-    """A label and a confidence for each clip that `labels` leaves out.
+class ClassifyMixin(CollectionBase):
+    @public
+    def classify(
+        self,
+        labels: LabelSource,
+        *,
+        method: str = "knn",
+        k: int | None = None,
+        exact: bool = False,
+        kernel: str | None = None,
+        **options: Unpack[KernelOptions],
+    ) -> Table:
+        """A label and a confidence for each clip that `labels` leaves out.
 
-    Args:
-        labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
-        method: "knn" or "svm".
-        k: Neighbours that vote; 5.
-        exact: Compare all pairs even in a large store, with no shortlist.
-        kernel: The name of a kernel; by default the store's own.
-    """
-    check_choice(Option("method"), method, ("knn", "svm"))
-    if k is not None and method == "svm":
-        remedy = Message("Drop it, or choose ", Option("method", "knn"), ".")
-        raise UsageError("The SVM has no use for ", Option("k"), ". ", remedy)
-    check_whole(Option("k"), k := VOTERS if k is None else k, 1, 1000)
-    resources, clips = resources_in(options), self._clips
-    chosen = choose_kernel(kernel, options, clips.manifest)
-    marks = label_clips(clips, labels)
-    known, names = labelled(marks.labels)
-    unknown = np.setdiff1d(np.arange(len(clips)), known)
-    classification.encode(names)  # explains when there are too few classes
-    columns = ["clip", "label", "confidence"]
-    if not len(unknown):
-        log.warning(
-            Message("Every clip has a label already. To test them, use ", Call("evaluate"), ".")
+        Args:
+            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
+            method: "knn" or "svm".
+            k: Neighbours that vote; 5.
+            exact: Compare all pairs even in a large store, with no shortlist.
+            kernel: The name of a kernel; by default the store's own.
+        """
+        check_choice(Option("method"), method, ("knn", "svm"))
+        if k is not None and method == "svm":
+            remedy = Message("Drop it, or choose ", Option("method", "knn"), ".")
+            raise UsageError("The SVM has no use for ", Option("k"), ". ", remedy)
+        check_whole(Option("k"), k := VOTERS if k is None else k, 1, 1000)
+        resources, clips = resources_in(options), self._clips
+        chosen = choose_kernel(kernel, options, clips.manifest)
+        marks = label_clips(clips, labels)
+        known, names = labelled(marks.labels)
+        unknown = np.setdiff1d(np.arange(len(clips)), known)
+        classification.encode(names)  # explains when there are too few classes
+        columns = ["clip", "label", "confidence"]
+        if not len(unknown):
+            log.warning(
+                Message("Every clip has a label already. To test them, use ", Call("evaluate"), ".")
+            )
+            return Table(columns)
+        landmarks.require_variety(
+            clips.models.digests[:, None] != clips.models.digests[0], "classifying"
         )
-        return Table(columns)
-    landmarks.require_variety(
-        clips.models.digests[:, None] != clips.models.digests[0], "classifying"
-    )
 
-    train, test = clips.models[known], clips.models[unknown]
-    if method == "svm":
-        check_dense(len(clips), len(known), Message("Use ", Option("method", "knn"), "."))
-        D_train = among(clips, known, chosen, resources)
-        found = classification.svm(
-            D_train, names, reducers.finished(chosen, test, train, resources)
-        )
-    else:
-        sides = None
-        if is_large(len(clips), chosen, exact):
-            rough = sketches(clips, chosen)
-            sides = rough[unknown], rough[known]
-        near = nearest(chosen, test, train, min(k, len(known)), resources, sides)
-        found = classification.vote(near, names)
-    guesses, confidence = map(marks.as_given, found[0]), found[1].round(4)
-    return Table(columns, zip(map(clips.name, unknown), guesses, confidence, strict=True))
-
-
-def among(clips: Clips, rows: np.ndarray, kernel: Kernel, resources: Resources) -> np.ndarray:
-    if len(rows) == len(clips):
-        return distances(clips, kernel, resources)  # which may be at hand as the current matrix
-    return reducers.finished(kernel, clips.models[rows], None, resources)
+        train, test = clips.models[known], clips.models[unknown]
+        if method == "svm":
+            check_dense(len(clips), len(known), Message("Use ", Option("method", "knn"), "."))
+            D_train = distances_among(clips, known, chosen, resources)
+            found = classification.svm(
+                D_train, names, reducers.finished(chosen, test, train, resources)
+            )
+        else:
+            sides = None
+            if is_large(len(clips), chosen, exact):
+                rough = sketches(clips, chosen)
+                sides = rough[unknown], rough[known]
+            near = nearest(chosen, test, train, min(k, len(known)), resources, sides)
+            found = classification.vote(near, names)
+        guesses, confidence = map(marks.as_given, found[0]), found[1].round(4)
+        return Table(columns, zip(map(clips.name, unknown), guesses, confidence, strict=True))

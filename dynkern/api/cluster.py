@@ -1,65 +1,66 @@
 """Groups of clips that move alike, and clips that stand for the rest."""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import numpy as np
 
+from dynkern.api.base import CollectionBase
 from dynkern.api.choices import choose_kernel, resources_in
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.api.matrices import distances
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_whole
 from dynkern.basics.wording import Option
+from dynkern.compute.matrices import distances
 from dynkern.io.tables import Table
 from dynkern.learn import clustering, exemplars, landmarks
 from dynkern.neighbors.nearest import GRAPH_NEIGHBORS, graph, is_large
 from dynkern.neighbors.sketches import sketches
 
-if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
 
+class ClusterMixin(CollectionBase):
+    @public
+    def cluster(
+        self,
+        *,
+        clusters: int | None = None,
+        pick: int | None = None,
+        exact: bool = False,
+        kernel: str | None = None,
+        **options: Unpack[KernelOptions],
+    ) -> Table:
+        """Each clip's `cluster`, and that cluster's most `central` clip. Number 1 is the largest.
 
-@public
-def cluster(
-    self: "Collection",
-    *,
-    clusters: int | None = None,
-    pick: int | None = None,
-    exact: bool = False,
-    kernel: str | None = None,
-    **options: Unpack[KernelOptions],
-) -> Table:
-    """Each clip's `cluster`, and that cluster's most `central` clip. Number 1 is the largest.
-
-    Args:
-        clusters: How many; by default as many as suit.
-        pick: List only so many clips, which cover the collection, the most useful first. Each
-            `covers` the clips that are nearer to it than to any other.
-        exact: Compare all pairs even in a large store, with no shortlist.
-        kernel: The name of a kernel; by default the store's own.
-    """
-    resources, clips = resources_in(options), self._clips
-    chosen, names = choose_kernel(kernel, options, clips.manifest), clips.names
-    if clusters is not None:
-        check_whole(Option("clusters"), clusters, 1, len(clips))
-    if pick is not None:
-        check_whole(Option("pick"), pick, 1, min(len(clips), exemplars.MAX_PICKED))
+        Args:
+            clusters: How many; by default as many as suit.
+            pick: List only so many clips, which cover the collection, the most useful first. Each
+                `covers` the clips that are nearer to it than to any other.
+            exact: Compare all pairs even in a large store, with no shortlist.
+            kernel: The name of a kernel; by default the store's own.
+        """
+        resources, clips = resources_in(options), self._clips
+        chosen, names = choose_kernel(kernel, options, clips.manifest), clips.names
         if clusters is not None:
-            raise UsageError("Choose ", Option("clusters"), " or ", Option("pick"), ", not both.")
-    if large := is_large(len(clips), chosen, exact):
-        between = landmarks.in_vectors(rough := sketches(clips, chosen))
-    else:
-        between = landmarks.in_matrix(D := distances(clips, chosen, resources))
+            check_whole(Option("clusters"), clusters, 1, len(clips))
+        if pick is not None:
+            check_whole(Option("pick"), pick, 1, min(len(clips), exemplars.MAX_PICKED))
+            if clusters is not None:
+                raise UsageError(
+                    "Choose ", Option("clusters"), " or ", Option("pick"), ", not both."
+                )
+        if large := is_large(len(clips), chosen, exact):
+            between = landmarks.in_vectors(rough := sketches(clips, chosen))
+        else:
+            between = landmarks.in_matrix(D := distances(clips, chosen, resources))
 
-    if pick is not None:
-        picked = exemplars.cover(between, len(clips), pick)
-        nearest = landmarks.nearest(between, len(clips), picked, 1).index[:, 0]
-        covers = np.bincount(nearest, minlength=pick)
-        return Table(["clip", "covers"], zip(map(clips.name, picked), covers, strict=True))
-    if large:
-        near = graph(clips, chosen, GRAPH_NEIGHBORS, resources, rough)
-        found = clustering.cluster_large(near, rough, clusters)
-    else:
-        found = clustering.cluster(D, clusters)
-    central = (names[clip] for clip in exemplars.central(between, found)[found])
-    return Table(["clip", "cluster", "central"], zip(names, found + 1, central, strict=True))
+        if pick is not None:
+            picked = exemplars.cover(between, len(clips), pick)
+            nearest = landmarks.nearest(between, len(clips), picked, 1).index[:, 0]
+            covers = np.bincount(nearest, minlength=pick)
+            return Table(["clip", "covers"], zip(map(clips.name, picked), covers, strict=True))
+        if large:
+            near = graph(clips, chosen, GRAPH_NEIGHBORS, resources, rough)
+            found = clustering.cluster_large(near, rough, clusters)
+        else:
+            found = clustering.cluster(D, clusters)
+        central = (names[clip] for clip in exemplars.central(between, found)[found])
+        return Table(["clip", "cluster", "central"], zip(names, found + 1, central, strict=True))

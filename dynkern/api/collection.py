@@ -5,41 +5,48 @@ from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
-from dynkern.api import (
-    classify,
-    cluster,
-    duplicates,
-    embed,
-    evaluate,
-    export,
-    gram,
-    heatmap,
-    listing,
-    model,
-    outliers,
-    overlaps,
-    page,
-    search,
-    synth,
-    vectors,
-)
-from dynkern.api.choices import filled
+from dynkern.api.classify import ClassifyMixin
+from dynkern.api.cluster import ClusterMixin
+from dynkern.api.duplicates import DuplicatesMixin
+from dynkern.api.embed import EmbedMixin
+from dynkern.api.evaluate import EvaluateMixin
+from dynkern.api.export import ExportMixin
+from dynkern.api.gram import GramMixin
+from dynkern.api.heatmap import HeatmapMixin
 from dynkern.api.keywords import FitOptions, public
+from dynkern.api.listing import ListingMixin
+from dynkern.api.model import ModelMixin
+from dynkern.api.outliers import OutliersMixin
+from dynkern.api.overlaps import OverlapsMixin
+from dynkern.api.page import PageMixin
+from dynkern.api.search import SearchMixin
 from dynkern.basics.text import counted
 from dynkern.compute.resources import Resources
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, Place
 
 
-class Collection:
+class Collection(
+    ClassifyMixin,
+    ClusterMixin,
+    DuplicatesMixin,
+    EmbedMixin,
+    EvaluateMixin,
+    ExportMixin,
+    GramMixin,
+    HeatmapMixin,
+    ListingMixin,
+    ModelMixin,
+    OutliersMixin,
+    OverlapsMixin,
+    PageMixin,
+    SearchMixin,
+):
     """Clips and their models. Make one with `from_arrays` or `open`.
 
     >>> clips = Collection.from_arrays({"a": frames_a, "b": frames_b}, fps=25)
     >>> clips.gram(kernel="trace", distance=True).matrix
     """
-
-    def __init__(self, clips: Clips) -> None:
-        self._all = clips
 
     @classmethod
     def open(cls, store: Place = None) -> Self:
@@ -77,10 +84,6 @@ class Collection:
         """The clips' names, in the order of every matrix and of a sequence of labels."""
         return list(self._all.names)
 
-    @property
-    def _clips(self) -> Clips:
-        return filled(self._all)
-
     def __len__(self) -> int:
         return len(self._all)
 
@@ -89,20 +92,3 @@ class Collection:
         return (
             f"<Collection of {counted(len(self), 'clip')} of {self._all.manifest.shape} in {place}>"
         )
-
-    list_clips = listing.list_clips
-    model = model.model
-    gram = gram.gram
-    vectors = vectors.vectors
-    search = search.search
-    overlaps = overlaps.overlaps
-    duplicates = duplicates.duplicates
-    outliers = outliers.outliers
-    cluster = cluster.cluster
-    classify = classify.classify
-    evaluate = evaluate.evaluate
-    heatmap = heatmap.heatmap
-    embed = embed.embed
-    explore = page.explore
-    synth = synth.synth
-    export = export.export

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Unpack
 
 from dynkern.api import choices
+from dynkern.api.base import CollectionBase, Other, read_against
 from dynkern.api.keywords import ResourceOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
@@ -17,7 +18,6 @@ from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
     from dynkern.copies.choose.holdings import Holdings
 
 COLUMNS = (
@@ -26,53 +26,55 @@ COLUMNS = (
 )
 
 
-@public
-def duplicates(
-    self: "Collection",
-    *,
-    max_distance: float = COPY_DISTANCE,
-    exact: bool = False,
-    by: str | None = None,
-    against: "PathLike | Collection | None" = None,
-    move_to: PathLike | None = None,
-    parts: bool = False,
-    **options: Unpack[ResourceOptions],
-) -> Table:
-    """Groups of copies, each headed by the one to keep. Nothing is deleted.
+class DuplicatesMixin(CollectionBase):
+    @public
+    def duplicates(
+        self,
+        *,
+        max_distance: float = COPY_DISTANCE,
+        exact: bool = False,
+        by: str | None = None,
+        against: Other | None = None,
+        move_to: PathLike | None = None,
+        parts: bool = False,
+        **options: Unpack[ResourceOptions],
+    ) -> Table:
+        """Groups of copies, each headed by the one to keep. Nothing is deleted.
 
-    A row's `relation` to its best is "same", "part" (the best has all of it, and more) or
-    "overlap" (it has `own_seconds` of footage that the best lacks). `note` gives the reasons.
+        A row's `relation` to its best is "same", "part" (the best has all of it, and more) or
+        "overlap" (it has `own_seconds` of footage that the best lacks). `note` gives the reasons.
 
-    Args:
-        max_distance: From 0, for the very same frames, to 0.9. Above 0.3 look-alikes join.
-        exact: Search without an approximate index, and verify every candidate.
-        by: "clip" or "file", which differ in a split store. By clip, unless files are moved.
-        against: An archive: another store or Collection. Only its files head the groups.
-        move_to: A folder to move the "same" files into, with a list by which `restore` undoes it.
-        parts: Move the "part" files too.
-    """
-    from dynkern.api import moves
+        Args:
+            max_distance: From 0, for the very same frames, to 0.9. Above 0.3 look-alikes join.
+            exact: Search without an approximate index, and verify every candidate.
+            by: "clip" or "file", which differ in a split store. By clip, unless files are moved.
+            against: An archive: another store or Collection. Only its files head the groups.
+            move_to: A folder to move the "same" files into, with a list by which `restore` undoes
+                it.
+            parts: Move the "part" files too.
+        """
+        from dynkern.api import moves
 
-    check_range(Option("max_distance"), max_distance, 0, 0.9)
-    by = by or ("clip" if move_to is None else "file")
-    check_choice(Option("by"), by, ("clip", "file"))
-    if parts and move_to is None:
-        raise UsageError(Option("parts"), " says what to move. Add ", Option("move_to"), ".")
-    if move_to is not None and by == "clip":
-        raise UsageError("Only whole files can be moved. Drop ", Option("by", "clip"), ".")
-    clips, resources = self._clips, choices.resources_in(options)
-    archive = None if against is None else choices.read_against(clips, against)
-    if move_to is not None:
-        clips, folder = moves.prepare(clips, move_to)
-    groups = _groups(
-        clips, archive, by == "file", Search(resources.budget, 1 - max_distance, exact)
-    )
-    _summarize(clips, groups, by, archive is not None)
-    table = _as_table(groups)
-    if move_to is not None:
-        table.skipped.update(moves.move_spares(clips, groups, folder, parts))
-        self._all = Clips.read(clips.store)
-    return table
+        check_range(Option("max_distance"), max_distance, 0, 0.9)
+        by = by or ("clip" if move_to is None else "file")
+        check_choice(Option("by"), by, ("clip", "file"))
+        if parts and move_to is None:
+            raise UsageError(Option("parts"), " says what to move. Add ", Option("move_to"), ".")
+        if move_to is not None and by == "clip":
+            raise UsageError("Only whole files can be moved. Drop ", Option("by", "clip"), ".")
+        clips, resources = self._clips, choices.resources_in(options)
+        archive = None if against is None else read_against(clips, against)
+        if move_to is not None:
+            clips, folder = moves.prepare(clips, move_to)
+        groups = _groups(
+            clips, archive, by == "file", Search(resources.budget, 1 - max_distance, exact)
+        )
+        _summarize(clips, groups, by, archive is not None)
+        table = _as_table(groups)
+        if move_to is not None:
+            table.skipped.update(moves.move_spares(clips, groups, folder, parts))
+            self._all = Clips.read(clips.store)
+        return table
 
 
 def duplicate_files(clips: Clips, resources: Resources) -> list[Group]:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from dynkern.api.choices import resources_in
+from dynkern.api.base import CollectionBase
+from dynkern.api.choices import named_or_current, resources_in
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.api.labels import label_clips
-from dynkern.api.matrices import distances, named_or_current
 from dynkern.basics.files import PathLike
-from dynkern.io.labels import LabelSource
+from dynkern.compute.matrices import distances
+from dynkern.io.labels import LabelSource, label_clips
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table, save_csv
 from dynkern.kernels import table as kernels
@@ -25,76 +25,77 @@ from dynkern.store.clips import Clips
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from dynkern.api.collection import Collection
 
+class EmbedMixin(CollectionBase):
+    @public
+    def embed(
+        self,
+        *,
+        output: PathLike | None = None,
+        method: str = "lle",
+        neighbors: int | None = None,
+        dim: int = 2,
+        labels: LabelSource | None = None,
+        exact: bool = False,
+        kernel: str | None = None,
+        thumbnails: bool = True,
+        ax: "Axes | None" = None,
+        title: str | None = None,
+        figsize: tuple[float, float] | None = None,
+        dpi: float | None = None,
+        **options: Unpack[KernelOptions],
+    ) -> Table:
+        """Map the current distances, and return each clip's coordinates.
 
-@public
-def embed(
-    self: "Collection",
-    *,
-    output: PathLike | None = None,
-    method: str = "lle",
-    neighbors: int | None = None,
-    dim: int = 2,
-    labels: LabelSource | None = None,
-    exact: bool = False,
-    kernel: str | None = None,
-    thumbnails: bool = True,
-    ax: "Axes | None" = None,
-    title: str | None = None,
-    figsize: tuple[float, float] | None = None,
-    dpi: float | None = None,
-    **options: Unpack[KernelOptions],
-) -> Table:
-    """Map the current distances, and return each clip's coordinates.
+        Args:
+            output: A picture, or a .csv of coordinates.
+            method: "lle", "tsne", "isomap", "mds" or "kpca".
+            neighbors: The size of a neighbourhood.
+            dim: Dimensions of the map.
+            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
+            exact: Compare all pairs even in a large store, with no shortlist.
+            kernel: Map this kernel's distances instead.
+            thumbnails: Show thumbnails and names where there is room, or only dots.
+            ax: Axes to draw in.
+            title: Of the picture.
+            figsize: Its width and height, in inches.
+            dpi: Its dots an inch.
+        """
+        embedding.check_request(method, dim, neighbors)
+        clips, resources = self._clips, resources_in(options)
+        chosen = named_or_current(clips, kernel, options)
+        inputs = clips, labels, options.get("weight")
+        path = output_path(output, (*PICTURE_SUFFIXES, ".csv"), *inputs) if output else None
+        is_csv = path is not None and path.suffix.lower() == ".csv"
+        picture = Picture(None if is_csv else path, ax, title, figsize, dpi)
+        marks = label_clips(clips, labels) if labels is not None else None
+        if is_large(len(clips), chosen, exact):
+            near = graph(
+                clips, chosen, GRAPH_NEIGHBORS, resources, rough := sketches(clips, chosen)
+            )
+            points = embedding.embed_large(near, rough.astype(np.float32), method, dim, neighbors)
+        else:
+            D = distances(clips, chosen, resources, keep=kernel is None)
+            points = embedding.embed(D, method, dim, neighbors)
 
-    Args:
-        output: A picture, or a .csv of coordinates.
-        method: "lle", "tsne", "isomap", "mds" or "kpca".
-        neighbors: The size of a neighbourhood.
-        dim: Dimensions of the map.
-        labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
-        exact: Compare all pairs even in a large store, with no shortlist.
-        kernel: Map this kernel's distances instead.
-        thumbnails: Show thumbnails and names where there is room, or only dots.
-        ax: Axes to draw in.
-        title: Of the picture.
-        figsize: Its width and height, in inches.
-        dpi: Its dots an inch.
-    """
-    embedding.check_request(method, dim, neighbors)
-    clips, resources = self._clips, resources_in(options)
-    chosen = named_or_current(clips, kernel, options)
-    inputs = clips, labels, options.get("weight")
-    path = output_path(output, (*PICTURE_SUFFIXES, ".csv"), *inputs) if output else None
-    is_csv = path is not None and path.suffix.lower() == ".csv"
-    picture = Picture(None if is_csv else path, ax, title, figsize, dpi)
-    marks = label_clips(clips, labels) if labels is not None else None
-    if is_large(len(clips), chosen, exact):
-        near = graph(clips, chosen, GRAPH_NEIGHBORS, resources, rough := sketches(clips, chosen))
-        points = embedding.embed_large(near, rough.astype(np.float32), method, dim, neighbors)
-    else:
-        D = distances(clips, chosen, resources, keep=kernel is None)
-        points = embedding.embed(D, method, dim, neighbors)
+        axes = ["x", "y", "z", *(f"x{axis}" for axis in range(4, dim + 1))][:dim]
+        extra = {"label": map(marks.as_given, marks.labels)} if marks else {}
+        rows = zip(clips.names, *points.T, *extra.values(), strict=True)
+        table = Table(["clip", *axes, *extra], rows)
+        if path and is_csv:
+            save_csv(path, table.columns, (row.values() for row in table))
+        if picture.is_wanted:
+            from dynkern.render.scatter import draw_map
 
-    axes = ["x", "y", "z", *(f"x{axis}" for axis in range(4, dim + 1))][:dim]
-    extra = {"label": map(marks.as_given, marks.labels)} if marks else {}
-    rows = zip(clips.names, *points.T, *extra.values(), strict=True)
-    table = Table(["clip", *axes, *extra], rows)
-    if path and is_csv:
-        save_csv(path, table.columns, (row.values() for row in table))
-    if picture.is_wanted:
-        from dynkern.render.scatter import draw_map
-
-        draw_map(
-            picture,
-            points,
-            clips.names,
-            thumbnail=_thumbnails(clips) if thumbnails else None,
-            labels=marks.labels if marks else None,
-            title=f"{METHODS[method]} map by {kernels.title(chosen)}",
-        )
-    return table
+            draw_map(
+                picture,
+                points,
+                clips.names,
+                thumbnail=_thumbnails(clips) if thumbnails else None,
+                labels=marks.labels if marks else None,
+                title=f"{METHODS[method]} map by {kernels.title(chosen)}",
+            )
+        return table
 
 
 def _thumbnails(clips: Clips) -> Callable[[int], bytes]:

@@ -5,25 +5,24 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
+from dynkern.api.base import CollectionBase
 from dynkern.api.choices import choose_kernel, resources_in
-from dynkern.api.classify import among
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.api.labels import label_clips
-from dynkern.api.leaks import warn_of_leaks
-from dynkern.api.matrices import check_dense
-from dynkern.api.trial import Trial, plan_trial
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.text import natural_key
 from dynkern.basics.wording import Option
+from dynkern.compute.matrices import check_dense, distances_among
 from dynkern.io.label_values import Values
-from dynkern.io.labels import Labels, LabelSource
+from dynkern.io.labels import Labels, LabelSource, label_clips
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
 from dynkern.kernels import table as kernels
 from dynkern.kernels.base import Kernel
 from dynkern.learn.audit import audit
 from dynkern.learn.evaluation import Scores, follow
+from dynkern.learn.leaks import warn_of_leaks
+from dynkern.learn.trial import Trial, plan_trial
 from dynkern.render.figures import PICTURE_SUFFIXES
 from dynkern.render.picture import Picture
 from dynkern.store.records import Manifest
@@ -31,7 +30,6 @@ from dynkern.store.records import Manifest
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from dynkern.api.collection import Collection
 
 Kernels = str | Sequence[str | Mapping[str, Any]] | None
 Rows = Iterator[tuple[Any, ...]]
@@ -41,74 +39,80 @@ PER_CLASS = "kernel label clips nn_recall nn_precision svm_recall svm_precision 
 PER_CLIP = "clip label predicted suspicion kernel split"
 
 
-@public
-def evaluate(
-    self: "Collection",
-    labels: LabelSource,
-    *,
-    kernel: Kernels = None,
-    groups: Values | None = None,
-    splits: Values | None = None,
-    held_out: str | None = None,
-    per_class: bool = False,
-    per_clip: bool = False,
-    find_copies: bool | None = None,
-    output: PathLike | None = None,
-    ax: "Axes | Sequence[Axes] | None" = None,
-    title: str | None = None,
-    figsize: tuple[float, float] | None = None,
-    dpi: float | None = None,
-    **options: Unpack[KernelOptions],
-) -> Table:
-    """Accuracy by nearest neighbour and by SVM, and mean average precision, all from 0 to 1.
+class EvaluateMixin(CollectionBase):
+    @public
+    def evaluate(
+        self,
+        labels: LabelSource,
+        *,
+        kernel: Kernels = None,
+        groups: Values | None = None,
+        splits: Values | None = None,
+        held_out: str | None = None,
+        per_class: bool = False,
+        per_clip: bool = False,
+        find_copies: bool | None = None,
+        output: PathLike | None = None,
+        ax: "Axes | Sequence[Axes] | None" = None,
+        title: str | None = None,
+        figsize: tuple[float, float] | None = None,
+        dpi: float | None = None,
+        **options: Unpack[KernelOptions],
+    ) -> Table:
+        """Accuracy by nearest neighbour and by SVM, and mean average precision, all from 0 to 1.
 
-    Args:
-        labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
-        kernel: A name, or a list of names and of dicts such as {"name": "trace", "lambda_": 0.1}.
-        groups: A mapping or a sequence. Clips of one group never judge each other.
-        splits: A mapping or a sequence of "train", "val" and "test".
-        held_out: "test" or "val", to be judged by "train"; or "groups", each in turn. By default
-            the first of these that the labels have.
-        per_class: Give a row for each class.
-        per_clip: Give each clip's held-out prediction, the most suspect label first.
-        find_copies: Seek edited copies and shared footage that cross a split or a group, and warn
-            of them. By default that is done in up to an hour of footage.
-        output: A .png, .svg or .pdf file for the confusion matrices.
-        ax: Axes to draw them in, one for each kernel.
-        title: Of the picture.
-        figsize: Its width and height, in inches.
-        dpi: Its dots an inch.
-    """
-    if per_class and per_clip:
-        raise UsageError("Choose ", Option("per_class"), " or ", Option("per_clip"), ", not both.")
-    resources, clips = resources_in(options), self._clips
-    inputs = clips, labels, options.get("weight")
-    path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
-    picture = Picture(path, ax, title, figsize, dpi)
-    chosen = _kernels(kernel, options, clips.manifest)
-    marks = label_clips(clips, labels, groups, splits)
-    trial = plan_trial(marks, clips.names, held_out)
-    check_dense(len(trial.rows), len(trial.rows), "Label a sample of the clips.")
+        Args:
+            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
+            kernel: A name, or a list of names and of dicts such as {"name": "trace", "lambda_":
+                0.1}.
+            groups: A mapping or a sequence. Clips of one group never judge each other.
+            splits: A mapping or a sequence of "train", "val" and "test".
+            held_out: "test" or "val", to be judged by "train"; or "groups", each in turn. By
+                default the first of these that the labels have.
+            per_class: Give a row for each class.
+            per_clip: Give each clip's held-out prediction, the most suspect label first.
+            find_copies: Seek edited copies and shared footage that cross a split or a group, and
+                warn of them. By default that is done in up to an hour of footage.
+            output: A .png, .svg or .pdf file for the confusion matrices.
+            ax: Axes to draw them in, one for each kernel.
+            title: Of the picture.
+            figsize: Its width and height, in inches.
+            dpi: Its dots an inch.
+        """
+        if per_class and per_clip:
+            raise UsageError(
+                "Choose ", Option("per_class"), " or ", Option("per_clip"), ", not both."
+            )
+        resources, clips = resources_in(options), self._clips
+        inputs = clips, labels, options.get("weight")
+        path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
+        picture = Picture(path, ax, title, figsize, dpi)
+        chosen = _kernels(kernel, options, clips.manifest)
+        marks = label_clips(clips, labels, groups, splits)
+        trial = plan_trial(marks, clips.names, held_out)
+        check_dense(len(trial.rows), len(trial.rows), "Label a sample of the clips.")
 
-    rows: list[tuple[Any, ...]] = []
-    scores: dict[str, Scores] = {}
-    for name, one in chosen.items():
-        D = among(clips, trial.rows, one, resources)
-        if picture.is_wanted or not per_clip:
-            scores[name] = follow(trial.protocol, D, trial.labels)
-        if per_clip:
-            rows += _per_clip(name, D, trial, marks, clips.names)
-        elif per_class:
-            rows += _per_class(name, scores[name], marks)
-        else:
-            rows.append(_per_kernel(name, scores[name], trial))
-    warn_of_leaks(clips, trial, find_copies, resources)
-    if picture.is_wanted:
-        from dynkern.render.confusion import draw_confusion
+        rows: list[tuple[Any, ...]] = []
+        scores: dict[str, Scores] = {}
+        for name, one in chosen.items():
+            D = distances_among(clips, trial.rows, one, resources)
+            if picture.is_wanted or not per_clip:
+                scores[name] = follow(trial.protocol, D, trial.labels)
+            if per_clip:
+                rows += _per_clip(name, D, trial, marks, clips.names)
+            elif per_class:
+                rows += _per_class(name, scores[name], marks)
+            else:
+                rows.append(_per_kernel(name, scores[name], trial))
+        warn_of_leaks(clips, trial, find_copies, resources)
+        if picture.is_wanted:
+            from dynkern.render.confusion import draw_confusion
 
-        guesses = {f"{name}, nearest neighbour": s.nearest_labels for name, s in scores.items()}
-        draw_confusion(picture, [trial.labels[at] for at in trial.protocol.tested], guesses)
-    return Table((PER_CLIP if per_clip else PER_CLASS if per_class else PER_KERNEL).split(), rows)
+            guesses = {f"{name}, nearest neighbour": s.nearest_labels for name, s in scores.items()}
+            draw_confusion(picture, [trial.labels[at] for at in trial.protocol.tested], guesses)
+        return Table(
+            (PER_CLIP if per_clip else PER_CLASS if per_class else PER_KERNEL).split(), rows
+        )
 
 
 def _kernels(kernel: Kernels, options: Mapping[str, Any], manifest: Manifest) -> dict[str, Kernel]:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from dynkern.api.choices import kernel_options_in, read_clips
+from dynkern.api.base import read_clips
+from dynkern.api.choices import kernel_options_in
 from dynkern.api.collection import Collection
 from dynkern.api.fit import fit
 from dynkern.api.keywords import FitOptions, KernelOptions, public

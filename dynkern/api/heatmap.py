@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from dynkern.api.choices import resources_in
+from dynkern.api.base import CollectionBase
+from dynkern.api.choices import named_or_current, resources_in
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.api.labels import label_clips
-from dynkern.api.matrices import distances, named_or_current
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.limits import check_choice
 from dynkern.basics.text import natural_key
 from dynkern.basics.wording import Option
-from dynkern.io.labels import LabelSource
+from dynkern.compute.matrices import distances
+from dynkern.io.labels import LabelSource, label_clips
 from dynkern.io.outputs import output_path
 from dynkern.kernels import table as kernels
 from dynkern.learn import clustering
@@ -23,52 +23,51 @@ from dynkern.render.picture import Picture
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from dynkern.api.collection import Collection
 
+class HeatmapMixin(CollectionBase):
+    @public
+    def heatmap(
+        self,
+        *,
+        output: PathLike | None = None,
+        sort: str = "name",
+        labels: LabelSource | None = None,
+        kernel: str | None = None,
+        ax: "Axes | None" = None,
+        title: str | None = None,
+        figsize: tuple[float, float] | None = None,
+        dpi: float | None = None,
+        **options: Unpack[KernelOptions],
+    ) -> "Axes":
+        """Draw the current distances, dark where clips are close, and return the axes.
 
-@public
-def heatmap(
-    self: "Collection",
-    *,
-    output: PathLike | None = None,
-    sort: str = "name",
-    labels: LabelSource | None = None,
-    kernel: str | None = None,
-    ax: "Axes | None" = None,
-    title: str | None = None,
-    figsize: tuple[float, float] | None = None,
-    dpi: float | None = None,
-    **options: Unpack[KernelOptions],
-) -> "Axes":
-    """Draw the current distances, dark where clips are close, and return the axes.
+        Args:
+            output: A .png, .svg or .pdf file.
+            sort: "name", which is the clips' own order; "cluster"; or "label".
+            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
+            kernel: Draw this kernel's distances instead.
+            ax: Axes to draw in. With no `output` either, pyplot makes some.
+            title: Of the picture.
+            figsize: Its width and height, in inches.
+            dpi: Its dots an inch.
+        """
+        from dynkern.render.heatmap import draw_heatmap
 
-    Args:
-        output: A .png, .svg or .pdf file.
-        sort: "name", which is the clips' own order; "cluster"; or "label".
-        labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
-        kernel: Draw this kernel's distances instead.
-        ax: Axes to draw in. With no `output` either, pyplot makes some.
-        title: Of the picture.
-        figsize: Its width and height, in inches.
-        dpi: Its dots an inch.
-    """
-    from dynkern.render.heatmap import draw_heatmap
-
-    check_choice(Option("sort"), sort, ("name", "cluster", "label"))
-    if sort == "label" and labels is None:
-        raise UsageError(Option("sort", "label"), " needs labels. Give ", Option("labels"), ".")
-    clips, resources = self._clips, resources_in(options)
-    chosen = named_or_current(clips, kernel, options)
-    inputs = clips, labels, options.get("weight")
-    path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
-    picture = Picture(path, ax, title, figsize, dpi)
-    marks = label_clips(clips, labels).labels if labels is not None else None
-    D, names = distances(clips, chosen, resources, keep=kernel is None), clips.names
-    if (order := _order(sort, D, marks)) is not None:
-        D, names = D[np.ix_(order, order)], [names[i] for i in order]
-        marks = marks and [marks[i] for i in order]
-    heading = f"Distances by {kernels.title(chosen)}"
-    return draw_heatmap(picture, D, names, labels=marks, title=heading)
+        check_choice(Option("sort"), sort, ("name", "cluster", "label"))
+        if sort == "label" and labels is None:
+            raise UsageError(Option("sort", "label"), " needs labels. Give ", Option("labels"), ".")
+        clips, resources = self._clips, resources_in(options)
+        chosen = named_or_current(clips, kernel, options)
+        inputs = clips, labels, options.get("weight")
+        path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
+        picture = Picture(path, ax, title, figsize, dpi)
+        marks = label_clips(clips, labels).labels if labels is not None else None
+        D, names = distances(clips, chosen, resources, keep=kernel is None), clips.names
+        if (order := _order(sort, D, marks)) is not None:
+            D, names = D[np.ix_(order, order)], [names[i] for i in order]
+            marks = marks and [marks[i] for i in order]
+        heading = f"Distances by {kernels.title(chosen)}"
+        return draw_heatmap(picture, D, names, labels=marks, title=heading)
 
 
 def _order(sort: str, D: np.ndarray, labels: list[str | None] | None) -> np.ndarray | None:

@@ -1,37 +1,38 @@
 """What a store holds, and which kernels there are."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dynkern.api.base import CollectionBase
 from dynkern.basics.wording import Option
 from dynkern.io.tables import Table
 from dynkern.kernels.table import KERNELS
 from dynkern.store.records import UNLISTED
 
-if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
 
+class ListingMixin(CollectionBase):
+    def list_clips(self) -> Table:
+        """The clips in order.
 
-def list_clips(self: "Collection") -> Table:
-    """The clips in order. `explained` is the share of a clip's variation that its model holds."""
-    clips = self._all
-    table = clips.table
-    columns = {
-        "clip": clips.names,
-        "path": clips.paths,
-        "start": table["start"].round(3).tolist(),
-        "end": table["end"].round(3).tolist(),
-        "frames": table["frames"].tolist(),
-        "order": _listed(table["order"]),
-        "explained": _listed(table["explained"].round(4)),
-        "fps": table["rate"].round(3).tolist(),
-        "width": table["width"].tolist(),
-        "height": table["height"].tolist(),
-        "reader": table["reader"].astype(str).tolist(),
-    }
-    return Table(list(columns), zip(*columns.values(), strict=True))
+        `explained` is the share of a clip's variation that its model holds.
+        """
+        clips = self._all
+        table = clips.table
+        columns = {
+            "clip": clips.names,
+            "path": clips.paths,
+            "start": table["start"].round(3).tolist(),
+            "end": table["end"].round(3).tolist(),
+            "frames": table["frames"].tolist(),
+            "order": _listed(table["order"]),
+            "explained": _listed(table["explained"].round(4)),
+            "fps": table["rate"].round(3).tolist(),
+            "width": table["width"].tolist(),
+            "height": table["height"].tolist(),
+            "reader": table["reader"].astype(str).tolist(),
+        }
+        return Table(list(columns), zip(*columns.values(), strict=True))
 
 
 def _listed(column: np.ndarray) -> list[float | None]:

@@ -1,16 +1,11 @@
 """Clips that are unlike the rest of their store, or unlike a store of normal clips."""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import numpy as np
 
-from dynkern.api.choices import (
-    Other,
-    choose_kernel,
-    mention_mixed_rates,
-    read_against,
-    resources_in,
-)
+from dynkern.api.base import CollectionBase, Other, read_against
+from dynkern.api.choices import choose_kernel, mention_mixed_rates, resources_in
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.progress import log
@@ -24,54 +19,52 @@ from dynkern.neighbors.nearest import is_large, nearest, nearest_known, overlapp
 from dynkern.neighbors.sketches import sketches
 from dynkern.store.clips import Clips
 
-if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
 
+class OutliersMixin(CollectionBase):
+    @public
+    def outliers(
+        self,
+        *,
+        against: Other | None = None,
+        exact: bool = False,
+        kernel: str | None = None,
+        **options: Unpack[KernelOptions],
+    ) -> Table:
+        """Every clip with its `score` and its `nearest` other clip, the oddest first.
 
-@public
-def outliers(
-    self: "Collection",
-    *,
-    against: "Other | None" = None,
-    exact: bool = False,
-    kernel: str | None = None,
-    **options: Unpack[KernelOptions],
-) -> Table:
-    """Every clip with its `score` and its `nearest` other clip, the oddest first.
+        A score is a distance to the other clips. It has no fixed threshold: look for a gap.
 
-    A score is a distance to the other clips. It has no fixed threshold: look for a gap.
-
-    Args:
-        against: A Collection or a store of normal clips, to measure from instead.
-        exact: Compare all pairs even in a large store, with no shortlist.
-        kernel: The name of a kernel; by default the store's own.
-    """
-    resources, clips = resources_in(options), self._clips
-    chosen = choose_kernel(kernel, options, clips.manifest)
-    normal = clips if against is None else read_against(clips, against)
-    if against is None and len(clips) == 1:
-        raise UsageError(
-            "One clip cannot be odd by itself. Fit more clips, or use ", Option("against"), "."
+        Args:
+            against: A Collection or a store of normal clips, to measure from instead.
+            exact: Compare all pairs even in a large store, with no shortlist.
+            kernel: The name of a kernel; by default the store's own.
+        """
+        resources, clips = resources_in(options), self._clips
+        chosen = choose_kernel(kernel, options, clips.manifest)
+        normal = clips if against is None else read_against(clips, against)
+        if against is None and len(clips) == 1:
+            raise UsageError(
+                "One clip cannot be odd by itself. Fit more clips, or use ", Option("against"), "."
+            )
+        mention_mixed_rates(clips, normal)
+        if against is None:
+            near = _among(clips, chosen, resources, exact)
+            scores = score_among(near.distance)
+        else:
+            near = _against(clips, normal, chosen, resources, exact)
+            scores = score_against(near.distance)
+        if (near.index < 0).all():
+            raise UsageError(
+                "Every clip overlaps all those that it would be compared with. Fit more footage."
+            )
+        if not scores.any():
+            log.warning("The clips are identical under this kernel, so none is odder than another.")
+        rows = (
+            (clips.name(clip), scores[clip], normal.name(first) if first >= 0 else None)
+            for clip in np.argsort(-scores, kind="stable")
+            for first in near.index[clip, :1]
         )
-    mention_mixed_rates(clips, normal)
-    if against is None:
-        near = _among(clips, chosen, resources, exact)
-        scores = score_among(near.distance)
-    else:
-        near = _against(clips, normal, chosen, resources, exact)
-        scores = score_against(near.distance)
-    if (near.index < 0).all():
-        raise UsageError(
-            "Every clip overlaps all those that it would be compared with. Fit more footage."
-        )
-    if not scores.any():
-        log.warning("The clips are identical under this kernel, so none is odder than another.")
-    rows = (
-        (clips.name(clip), scores[clip], normal.name(first) if first >= 0 else None)
-        for clip in np.argsort(-scores, kind="stable")
-        for first in near.index[clip, :1]
-    )
-    return Table(["clip", "score", "nearest"], rows)
+        return Table(["clip", "score", "nearest"], rows)
 
 
 def outlier_scores(clips: Clips, D: np.ndarray) -> np.ndarray:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from dynkern.api.choices import Other, read_clips, resources_in
+from dynkern.api.base import CollectionBase, Other, read_clips
+from dynkern.api.choices import resources_in
 from dynkern.api.keywords import ResourceOptions, public
-from dynkern.api.queries import Queries, Query, read_queries
 from dynkern.api.stretches import COLUMNS, row_of
 from dynkern.basics.errors import StoreError
 from dynkern.basics.files import PathLike
@@ -13,6 +13,7 @@ from dynkern.copies.align import find
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import Pair
 from dynkern.copies.track import Track
+from dynkern.finding.queries import Queries, Query, read_queries
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
 from dynkern.render.figures import PICTURE_SUFFIXES
@@ -21,8 +22,6 @@ from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from dynkern.api.collection import Collection
 
 
 class _Files(NamedTuple):
@@ -33,49 +32,50 @@ class _Files(NamedTuple):
     tracks: Sequence[Track]
 
 
-@public
-def overlaps(
-    self: "Collection",
-    queries: Queries | None = None,
-    *,
-    against: "Other | None" = None,
-    repeats: bool = False,
-    exact: bool = False,
-    output: PathLike | None = None,
-    ax: "Axes | None" = None,
-    **options: Unpack[ResourceOptions],
-) -> Table:
-    """Every stretch that two files share, with its times in both, its speed, and any edit.
+class OverlapsMixin(CollectionBase):
+    @public
+    def overlaps(
+        self,
+        queries: Queries | None = None,
+        *,
+        against: Other | None = None,
+        repeats: bool = False,
+        exact: bool = False,
+        output: PathLike | None = None,
+        ax: "Axes | None" = None,
+        **options: Unpack[ResourceOptions],
+    ) -> Table:
+        """Every stretch that two files share, with its times in both, its speed, and any edit.
 
-    Args:
-        queries: Files, folders, arrays or ranges such as "film.mp4#t=60,90" to trace, instead of
-            the stored files. They need not be stored.
-        against: A Collection or a store to look in, instead of this one.
-        repeats: Also list the stretches that a file shares with itself.
-        exact: Compare every moment with every other, with no index. The time is quadratic.
-        output: A .png, .svg or .pdf file to draw the files in, as timelines joined by bands.
-        ax: Axes to draw them in.
-    """
-    resources, clips, skipped = resources_in(options), self._clips, dict[str, str]()
-    archive = clips if against is None else _comparable(clips, read_clips(against))
-    path = output_path(output, PICTURE_SUFFIXES, clips, archive) if output else None
-    ours = theirs = _stored(archive)
-    if queries is not None:
-        ours = _asked(read_queries(queries, clips, (), resources, skipped))
-        if output:
-            output_path(output, PICTURE_SUFFIXES, *ours.paths)
-    elif against is not None:
-        ours = _stored(clips)
-    pairs = list(_pairs(ours, theirs, resources.budget, repeats, exact))
-    if (picture := Picture(path, ax)).is_wanted:
-        _draw(picture, ours, pairs)
-    rows = [
-        row_of(ours.names[pair.first], files.names[pair.other], stretch)
-        for files, pair in pairs
-        for stretch in pair.stretches
-    ]
-    place = {name: number for number, name in enumerate(ours.names)}
-    return Table(COLUMNS, sorted(rows, key=lambda row: (place[str(row[0])], row[1])), skipped)
+        Args:
+            queries: Files, folders, arrays or ranges such as "film.mp4#t=60,90" to trace, instead
+                of the stored files. They need not be stored.
+            against: A Collection or a store to look in, instead of this one.
+            repeats: Also list the stretches that a file shares with itself.
+            exact: Compare every moment with every other, with no index. The time is quadratic.
+            output: A .png, .svg or .pdf file to draw the files in, as timelines joined by bands.
+            ax: Axes to draw them in.
+        """
+        resources, clips, skipped = resources_in(options), self._clips, dict[str, str]()
+        archive = clips if against is None else _comparable(clips, read_clips(against))
+        path = output_path(output, PICTURE_SUFFIXES, clips, archive) if output else None
+        ours = theirs = _stored(archive)
+        if queries is not None:
+            ours = _asked(read_queries(queries, clips, (), resources, skipped))
+            if output:
+                output_path(output, PICTURE_SUFFIXES, *ours.paths)
+        elif against is not None:
+            ours = _stored(clips)
+        pairs = list(_pairs(ours, theirs, resources.budget, repeats, exact))
+        if (picture := Picture(path, ax)).is_wanted:
+            _draw(picture, ours, pairs)
+        rows = [
+            row_of(ours.names[pair.first], files.names[pair.other], stretch)
+            for files, pair in pairs
+            for stretch in pair.stretches
+        ]
+        place = {name: number for number, name in enumerate(ours.names)}
+        return Table(COLUMNS, sorted(rows, key=lambda row: (place[str(row[0])], row[1])), skipped)
 
 
 def _comparable(clips: Clips, other: Clips) -> Clips:

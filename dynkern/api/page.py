@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
+from dynkern.api.base import CollectionBase
 from dynkern.api.choices import choose_kernel, mention_mixed_rates, resources_in
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.api.labels import label_clips, labelled
-from dynkern.api.matrices import distances, kernel_in_use
 from dynkern.api.outliers import outlier_scores
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.progress import log
-from dynkern.io.labels import Labels, LabelSource
+from dynkern.compute.matrices import distances, kernel_in_use
+from dynkern.io.labels import Labels, LabelSource, label_clips, labelled
 from dynkern.io.outputs import output_path
 from dynkern.kernels.table import title
 from dynkern.learn import clustering, embedding
@@ -25,65 +25,66 @@ from dynkern.learn.methods import METHODS
 from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
     from dynkern.render.page_content import PageClip
 
 SUFFIXES = ".html", ".htm"
 
 
-@public
-def explore(
-    self: "Collection",
-    output: PathLike = "explore.html",
-    *,
-    labels: LabelSource | None = None,
-    kernel: str | None = None,
-    **options: Unpack[KernelOptions],
-) -> None:
-    """Write one self-contained HTML page that shows the clips.
+class PageMixin(CollectionBase):
+    @public
+    def explore(
+        self,
+        output: PathLike = "explore.html",
+        *,
+        labels: LabelSource | None = None,
+        kernel: str | None = None,
+        **options: Unpack[KernelOptions],
+    ) -> None:
+        """Write one self-contained HTML page that shows the clips.
 
-    Args:
-        output: The page to write.
-        labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
-        kernel: The name of a kernel; by default the store's own.
-    """
-    from dynkern.api.page_pairs import filmed_pairs, listed_duplicates
-    from dynkern.render.page import room_for_passages, write_page
-    from dynkern.render.page_content import Page
+        Args:
+            output: The page to write.
+            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
+            kernel: The name of a kernel; by default the store's own.
+        """
+        from dynkern.api.page_pairs import filmed_pairs, listed_duplicates
+        from dynkern.render.page import room_for_passages, write_page
+        from dynkern.render.page_content import Page
 
-    everything, resources = self._clips, resources_in(options)
-    path = output_path(output, SUFFIXES, everything, labels)
-    chosen = choose_kernel(kernel, options, everything.manifest)
-    marks = None if labels is None else label_clips(everything, labels)
-    notices = []
-    if mixed := mention_mixed_rates(everything):
-        notices.append(mixed.for_shell)
-    shown = _sample(everything, notices)
-    clips = everything.subset(shown)
+        everything, resources = self._clips, resources_in(options)
+        path = output_path(output, SUFFIXES, everything, labels)
+        chosen = choose_kernel(kernel, options, everything.manifest)
+        marks = None if labels is None else label_clips(everything, labels)
+        notices = []
+        if mixed := mention_mixed_rates(everything):
+            notices.append(mixed.for_shell)
+        shown = _sample(everything, notices)
+        clips = everything.subset(shown)
 
-    # Keep the matrix for the next page, unless it would displace a larger one or another kernel's.
-    is_whole = len(clips) == len(clips.ledger.live[0])
-    D = distances(clips, chosen, resources, keep=is_whole and chosen == kernel_in_use(clips))
-    clusters = clustering.cluster(D) if D.any() else np.zeros(len(D), int)
-    entries = _entries(clips, D, clusters, everything.sources.of_clips[shown], notices)
-    if marks:
-        entries = _with_labels(entries, D, marks, shown)
-    groups = listed_duplicates(everything, resources, notices)
-    page = Page(
-        title=_common_folder(clips) or "dynkern",
-        kernel=title(chosen),
-        clips=entries,
-        distances=D,
-        order=clustering.leaf_order(D, clusters),
-        layouts={
-            METHODS[method]: embedding.embed(D, method) if D.any() else np.zeros((len(D), 2))
-            for method in ("lle", "tsne")
-        },
-        duplicates=groups,
-        passages=filmed_pairs(clips, groups or [], room_for_passages(entries, groups or [])),
-        notices=notices,
-    )
-    write_page(path, page)
+        # Keep the matrix for the next page, unless it would displace a larger one or another
+        # kernel's.
+        is_whole = len(clips) == len(clips.ledger.live[0])
+        D = distances(clips, chosen, resources, keep=is_whole and chosen == kernel_in_use(clips))
+        clusters = clustering.cluster(D) if D.any() else np.zeros(len(D), int)
+        entries = _entries(clips, D, clusters, everything.sources.of_clips[shown], notices)
+        if marks:
+            entries = _with_labels(entries, D, marks, shown)
+        groups = listed_duplicates(everything, resources, notices)
+        page = Page(
+            title=_common_folder(clips) or "dynkern",
+            kernel=title(chosen),
+            clips=entries,
+            distances=D,
+            order=clustering.leaf_order(D, clusters),
+            layouts={
+                METHODS[method]: embedding.embed(D, method) if D.any() else np.zeros((len(D), 2))
+                for method in ("lle", "tsne")
+            },
+            duplicates=groups,
+            passages=filmed_pairs(clips, groups or [], room_for_passages(entries, groups or [])),
+            notices=notices,
+        )
+        write_page(path, page)
 
 
 def _sample(clips: Clips, notices: list[str]) -> np.ndarray:

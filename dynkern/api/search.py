@@ -1,22 +1,20 @@
 """The stored clips nearest to a query, with its copies first and placed in time."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
+from dynkern.api.base import CollectionBase
 from dynkern.api.choices import choose_kernel, resources_in
-from dynkern.api.hits import Finder, Hit
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.api.queries import Queries, Query, read_queries
-from dynkern.api.saving import check_folder, save_stretches
 from dynkern.basics.files import PathLike
 from dynkern.basics.limits import MAX_COUNT, check_choice, check_whole
 from dynkern.basics.progress import log, progress
 from dynkern.basics.wording import Message, Option
+from dynkern.finding.hits import Finder, Hit
+from dynkern.finding.queries import Queries, Query, read_queries
+from dynkern.finding.saving import check_folder, save_stretches
 from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
-
-if TYPE_CHECKING:
-    from dynkern.api.collection import Collection
 
 COLUMNS = (
     *("query", "rank", "clip", "distance", "match", "mirrored"),
@@ -30,59 +28,64 @@ class _Ranked(NamedTuple):
     hit: Hit
 
 
-@public
-def search(
-    self: "Collection",
-    queries: Queries,
-    *,
-    k: int = 10,
-    only_copies: bool = False,
-    sort: str = "distance",
-    save: PathLike | None = None,
-    exact: bool = False,
-    kernel: str | None = None,
-    **options: Unpack[KernelOptions],
-) -> Table:
-    """The k nearest clips to each query. Its verified copies have a `match`, and come first.
+class SearchMixin(CollectionBase):
+    @public
+    def search(
+        self,
+        queries: Queries,
+        *,
+        k: int = 10,
+        only_copies: bool = False,
+        sort: str = "distance",
+        save: PathLike | None = None,
+        exact: bool = False,
+        kernel: str | None = None,
+        **options: Unpack[KernelOptions],
+    ) -> Table:
+        """The k nearest clips to each query. Its verified copies have a `match`, and come first.
 
-    Args:
-        queries: One or many of: an array, a clip's name, a file or a folder, and a range of a file
-            such as "film.mp4#t=13.5,19". A mapping gives arrays names.
-        k: Hits for each query.
-        only_copies: Leave out the clips that merely move alike.
-        sort: "distance", or "time" to list each query's hits by file and time.
-        save: A folder to write the hits to, as clips. The column `saved` names them.
-        exact: Compare with everything even in a large store, with no shortlist or index.
-        kernel: The name of a kernel; by default the store's own.
-    """
-    check_whole(Option("k"), k, 1, MAX_COUNT)
-    check_choice(Option("sort"), sort, ("distance", "time"))
-    resources, clips = resources_in(options), self._clips
-    finder = Finder(clips, choose_kernel(kernel, options, clips.manifest), resources, exact)
-    if save is not None:
-        check_folder(Path(save), clips)
-    skipped, found = dict[str, str](), list[_Ranked]()
-    asked = read_queries(queries, clips, finder.kernel.models, resources, skipped)
-    with progress("Searching", len(asked) * (len(asked) > 1)) as advance:
-        for query, copies in zip(asked, finder.copies(asked, only_copies), strict=True):
-            hits = finder.ranked(copies, () if only_copies else finder.look_alikes(query, k))[:k]
-            ranked = [_Ranked(query, rank, hit) for rank, hit in enumerate(hits, 1)]
-            if sort == "time":
-                ranked.sort(key=lambda one: (one.hit.clip, one.hit.start))
-            found += ranked
-            if not hits:
-                _explain_nothing(query, clips, only_copies)
-            advance(1)
-    if len(clips) > 1 and (clips.models.digests == clips.models.digests[0]).all():
-        log.warning(f"All {len(clips):,} stored clips are identical, so their order means nothing.")
+        Args:
+            queries: One or many of: an array, a clip's name, a file or a folder, and a range of a
+                file such as "film.mp4#t=13.5,19". A mapping gives arrays names.
+            k: Hits for each query.
+            only_copies: Leave out the clips that merely move alike.
+            sort: "distance", or "time" to list each query's hits by file and time.
+            save: A folder to write the hits to, as clips. The column `saved` names them.
+            exact: Compare with everything even in a large store, with no shortlist or index.
+            kernel: The name of a kernel; by default the store's own.
+        """
+        check_whole(Option("k"), k, 1, MAX_COUNT)
+        check_choice(Option("sort"), sort, ("distance", "time"))
+        resources, clips = resources_in(options), self._clips
+        finder = Finder(clips, choose_kernel(kernel, options, clips.manifest), resources, exact)
+        if save is not None:
+            check_folder(Path(save), clips)
+        skipped, found = dict[str, str](), list[_Ranked]()
+        asked = read_queries(queries, clips, finder.kernel.models, resources, skipped)
+        with progress("Searching", len(asked) * (len(asked) > 1)) as advance:
+            for query, copies in zip(asked, finder.copies(asked, only_copies), strict=True):
+                hits = finder.ranked(copies, () if only_copies else finder.look_alikes(query, k))[
+                    :k
+                ]
+                ranked = [_Ranked(query, rank, hit) for rank, hit in enumerate(hits, 1)]
+                if sort == "time":
+                    ranked.sort(key=lambda one: (one.hit.clip, one.hit.start))
+                found += ranked
+                if not hits:
+                    _explain_nothing(query, clips, only_copies)
+                advance(1)
+        if len(clips) > 1 and (clips.models.digests == clips.models.digests[0]).all():
+            log.warning(
+                f"All {len(clips):,} stored clips are identical, so their order means nothing."
+            )
 
-    rows = [_row(clips, *one) for one in found]
-    if save is None:
-        return Table(COLUMNS, rows, skipped)
-    stretches = [(hit.clip, (hit.start, hit.end)) for _, _, hit in found]
-    saved = save_stretches(clips, stretches, Path(save), resources, skipped)
-    rows = [(*row, saved.get(stretch)) for row, stretch in zip(rows, stretches, strict=True)]
-    return Table([*COLUMNS, "saved"], rows, skipped)
+        rows = [_row(clips, *one) for one in found]
+        if save is None:
+            return Table(COLUMNS, rows, skipped)
+        stretches = [(hit.clip, (hit.start, hit.end)) for _, _, hit in found]
+        saved = save_stretches(clips, stretches, Path(save), resources, skipped)
+        rows = [(*row, saved.get(stretch)) for row, stretch in zip(rows, stretches, strict=True)]
+        return Table([*COLUMNS, "saved"], rows, skipped)
 
 
 def _row(clips: Clips, query: Query, rank: int, hit: Hit) -> tuple[object, ...]:

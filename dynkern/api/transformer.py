@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from dynkern.api.choices import choose_kernel, read_clips
+from dynkern.api.base import read_clips
+from dynkern.api.choices import choose_kernel
 from dynkern.api.collection import Collection
 from dynkern.basics.errors import UsageError
 from dynkern.compute import reducers

@@ -7,11 +7,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePath
 
+import numpy as np
+
+from dynkern.basics.progress import log
 from dynkern.basics.spreadsheet import refusal
+from dynkern.basics.text import counted, some
 from dynkern.basics.wording import Option
 from dynkern.io.label_table import Row, read_rows
 from dynkern.io.label_values import Value, Values, values_by_clip
 from dynkern.io.lookup import FORMULA_GUARD, Entry, Lookup, loose, split_span
+from dynkern.store.clips import Clips
 
 FOLDERS = "folders"
 LabelSource = str | os.PathLike[str] | Values
@@ -102,3 +107,20 @@ def _entries(rows: list[Row], column: str) -> list[Entry]:
         Entry(row.clip, row.path, spelling[loose(cell)] or None, f" on line {row.line}")
         for row, cell in zip(rows, cells, strict=True)
     ]
+
+
+def label_clips(
+    clips: Clips, source: LabelSource, groups: Values | None = None, splits: Values | None = None
+) -> Labels:
+    labels = read_labels(source, clips.paths, clips.names, groups=groups, splits=splits)
+    if unknown := list(dict.fromkeys(labels.unknown)):
+        is_file = isinstance(source, str | os.PathLike)
+        what = f"{counted(len(unknown), 'row')} of {source}" if is_file else "these labels"
+        log.warning(f"No stored clip matches {what}: {some(unknown, 10)}.")
+    return labels
+
+
+def labelled(labels: Sequence[str | None]) -> tuple[np.ndarray, list[str]]:
+    """The clips that have a label, and their labels."""
+    known = {clip: label for clip, label in enumerate(labels) if label is not None}
+    return np.fromiter(known, np.intp), list(known.values())

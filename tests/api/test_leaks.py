@@ -3,7 +3,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 import dynkern
-from dynkern.api import leaks
+from dynkern.learn import leaks
 
 
 def clouds(seed, frames=75):

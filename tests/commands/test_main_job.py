@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 
 import dynkern
-from dynkern.api import matrices
-from dynkern.compute import reducers
+from dynkern.compute import matrices, reducers
 from dynkern.neighbors import nearest
 from tests.support import KINDS, ROOT, finish, spawn, wave
 

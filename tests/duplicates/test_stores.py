@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import dynkern
-from dynkern.api.choices import read_clips
+from dynkern.api.base import read_clips
 from dynkern.api.duplicates import duplicate_files
 from dynkern.compute.resources import Resources
 from dynkern.copies.choose.relate import likeness

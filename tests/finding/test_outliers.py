@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import dynkern
-from dynkern.api.choices import read_clips
-from dynkern.api.matrices import distances
+from dynkern.api.base import read_clips
 from dynkern.api.outliers import outlier_scores
+from dynkern.compute.matrices import distances
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
 from tests.finding.conftest import fitted

@@ -4,7 +4,7 @@ import pytest
 
 import dynkern
 from dynkern import Collection
-from dynkern.api.choices import read_clips
+from dynkern.api.base import read_clips
 from dynkern.compute import reducers
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel

@@ -86,7 +86,8 @@ def members(thing):
     if not inspect.isclass(thing):
         return []
     fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
-    names = [*vars(thing), *(field.name for field in fields)]
+    own = (base for base in thing.__mro__ if base.__module__.startswith("dynkern"))
+    names = [*(name for base in own for name in vars(base)), *(field.name for field in fields)]
     return sorted({name for name in names if not name.startswith(("_", "set_"))})
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dynkern.api.trial import Trial
 from dynkern.basics.progress import log
 from dynkern.basics.text import counted
 from dynkern.basics.wording import Message, Option
 from dynkern.compute.resources import Resources
 from dynkern.learn.protocol import group_codes
+from dynkern.learn.trial import Trial
 from dynkern.neighbors.nearest import overlapping
 from dynkern.store.clips import Clips
 

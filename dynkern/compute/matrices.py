@@ -1,26 +1,27 @@
 """Whole matrices of a store, by way of its current matrix where that helps."""
 
-from collections.abc import Mapping
+import hashlib
+import json
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
-from dynkern.api.choices import (
-    choose_kernel,
-    kernel_options_in,
-)
-from dynkern.basics.errors import DynkernError, UsageError
+from dynkern import __version__
+from dynkern.basics.errors import DynkernError
 from dynkern.basics.limits import MAX_DENSE_CLIPS
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Message, Option
 from dynkern.compute import reducers
-from dynkern.compute.blocks import Block
+from dynkern.compute.blocks import Block, blocks
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.table import describe, make_kernel
 from dynkern.store.clips import Clips
 from dynkern.store.current import Current, current_kernel, current_values
+from dynkern.store.matrix_file import MatrixFile
+
+STREAMED_BLOCK = {"cpu": 512, "cuda": None}  # a kill loses one block: seconds of work
 
 
 def check_dense(rows: int, columns: int, remedy: str) -> None:
@@ -38,20 +39,6 @@ def kernel_in_use(clips: Clips) -> Kernel:
         if saved := current_kernel(clips.store):
             return make_kernel(**saved)
     return make_kernel(clips.manifest.kernel)
-
-
-def named_or_current(clips: Clips, name: str | None, options: Mapping[str, Any]) -> Kernel:
-    if name is not None:
-        return choose_kernel(name, options, clips.manifest)
-    if unused := kernel_options_in(options):
-        raise UsageError(
-            "The current matrix has no use for ",
-            Option(min(unused)),
-            ". If that is a kernel's option, name the kernel with ",
-            Option("kernel"),
-            ".",
-        )
-    return kernel_in_use(clips)
 
 
 def square(clips: Clips, kernel: Kernel, resources: Resources, *, keep: bool) -> Block:
@@ -90,3 +77,45 @@ def make_current(clips: Clips, kernel: Kernel, block: Block | None) -> None:
             log.warning(
                 Message(unkept, "Give `heatmap` and `embed` the same ", Option("kernel"), ".")
             )
+
+
+def distances_among(
+    clips: Clips, rows: np.ndarray, kernel: Kernel, resources: Resources
+) -> np.ndarray:
+    if len(rows) == len(clips):
+        return distances(clips, kernel, resources)  # which may be at hand as the current matrix
+    return reducers.finished(kernel, clips.models[rows], None, resources)
+
+
+def stream_matrix(
+    path: Path,
+    kernel: Kernel,
+    clips: Clips,
+    other: Clips | None,
+    distance: bool,
+    resources: Resources,
+) -> np.ndarray:
+    """Write the matrix to an HDF5 file block by block, resuming an earlier run, and map it."""
+    left, right = clips.models, None if other is None else other.models
+    digests = (left if right is None else right).digests
+    job = hashlib.sha256(json.dumps([describe(kernel), distance, __version__]).encode())
+    job.update(left.keys.tobytes())
+    job.update(b"" if right is None else b"against" + right.keys.tobytes())
+    names = clips.names, None if other is None else other.names
+    with MatrixFile(path, job.hexdigest()[:12], *names) as file:
+        if len(file.done):
+            log.info(f"Resuming {path} from where an earlier run stopped.")
+        # A small matrix is gathered in memory too, to become the current one.
+        is_small = 16 * len(left) ** 2 < resources.budget / 8
+        gathered = is_small and right is None and not len(file.done)
+        whole = reducers.empty_block(kernel, len(left), len(left)) if gathered else None
+        largest = STREAMED_BLOCK[resources.device]
+        for rows, columns, block in blocks(kernel, left, right, resources, file.has, largest):
+            values = block.finish(kernel, left.digests[rows], digests[columns], distance)
+            file.write(rows, columns, values, mirrored=right is None)
+            if whole:
+                reducers.paste(whole, rows, columns, block, mirrored=True)
+        file.finish()
+    if right is None:
+        make_current(clips, kernel, whole)
+    return np.memmap(path, "<f8", "r", file.offset, file.shape)

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynkern.api.labels import labelled
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_choice
 from dynkern.basics.progress import log
 from dynkern.basics.text import counted, printable
 from dynkern.basics.wording import Message, Option
-from dynkern.io.labels import Labels
+from dynkern.io.labels import Labels, labelled
 from dynkern.learn.classification import encode
 from dynkern.learn.protocol import Protocol
 

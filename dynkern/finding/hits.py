@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from dynkern.api.queries import TOUCH, Query
 from dynkern.basics.errors import StoreError
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Message
@@ -15,6 +14,7 @@ from dynkern.compute.models import LoadedModels, Models
 from dynkern.compute.resources import Resources
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import Stretch
+from dynkern.finding.queries import TOUCH, Query
 from dynkern.kernels.base import Kernel
 from dynkern.models.table import mirror
 from dynkern.neighbors.nearest import is_large, nearest
