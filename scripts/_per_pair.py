@@ -14,7 +14,7 @@ from scipy import linalg
 from dynkern.basics.arrays import Arrays
 from dynkern.kernels.table import make_kernel
 from dynkern.linalg.gaussians import unpack
-from dynkern.linalg.symmetric import root
+from dynkern.linalg.spectra import root
 
 Pair = Callable[[Model, Model], float]
 

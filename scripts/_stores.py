@@ -13,8 +13,8 @@ from dynkern.models.table import named
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
 from dynkern.store.records import FileRecord
-from dynkern.store.segment import Contents
-from dynkern.store.shelves import Shelf, Versioned
+from dynkern.store.segment import SegmentContents
+from dynkern.store.shelves import Shelf, VersionedArray
 
 SAMPLES = Path(__file__).parent.parent / "data" / "clips"
 PER_SEGMENT = 200  # about what `fit` commits at a time
@@ -46,13 +46,13 @@ def grow(seeds: Clips, path: Path, count: int) -> None:
         stock = []
         for model in models:
             varied = _varied(arrays[model], picks, random)
-            block = {Versioned(name, model.version): array for name, array in varied.items()}
+            block = {VersionedArray(name, model.version): array for name, array in varied.items()}
             stock.append((Shelf(model.scope, tuple(block), rows["id"]), [block]))
         files = [
             FileRecord(f"/made/{number}.mp4", f"made/{number}.mp4", "", 1, int(fit), 1)
             for number, fit in zip(numbers, rows["fit"], strict=True)
         ]
-        store.add_segment(Contents(rows, stock, files))
+        store.add_segment(SegmentContents(rows, stock, files))
     Clips.read(store)  # which brings the summaries up to date
 
 

@@ -30,8 +30,8 @@ from dynkern.models.footage import STEP, Footage
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
 from dynkern.store.records import FileRecord
-from dynkern.store.segment import Contents
-from dynkern.store.shelves import Shelf, Versioned
+from dynkern.store.segment import SegmentContents
+from dynkern.store.shelves import Shelf, VersionedArray
 
 SECONDS = {"hours": 600, "files": 5, "opening": 20}
 USUAL = {"hours": [10, 100], "files": [1000, 10_000], "opening": [100, 400]}
@@ -67,13 +67,13 @@ def fill(seeds: Clips, store: DiskStore, count: int, seconds: int, opening: bool
         rows["end"] = arrays["footage/end"][:] = seconds
         for row, frames in enumerate(tracks(numbers, seconds, opening)):
             arrays["footage/frames"][row] = frames
-        block = {Versioned(name, Footage.version): array for name, array in arrays.items()}
+        block = {VersionedArray(name, Footage.version): array for name, array in arrays.items()}
         files = [
             FileRecord(f"/made/{number}.mp4", f"made/{number}.mp4", "", 1, int(fit), 1)
             for number, fit in zip(numbers, rows["fit"], strict=True)
         ]
         store.add_segment(
-            Contents(rows, [(Shelf("file", tuple(block), rows["id"]), [block])], files)
+            SegmentContents(rows, [(Shelf("file", tuple(block), rows["id"]), [block])], files)
         )
 
 

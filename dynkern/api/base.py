@@ -6,7 +6,7 @@ from dynkern.basics.errors import StoreError, UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.wording import Call, Option
 from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore, Place
+from dynkern.store.disk import DiskStore, StorePath
 
 
 class CollectionBase:
@@ -24,7 +24,7 @@ class CollectionBase:
 Other = PathLike | CollectionBase  # a second store, or a second Collection
 
 
-def read_clips(store: Place | CollectionBase) -> Clips:
+def read_clips(store: StorePath | CollectionBase) -> Clips:
     """The clips of a store or a Collection that has some."""
     if isinstance(store, CollectionBase):
         return store._clips

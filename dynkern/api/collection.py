@@ -23,7 +23,7 @@ from dynkern.api.search import SearchMixin
 from dynkern.basics.text import counted
 from dynkern.compute.resources import Resources
 from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore, Place
+from dynkern.store.disk import DiskStore, StorePath
 
 
 class Collection(
@@ -49,7 +49,7 @@ class Collection(
     """
 
     @classmethod
-    def open(cls, store: Place = None) -> Self:
+    def open(cls, store: StorePath = None) -> Self:
         """The clips that a store, or an export of one, holds at this moment.
 
         Args:

@@ -21,8 +21,7 @@ from dynkern.fitting.outcomes import guarded
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
 from dynkern.models.footage import Footage
-from dynkern.render.figures import PICTURE_SUFFIXES
-from dynkern.render.picture import Picture
+from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.video.ranges import Span, split_range
 from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
@@ -62,12 +61,12 @@ def compare(
             "Compare video with video, or features with as many features."
         )
     stretches = _shared(ours, theirs)
-    if (picture := Picture(path, ax)).is_wanted:
-        from dynkern.render.timelines import Band, Timeline, draw_timelines
+    if (canvas := Canvas(path, ax)).is_wanted:
+        from dynkern.render.timelines import Band, FileBar, draw_timelines
 
-        lines = [Timeline(a.name, ours.start, ours.end), Timeline(b.name, theirs.start, theirs.end)]
+        lines = [FileBar(a.name, ours.start, ours.end), FileBar(b.name, theirs.start, theirs.end)]
         draw_timelines(
-            picture, lines, [Band(lines[0], lines[1], s) for s in stretches], mark_own=True
+            canvas, lines, [Band(lines[0], lines[1], s) for s in stretches], mark_own=True
         )
     return Table(COLUMNS, _rows(a.name, b.name, ours, theirs, stretches))
 

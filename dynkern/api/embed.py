@@ -18,8 +18,7 @@ from dynkern.learn import embedding
 from dynkern.learn.methods import METHODS
 from dynkern.neighbors.nearest import GRAPH_NEIGHBORS, graph, is_large
 from dynkern.neighbors.sketches import sketches
-from dynkern.render.figures import PICTURE_SUFFIXES
-from dynkern.render.picture import Picture
+from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ class EmbedMixin(CollectionBase):
         inputs = clips, labels, options.get("weight")
         path = output_path(output, (*PICTURE_SUFFIXES, ".csv"), *inputs) if output else None
         is_csv = path is not None and path.suffix.lower() == ".csv"
-        picture = Picture(None if is_csv else path, ax, title, figsize, dpi)
+        canvas = Canvas(None if is_csv else path, ax, title, figsize, dpi)
         marks = label_clips(clips, labels) if labels is not None else None
         if is_large(len(clips), chosen, exact):
             near = graph(
@@ -84,11 +83,11 @@ class EmbedMixin(CollectionBase):
         table = Table(["clip", *axes, *extra], rows)
         if path and is_csv:
             save_csv(path, table.columns, (row.values() for row in table))
-        if picture.is_wanted:
+        if canvas.is_wanted:
             from dynkern.render.scatter import draw_map
 
             draw_map(
-                picture,
+                canvas,
                 points,
                 clips.names,
                 thumbnail=_thumbnails(clips) if thumbnails else None,

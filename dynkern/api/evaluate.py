@@ -23,8 +23,7 @@ from dynkern.learn.audit import audit
 from dynkern.learn.evaluation import Scores, follow
 from dynkern.learn.leaks import warn_of_leaks
 from dynkern.learn.trial import Trial, plan_trial
-from dynkern.render.figures import PICTURE_SUFFIXES
-from dynkern.render.picture import Picture
+from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.store.records import Manifest
 
 if TYPE_CHECKING:
@@ -86,7 +85,7 @@ class EvaluateMixin(CollectionBase):
         resources, clips = resources_in(options), self._clips
         inputs = clips, labels, options.get("weight")
         path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
-        picture = Picture(path, ax, title, figsize, dpi)
+        canvas = Canvas(path, ax, title, figsize, dpi)
         chosen = _kernels(kernel, options, clips.manifest)
         marks = label_clips(clips, labels, groups, splits)
         trial = plan_trial(marks, clips.names, held_out)
@@ -96,7 +95,7 @@ class EvaluateMixin(CollectionBase):
         scores: dict[str, Scores] = {}
         for name, one in chosen.items():
             D = distances_among(clips, trial.rows, one, resources)
-            if picture.is_wanted or not per_clip:
+            if canvas.is_wanted or not per_clip:
                 scores[name] = follow(trial.protocol, D, trial.labels)
             if per_clip:
                 rows += _per_clip(name, D, trial, marks, clips.names)
@@ -105,11 +104,11 @@ class EvaluateMixin(CollectionBase):
             else:
                 rows.append(_per_kernel(name, scores[name], trial))
         warn_of_leaks(clips, trial, find_copies, resources)
-        if picture.is_wanted:
+        if canvas.is_wanted:
             from dynkern.render.confusion import draw_confusion
 
             guesses = {f"{name}, nearest neighbour": s.nearest_labels for name, s in scores.items()}
-            draw_confusion(picture, [trial.labels[at] for at in trial.protocol.tested], guesses)
+            draw_confusion(canvas, [trial.labels[at] for at in trial.protocol.tested], guesses)
         return Table(
             (PER_CLIP if per_clip else PER_CLASS if per_class else PER_KERNEL).split(), rows
         )

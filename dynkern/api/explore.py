@@ -24,7 +24,7 @@ from dynkern.io.labels import LabelSource, read_labels
 from dynkern.io.outputs import output_path
 from dynkern.kernels.table import default_kernel, make_kernel, option_names
 from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore, Place
+from dynkern.store.disk import DiskStore, StorePath
 from dynkern.store.ledger import Ledger
 from dynkern.video.formats import VIDEO_SUFFIXES
 from dynkern.video.sources import Source, find_sources
@@ -38,7 +38,7 @@ class ExploreOptions(FitOptions, KernelOptions, total=False):
 def explore(
     paths: PathLike | Iterable[PathLike] = (),
     *,
-    store: Place = None,
+    store: StorePath = None,
     output: PathLike = "explore.html",
     labels: LabelSource | None = None,
     kernel: str | None = None,

@@ -16,7 +16,7 @@ from dynkern.fitting.lacks import Lacks
 from dynkern.fitting.run import FitReport, fit_into, skip
 from dynkern.fitting.task import Terms
 from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore, Place
+from dynkern.store.disk import DiskStore, StorePath
 from dynkern.store.records import Manifest
 from dynkern.video.source import Source
 from dynkern.video.sources import find_sources
@@ -29,7 +29,7 @@ Names = tuple[str, ...] | None  # of models, or None for the usual ones
 def fit(
     paths: PathLike | Iterable[PathLike] | None = None,
     *,
-    store: Place = None,
+    store: StorePath = None,
     models: str | Iterable[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,

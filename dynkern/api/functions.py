@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, overload
 
 from dynkern.api.collection import Collection
-from dynkern.store.disk import Place
+from dynkern.store.disk import StorePath
 
 P = ParamSpec("P")
 R = TypeVar("R", covariant=True)
@@ -17,13 +17,13 @@ class OnStore(Protocol[P, R]):
     @overload
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R: ...
     @overload
-    def __call__(self, *arguments: Any, store: Place, **keywords: Any) -> R: ...
+    def __call__(self, *arguments: Any, store: StorePath, **keywords: Any) -> R: ...
 
 
 def on_store(method: Callable[Concatenate[Collection, P], R], **defaults: Any) -> OnStore[P, R]:
     """`defaults` replace the method's own."""
 
-    def call(*arguments: Any, store: Place = None, **keywords: Any) -> R:
+    def call(*arguments: Any, store: StorePath = None, **keywords: Any) -> R:
         return method(Collection.open(store), *arguments, **defaults | keywords)
 
     signature, doc = inspect.signature(method), inspect.getdoc(method) or ""

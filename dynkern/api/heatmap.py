@@ -17,8 +17,7 @@ from dynkern.io.labels import LabelSource, label_clips
 from dynkern.io.outputs import output_path
 from dynkern.kernels import table as kernels
 from dynkern.learn import clustering
-from dynkern.render.figures import PICTURE_SUFFIXES
-from dynkern.render.picture import Picture
+from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,14 +59,14 @@ class HeatmapMixin(CollectionBase):
         chosen = named_or_current(clips, kernel, options)
         inputs = clips, labels, options.get("weight")
         path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
-        picture = Picture(path, ax, title, figsize, dpi)
+        canvas = Canvas(path, ax, title, figsize, dpi)
         marks = label_clips(clips, labels).labels if labels is not None else None
         D, names = distances(clips, chosen, resources, keep=kernel is None), clips.names
         if (order := _order(sort, D, marks)) is not None:
             D, names = D[np.ix_(order, order)], [names[i] for i in order]
             marks = marks and [marks[i] for i in order]
         heading = f"Distances by {kernels.title(chosen)}"
-        return draw_heatmap(picture, D, names, labels=marks, title=heading)
+        return draw_heatmap(canvas, D, names, labels=marks, title=heading)
 
 
 def _order(sort: str, D: np.ndarray, labels: list[str | None] | None) -> np.ndarray | None:

@@ -11,7 +11,7 @@ from dynkern.basics.files import PathLike, whole_file
 from dynkern.basics.limits import MAX_CLIP_VALUES, check_choice, check_whole
 from dynkern.basics.wording import Option
 from dynkern.io.outputs import output_path
-from dynkern.linalg.symmetric import root
+from dynkern.linalg.spectra import root
 
 VIDEO_SUFFIXES = (".mp4", ".webm", ".avi", ".gif")
 HEADROOM = 1.25  # how far a state may go, against the farthest that it went in the clip

@@ -22,9 +22,9 @@ from dynkern.copies.move.move_lists import (
 )
 from dynkern.copies.move.moving import Recheck, free_name, move_file
 from dynkern.io.tables import Table
-from dynkern.store.changes import repoint
 from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore, Place
+from dynkern.store.disk import DiskStore, StorePath
+from dynkern.store.upkeep import repoint
 from dynkern.video.source import Source
 
 
@@ -65,7 +65,7 @@ def move_spares(clips: Clips, groups: list[Group], folder: Path, parts: bool) ->
     return stay
 
 
-def restore(moves: PathLike, *, store: Place = None) -> Table:
+def restore(moves: PathLike, *, store: StorePath = None) -> Table:
     """Put back the files that `duplicates` moved. Nothing is overwritten.
 
     Args:

@@ -16,8 +16,7 @@ from dynkern.copies.track import Track
 from dynkern.finding.queries import Queries, Query, read_queries
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
-from dynkern.render.figures import PICTURE_SUFFIXES
-from dynkern.render.picture import Picture
+from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:
@@ -67,8 +66,8 @@ class OverlapsMixin(CollectionBase):
         elif against is not None:
             ours = _stored(clips)
         pairs = list(_pairs(ours, theirs, resources.budget, repeats, exact))
-        if (picture := Picture(path, ax)).is_wanted:
-            _draw(picture, ours, pairs)
+        if (canvas := Canvas(path, ax)).is_wanted:
+            _draw(canvas, ours, pairs)
         rows = [
             row_of(ours.names[pair.first], files.names[pair.other], stretch)
             for files, pair in pairs
@@ -119,15 +118,15 @@ def _pairs(
             yield ours, Pair(number, number, pair.stretches)
 
 
-def _draw(picture: Picture, ours: _Files, pairs: list[tuple[_Files, Pair]]) -> None:
-    from dynkern.render.timelines import Band, Timeline, draw_timelines
+def _draw(canvas: Canvas, ours: _Files, pairs: list[tuple[_Files, Pair]]) -> None:
+    from dynkern.render.timelines import Band, FileBar, draw_timelines
 
-    lines: dict[tuple[str, str], Timeline] = {}
+    lines: dict[tuple[str, str], FileBar] = {}
 
-    def line(files: _Files, number: int) -> Timeline:
+    def line(files: _Files, number: int) -> FileBar:
         if (key := (files.names[number], files.paths[number])) not in lines:
             track = files.tracks[number]
-            lines[key] = Timeline(files.names[number], track.start, track.end)
+            lines[key] = FileBar(files.names[number], track.start, track.end)
         return lines[key]
 
     bands = [
@@ -135,4 +134,4 @@ def _draw(picture: Picture, ours: _Files, pairs: list[tuple[_Files, Pair]]) -> N
         for files, pair in pairs
         for stretch in pair.stretches
     ]
-    draw_timelines(picture, list(lines.values()), bands)
+    draw_timelines(canvas, list(lines.values()), bands)

@@ -16,7 +16,7 @@ from dynkern.compute.models import Models
 from dynkern.compute.resources import Resources
 from dynkern.learn.classification import gaussian, kernel_width
 from dynkern.store.clips import Clips
-from dynkern.store.disk import Place
+from dynkern.store.disk import StorePath
 
 
 class ClipKernel(TransformerMixin, BaseEstimator):
@@ -35,7 +35,7 @@ class ClipKernel(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        store: Place | Collection = None,
+        store: StorePath | Collection = None,
         kernel: str | None = None,
         options: dict[str, Any] | None = None,
         bandwidth: float | None = 1.0,

@@ -13,15 +13,14 @@ from dynkern.basics.files import PathLike, as_names
 from dynkern.basics.progress import log, progress
 from dynkern.basics.text import counted
 from dynkern.basics.wording import Call, Option
-from dynkern.store import changes, rewrite
-from dynkern.store import check as checking
+from dynkern.store import rewrite, upkeep
 from dynkern.store.clips import Clips
-from dynkern.store.disk import DiskStore, Place
+from dynkern.store.disk import DiskStore, StorePath
 from dynkern.video.sources import exists, find_sources
 
 
 def remove(
-    clips: PathLike | Iterable[PathLike] = (), *, missing: bool = False, store: Place = None
+    clips: PathLike | Iterable[PathLike] = (), *, missing: bool = False, store: StorePath = None
 ) -> int:
     """Forget clips, files or folders, or those whose file is `missing`. No video is touched.
 
@@ -49,11 +48,11 @@ def remove(
     ledger = held.ledger
     gone = [index for index in ledger.held if missing and not exists(ledger.paths[index])]
     doomed |= np.isin(held.files, gone)
-    changes.forget(held, doomed, gone)
+    upkeep.forget(held, doomed, gone)
     return int(doomed.sum())
 
 
-def relocate(old: PathLike, new: PathLike, *, store: Place = None) -> int:
+def relocate(old: PathLike, new: PathLike, *, store: StorePath = None) -> int:
     """Follow a file or folder that has moved, without refitting. Returns the number of files.
 
     Args:
@@ -79,11 +78,11 @@ def relocate(old: PathLike, new: PathLike, *, store: Place = None) -> int:
     if len(places) < len(moved):
         left = counted(len(moved) - len(places), "file")
         log.warning(f"Left {left} as recorded, since they are not under {new}, or have changed.")
-    changes.repoint(held.store, places)
+    upkeep.repoint(held.store, places)
     return len(places)
 
 
-def compact(*, store: Place = None) -> tuple[int, int]:
+def compact(*, store: StorePath = None) -> tuple[int, int]:
     """Merge the segments and drop what was removed. Returns the store's bytes before and after.
 
     Args:
@@ -104,7 +103,7 @@ class Health:
     repairable: bool = True  # an export is not
 
 
-def check(*, store: Place = None, repair: bool = False) -> Health:
+def check(*, store: StorePath = None, repair: bool = False) -> Health:
     """Verify every byte. The result has `clips`; its `damaged` and `incomplete` should be empty.
 
     Args:
@@ -115,13 +114,13 @@ def check(*, store: Place = None, repair: bool = False) -> Health:
     if not target.exists():
         target.manifest()  # explains
     with progress("Checking", len(target.segments())) as advance:
-        damaged = checking.damaged_files(target, advance)
+        damaged = upkeep.damaged_files(target, advance)
     paths = [str(target.folder / name) for name in damaged]
     if damaged and (not repair or target.is_export):
         return Health(0, paths, [], not target.is_export)
     if damaged:
-        checking.set_aside(target, damaged)
-    return Health(len(Clips.read(target)), paths, checking.incomplete_files(target))
+        upkeep.set_aside(target, damaged)
+    return Health(len(Clips.read(target)), paths, upkeep.incomplete_files(target))
 
 
 def _changeable(store: DiskStore) -> Clips:

@@ -1,1 +1,4 @@
-"""One file a command: its options, one call, its output. No numerical library loads here."""
+"""The commands. Each reads its options, makes one call and prints the result.
+
+No numerical library is imported here, so that `--help` answers at once.
+"""

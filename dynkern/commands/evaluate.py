@@ -8,7 +8,6 @@ from dynkern.commands.shell import options
 from dynkern.commands.shell.group import ASK, command, kernel_table, store_kernel
 from dynkern.commands.shell.options import choice, option, switch
 from dynkern.commands.shell.output import show
-from dynkern.commands.shell.picture import picture
 
 
 @command(ASK)
@@ -27,7 +26,7 @@ from dynkern.commands.shell.picture import picture
     usual="in up to an hour of footage",
 )
 @options.output("Draw the confusion matrices to a .png, .svg or .pdf file.")
-@picture
+@options.figure
 @options.form
 @click.option(
     "--kernel",

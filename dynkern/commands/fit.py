@@ -23,7 +23,7 @@ from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, show_rows
 @options.timeout
 @option(
     "--shard",
-    type=options.Pair("I/N", "/", "3/8"),
+    type=options.IntegerPair("I/N", "/", "3/8"),
     help="Fit only the I-th of N shares of the files.",
 )
 @options.scheduler

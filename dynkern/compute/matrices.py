@@ -17,8 +17,8 @@ from dynkern.compute.blocks import Block, blocks
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.table import describe, make_kernel
+from dynkern.store.caches import Current, current_kernel, current_values
 from dynkern.store.clips import Clips
-from dynkern.store.current import Current, current_kernel, current_values
 from dynkern.store.matrix_file import MatrixFile
 
 STREAMED_BLOCK = {"cpu": 512, "cuda": None}  # a kill loses one block: seconds of work

@@ -13,8 +13,8 @@ from dynkern.fitting.jobs import chosen_models, new_jobs
 from dynkern.fitting.plan import features_in, settings_for
 from dynkern.fitting.run import FitReport, fit_into
 from dynkern.fitting.task import Terms
+from dynkern.store.base import MemoryStore
 from dynkern.store.clips import Clips
-from dynkern.store.memory import MemoryStore
 from dynkern.store.records import Manifest
 from dynkern.video.source import Source
 

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from dynkern.basics.coercion import coerced
 from dynkern.basics.errors import StoreError, UsageError
+from dynkern.basics.limits import coerced
 from dynkern.basics.progress import log
 from dynkern.basics.text import natural_key
 from dynkern.basics.wording import Call, Message, Option

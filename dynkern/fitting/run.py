@@ -14,11 +14,10 @@ from dynkern.compute.resources import Resources
 from dynkern.fitting.jobs import Job
 from dynkern.fitting.outcomes import outcomes
 from dynkern.fitting.task import Fitted, Terms, admit, fit_file
-from dynkern.store.base import Store
+from dynkern.store.base import MemoryStore, Store
 from dynkern.store.clips import Clips
 from dynkern.store.ledger import Ledger
-from dynkern.store.memory import MemoryStore
-from dynkern.store.records import Batch, FileRecord, Manifest
+from dynkern.store.records import FileRecord, Manifest, Transaction
 
 BATCH_BYTES = 2**25
 
@@ -99,7 +98,7 @@ class _Batcher:
 
     def __init__(self, store: Store) -> None:
         self.store, self.stamp = store, Ledger.read(store).next_stamp()
-        self.batch, self.size = Batch(), 0
+        self.batch, self.size = Transaction(), 0
         self.began = self.committed = time.monotonic()
 
     def add(self, number: int, job: Job, fitted: Fitted) -> None:
@@ -119,4 +118,4 @@ class _Batcher:
         """Commit what is waiting. This runs on Ctrl-C and on errors too."""
         if self.batch.files or self.batch.entries:
             self.store.commit(self.batch)
-        self.batch, self.size, self.committed = Batch(), 0, time.monotonic()
+        self.batch, self.size, self.committed = Transaction(), 0, time.monotonic()

@@ -17,7 +17,7 @@ from dynkern.fitting.outcomes import guarded
 from dynkern.kernels.table import default_kernel
 from dynkern.models.base import ClipModel, FileModel, Model
 from dynkern.store.base import Store
-from dynkern.store.records import CLIP, UNLISTED, Batch, Entry, Manifest
+from dynkern.store.records import CLIP, UNLISTED, Manifest, ModelEntry, Transaction
 from dynkern.video.clip import Clip, Sight
 from dynkern.video.settings import FitSettings
 
@@ -42,7 +42,7 @@ class Fitted:
     fit: int
     is_new: bool  # or else it adds models to stored clips, and needs no record
     count: int = 0  # clips
-    batch: Batch = field(default_factory=Batch)  # what is not yet in the store
+    batch: Transaction = field(default_factory=Transaction)  # what is not yet in the store
     features: int | None = None
     notices: list[str] = field(default_factory=list)
 
@@ -144,7 +144,7 @@ class _Fitting:
         if self.terms.spill and result.batch.nbytes > SPILL_BYTES:
             admit(self.terms.spill, self.terms.manifest, result.features)
             self.terms.spill.commit(result.batch)
-            result.batch = Batch()
+            result.batch = Transaction()
 
     def stored_row(self, clip: Clip, key: int) -> np.ndarray | None:
         if (row := self.awaited.pop(key, None)) is None:
@@ -155,7 +155,7 @@ class _Fitting:
 
     def add_entry(self, model: Model, key: int, arrays: Arrays) -> None:
         ragged = frozenset(field.name for field in model.arrays if field.ragged)
-        entry = Entry(model.scope, key, model.version, model.checked(arrays), ragged)
+        entry = ModelEntry(model.scope, key, model.version, model.checked(arrays), ragged)
         self.result.batch.entries.append(entry)
 
 

@@ -12,8 +12,8 @@ from dynkern.basics.limits import MAX_ORDER, check_choice, check_range
 from dynkern.basics.wording import Option
 from dynkern.kernels.base import Kernel
 from dynkern.linalg import tiles
-from dynkern.linalg.gains import noise_gains
-from dynkern.linalg.symmetric import root
+from dynkern.linalg.arma import noise_gains
+from dynkern.linalg.spectra import root
 
 LEAST_RATE, GREATEST_RATE = 1e-4, 100.0
 

@@ -16,8 +16,7 @@ from dynkern.basics.limits import MAX_ORDER, check_range
 from dynkern.basics.wording import Option
 from dynkern.kernels.arma import PixelTrajectoryKernel
 from dynkern.linalg import tiles
-from dynkern.linalg.compounds import elementary_symmetric
-from dynkern.linalg.symmetric import spectrum, whitener
+from dynkern.linalg.spectra import elementary_symmetric, spectrum, whitener
 
 LOG_FLOOR = math.log(1e-300)  # under the normalised |k|, so that distances are finite
 LOG_ZERO = -1e9  # stands for ln 0, and keeps sums and differences finite

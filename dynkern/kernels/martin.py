@@ -19,7 +19,7 @@ from dynkern.kernels.arma import (
 from dynkern.kernels.base import DivergenceKernel
 from dynkern.linalg import tiles
 from dynkern.linalg.arma import MAX_RADIUS
-from dynkern.linalg.symmetric import whitener
+from dynkern.linalg.spectra import whitener
 
 # -ln cos²θ charged for a state that the other clip lacks. Unrelated clips average about 6 to 10
 # a state, so a clip of low order is far from all others instead of near.

@@ -12,7 +12,7 @@ from dynkern.basics.wording import Option
 from dynkern.kernels.arma import TrajectoryKernel
 from dynkern.linalg import tiles
 from dynkern.linalg.arma import fit_arma
-from dynkern.linalg.symmetric import whitener
+from dynkern.linalg.spectra import whitener
 from dynkern.models.arma import arma_arrays
 
 

@@ -4,9 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from dynkern.basics.coercion import coerced
 from dynkern.basics.errors import UsageError
-from dynkern.basics.limits import check_choice
+from dynkern.basics.limits import check_choice, coerced
 from dynkern.basics.wording import Option
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.bhattacharyya import Bhattacharyya

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dynkern.basics.arrays import spans
-from dynkern.linalg.symmetric import spectrum, whitener
+from dynkern.linalg.spectra import spectrum, whitener
 
 MOST_DELAYS, MOST_NUMBERS = 40, 120  # in a past that is longer than the order calls for
 ROWS_PER_NUMBER = 4  # such a past is tried only with this many windows for each of its numbers

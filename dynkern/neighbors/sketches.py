@@ -7,7 +7,7 @@ from dynkern.compute.models import Models
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.series import Series
 from dynkern.linalg.gaussians import unpack
-from dynkern.linalg.symmetric import root
+from dynkern.linalg.spectra import root
 from dynkern.models.tangent import REFERENCE_VERSION, is_of_frames, tangents
 from dynkern.store.clips import Clips
 

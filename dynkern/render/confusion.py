@@ -6,32 +6,31 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dynkern.basics.text import natural_key
-from dynkern.render.figures import FAINT, INK
+from dynkern.render.figures import FAINT, INK, Canvas, inches
 from dynkern.render.lettering import SLANT, distinct_short, restyle, write, write_ticks, write_title
-from dynkern.render.picture import Picture, inches
 
 _NAMES_AN_INCH = 11
 _NUMBERS_AN_INCH = 6
 
 
 def draw_confusion(
-    picture: Picture, truth: Sequence[str], predictions: Mapping[str, Sequence[str]]
+    canvas: Canvas, truth: Sequence[str], predictions: Mapping[str, Sequence[str]]
 ) -> Axes:
     """One matrix for each titled list of predictions, shaded by the share of each true class."""
     classes = sorted(set(truth).union(*predictions.values()), key=natural_key)
     position = {label: code for code, label in enumerate(classes)}
     usual = float(np.clip(0.3 * len(classes), 3.2, 7.5)) + 0.06 * min(max(map(len, classes)), 24)
-    panels = picture.panels((usual + 0.8, usual + 0.8), len(predictions))
+    panels = canvas.panels((usual + 0.8, usual + 0.8), len(predictions))
     for axes, (title, predicted) in zip(panels, predictions.items(), strict=True):
         counts = np.zeros((len(classes), len(classes)), dtype=int)
         np.add.at(counts, tuple([position[x] for x in side] for side in (truth, predicted)), 1)
         _draw_matrix(axes, counts, classes)
-        if picture.explains:
+        if canvas.explains:
             title += f": {counts.trace():,} of {counts.sum():,} right"
-        write_title(axes, title if picture.title is None or len(panels) > 1 else picture.title)
-    if picture.title and len(panels) > 1:
-        restyle(panels[0].figure.suptitle("", color=INK), picture.title)
-    return picture.finish(panels[0])
+        write_title(axes, title if canvas.title is None or len(panels) > 1 else canvas.title)
+    if canvas.title and len(panels) > 1:
+        restyle(panels[0].figure.suptitle("", color=INK), canvas.title)
+    return canvas.finish(panels[0])
 
 
 def _draw_matrix(axes: Axes, counts: np.ndarray, classes: list[str]) -> None:

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.image import AxesImage
 
 from dynkern.basics.text import counted
-from dynkern.render.figures import INK, MUTED
+from dynkern.render.figures import INK, MUTED, Canvas, inches
 from dynkern.render.legend import draw_legend, styles_of
 from dynkern.render.lettering import (
     SLANT,
@@ -20,7 +20,6 @@ from dynkern.render.lettering import (
     write_ticks,
     write_title,
 )
-from dynkern.render.picture import Picture, inches
 
 _MOST_CELLS = 1200  # along a side: about one for each pixel
 _NAMES_AN_INCH = 10
@@ -31,7 +30,7 @@ Marks = list[tuple[float, str]]
 
 
 def draw_heatmap(
-    picture: Picture,
+    canvas: Canvas,
     D: np.ndarray,
     names: Sequence[str],
     *,
@@ -41,7 +40,7 @@ def draw_heatmap(
     """Draw D (N, N), whose rows are already in the order to be shown."""
     total = len(D)
     usual = float(np.clip(5.5 + total / 7, 6.5, 10))
-    (axes,) = picture.panels((usual + 2, usual))
+    (axes,) = canvas.panels((usual + 2, usual))
     side = 0.9 * float(min(inches(axes)))  # about, once the names have their room
     _draw_scale(axes, _draw_cells(axes, _averaged(D), total, side), side)
 
@@ -54,12 +53,12 @@ def draw_heatmap(
     write_ticks(axes.xaxis, marks if total <= most / 2 else [], size, **SLANT)
     if labels is not None:
         _draw_strips(axes, labels, side, with_legend=len(runs) < len(set(labels)))
-    write_title(axes, title if picture.title is None else picture.title)
-    if picture.explains:
+    write_title(axes, title if canvas.title is None else canvas.title)
+    if canvas.explains:
         axes.set_xlabel(f"{counted(total, 'clip')}, dark where close", size=9, color=MUTED)
     axes.spines[:].set_visible(False)
     axes.grid(False)
-    return picture.finish(axes)
+    return canvas.finish(axes)
 
 
 def _draw_cells(axes: Axes, cells: np.ndarray, total: int, side: float) -> AxesImage:

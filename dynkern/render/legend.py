@@ -12,9 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from dynkern.basics.text import natural_key
-from dynkern.render.figures import INK
+from dynkern.render.figures import INK, inches
 from dynkern.render.lettering import distinct_short, restyle
-from dynkern.render.picture import inches
 
 # From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
 _COLORS = (

@@ -14,10 +14,9 @@ from matplotlib.transforms import Affine2D
 
 from dynkern.basics.text import counted
 from dynkern.render import placement
-from dynkern.render.figures import FAINT, MUTED
+from dynkern.render.figures import FAINT, MUTED, Canvas, inches
 from dynkern.render.legend import Style, draw_legend, styles_of
 from dynkern.render.lettering import short_names, write, write_title
-from dynkern.render.picture import Picture, inches
 
 _MOST_NAMED = 40
 _MOST_THUMBNAILS = 48
@@ -26,7 +25,7 @@ _AS_STORED: Any = {"cmap": "gray", "vmin": 0, "vmax": 255, "origin": "upper", "a
 
 
 def draw_map(
-    picture: Picture,
+    canvas: Canvas,
     points: np.ndarray,
     names: Sequence[str],
     *,
@@ -39,17 +38,17 @@ def draw_map(
     With no `thumbnail`, there are only dots.
     """
     total, dim = points.shape
-    (axes,) = picture.panels((9, 6.2) if total <= 10 or not thumbnail else (12, 8.6))
+    (axes,) = canvas.panels((9, 6.2) if total <= 10 or not thumbnail else (12, 8.6))
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color=FAINT, linewidth=0.8)
-    write_title(axes, title if picture.title is None else picture.title)
+    write_title(axes, title if canvas.title is None else canvas.title)
     styles, codes = [Style("", "#0072b2")], np.zeros(total, dtype=int)
     if labels is not None:
         styles, codes = styles_of(labels)
         draw_legend(axes, styles, gap=0.08)
-    if picture.explains:
+    if canvas.explains:
         axes.set_xlabel(_note(total, dim), size=9, color=MUTED)
-    if picture.ax is None and (figure := axes.get_figure(root=True)):
+    if canvas.ax is None and (figure := axes.get_figure(root=True)):
         figure.draw_without_rendering()  # to learn what room the legend leaves
     panel = inches(axes)
     width = min(1.15 if total <= 20 else 0.95 if total <= _MOST_NAMED else 0.72, panel.min() / 6)
@@ -65,7 +64,7 @@ def draw_map(
         _draw_cards(axes, spots, panel, width, thumbnail, captions, colors)
         axes.set_box_aspect(panel[1] / panel[0])  # or a later layout would stretch the thumbnails
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-    return picture.finish(axes)
+    return canvas.finish(axes)
 
 
 def _note(total: int, dim: int) -> str:

@@ -13,9 +13,8 @@ from scipy.sparse.csgraph import connected_components, laplacian
 from dynkern.basics.text import counted
 from dynkern.copies.stretch import WHOLE, Stretch, own_spans
 from dynkern.render.events.figure import clock
-from dynkern.render.figures import FAINT, INK, MUTED
+from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, write, write_heading, write_ticks
-from dynkern.render.picture import Picture
 
 MOST_FILES = 70
 MOST_NOTES = 12  # bands, up to which each says how it was edited
@@ -26,15 +25,15 @@ TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Timeline:
+class FileBar:
     name: str
     start: float
     end: float
 
 
 class Band(NamedTuple):
-    line: Timeline
-    other: Timeline
+    line: FileBar
+    other: FileBar
     stretch: Stretch
 
     def swapped(self) -> "Band":
@@ -42,13 +41,13 @@ class Band(NamedTuple):
 
 
 def draw_timelines(
-    picture: Picture, lines: list[Timeline], bands: list[Band], mark_own: bool = False
+    canvas: Canvas, lines: list[FileBar], bands: list[Band], mark_own: bool = False
 ) -> Axes:
     """With `mark_own`, what only one file has stands out, and the lines keep their order."""
     needed = bands if mark_own else _needed(bands)
     shown = lines if mark_own or not lines else _arranged(lines, needed)[:MOST_FILES]
     rows = {line: row for row, line in enumerate(shown)}
-    [axes] = picture.panels((11, max(2.6, 0.8 + len(shown) * (0.7 if len(shown) < 9 else 0.3))))
+    [axes] = canvas.panels((11, max(2.6, 0.8 + len(shown) * (0.7 if len(shown) < 9 else 0.3))))
     for line, row in rows.items():
         _bar(axes, row, line.start, line.end, FAINT)
     drawn = [band for band in needed if band.line in rows and band.other in rows]
@@ -61,7 +60,7 @@ def draw_timelines(
     if mark_own:
         _own(axes, rows, bands)
     _frame(axes, shown)
-    if picture.explains:
+    if canvas.explains:
         note = "A band joins the same footage. "
         note += "Orange is in one file only." if mark_own else "Grey is in no other file."
         if len(shown) < len(lines):
@@ -71,7 +70,7 @@ def draw_timelines(
         noun = "stretch" if len(bands) == 1 else "stretches"
         title = f"{counted(len(lines), 'file')} with {len(bands):,} shared {noun}"
         write_heading(axes, title if bands else "No footage is shared", note)
-    return picture.finish(axes)
+    return canvas.finish(axes)
 
 
 def _needed(bands: list[Band]) -> list[Band]:
@@ -79,7 +78,7 @@ def _needed(bands: list[Band]) -> list[Band]:
     bands = [
         b.swapped() if b.line.end - b.line.start > b.other.end - b.other.start else b for b in bands
     ]
-    joined: dict[Timeline, list[Stretch]] = defaultdict(list)
+    joined: dict[FileBar, list[Stretch]] = defaultdict(list)
     needed = []
     for band in sorted(bands, key=_weight, reverse=True):
         new = own_spans(band.stretch.start, band.stretch.end, joined[band.line])
@@ -95,7 +94,7 @@ def _weight(band: Band) -> tuple[int, int, float]:
     return round(band.other.end - band.other.start), round(band.stretch.seconds), band.stretch.match
 
 
-def _arranged(lines: list[Timeline], bands: list[Band]) -> list[Timeline]:
+def _arranged(lines: list[FileBar], bands: list[Band]) -> list[FileBar]:
     """Connected files together, the most first, and in an order that keeps the bands short."""
     number = {line: n for n, line in enumerate(lines)}
     ends = [number[band.line] for band in bands], [number[band.other] for band in bands]
@@ -157,7 +156,7 @@ def _edits(stretch: Stretch) -> str:
     return ", ".join(name for name, made in edits.items() if made)
 
 
-def _own(axes: Axes, rows: dict[Timeline, int], bands: list[Band]) -> None:
+def _own(axes: Axes, rows: dict[FileBar, int], bands: list[Band]) -> None:
     both_ways = bands + [band.swapped() for band in bands]
     longest = max(line.end for line in rows) - min(line.start for line in rows)
     for line, row in rows.items():
@@ -171,7 +170,7 @@ def _own(axes: Axes, rows: dict[Timeline, int], bands: list[Band]) -> None:
                 write(axes, middle, y, text, size=8, color=OWN, ha="center", va="center")
 
 
-def _frame(axes: Axes, lines: list[Timeline]) -> None:
+def _frame(axes: Axes, lines: list[FileBar]) -> None:
     start = min((one.start for one in lines), default=0)
     end = max((one.end for one in lines), default=1)
     axes.set(xlim=(start, end), ylim=(max(len(lines), 1) - 0.55, -0.55))

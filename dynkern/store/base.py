@@ -1,5 +1,6 @@
-"""What every store offers, on disk or in memory."""
+"""What every store offers, and the store that is held in memory."""
 
+import io
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -8,8 +9,9 @@ import h5py
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
-from dynkern.store.records import CLIP, Batch, Manifest
-from dynkern.store.segment import Contents
+from dynkern.store import segment
+from dynkern.store.records import CLIP, Manifest, Transaction
+from dynkern.store.segment import SegmentContents
 from dynkern.store.shelves import shelved
 
 
@@ -47,7 +49,7 @@ class Store(ABC):
         """Raises FileNotFoundError if `compact` has replaced the segment."""
 
     @abstractmethod
-    def add_segment(self, contents: Contents) -> None: ...
+    def add_segment(self, contents: SegmentContents) -> None: ...
 
     @abstractmethod
     def cached(self, name: str, *keys: str) -> Arrays | None:
@@ -61,6 +63,44 @@ class Store(ABC):
         """The same store, for a process with another working directory."""
         return self
 
-    def commit(self, batch: Batch) -> None:
+    def commit(self, batch: Transaction) -> None:
         clips = np.array(batch.clips, CLIP)
-        self.add_segment(Contents(clips, shelved(batch.entries), batch.files, batch.removed))
+        self.add_segment(SegmentContents(clips, shelved(batch.entries), batch.files, batch.removed))
+
+
+class MemoryStore(Store):
+    path = Path("this collection")
+    in_memory = True
+
+    def __init__(self) -> None:
+        self._manifest: Manifest | None = None
+        self._segments: dict[str, bytes] = {}
+        self._caches: dict[str, Arrays] = {}
+
+    def exists(self) -> bool:
+        return self._manifest is not None
+
+    def manifest(self) -> Manifest:
+        assert self._manifest
+        return self._manifest
+
+    def establish(self, manifest: Manifest) -> Manifest:
+        self._manifest = self._manifest or manifest
+        return self._manifest
+
+    def segments(self) -> list[str]:
+        return list(self._segments)
+
+    def open(self, segment: str) -> h5py.File:
+        return h5py.File(io.BytesIO(self._segments[segment]), "r", rdcc_nbytes=0)
+
+    def add_segment(self, contents: segment.SegmentContents) -> None:
+        segment.write(stream := io.BytesIO(), self.manifest(), contents)
+        self._segments[str(len(self._segments))] = stream.getvalue()
+
+    def cached(self, name: str, *keys: str) -> Arrays | None:
+        arrays = self._caches.get(name)
+        return arrays and {key: arrays[key].copy() for key in keys or arrays}
+
+    def cache(self, name: str, arrays: Arrays) -> None:
+        self._caches[name] = {key: array.copy() for key, array in arrays.items()}

@@ -16,7 +16,7 @@ from dynkern.basics.text import as_cell, printable, utf8
 from dynkern.basics.wording import Call
 from dynkern.store.base import Store
 from dynkern.store.ledger import Ledger
-from dynkern.store.models import StoredModels, Whereabouts
+from dynkern.store.models import SharedLedger, StoredModels
 from dynkern.store.records import Manifest
 from dynkern.store.sources import Sources, names_array
 
@@ -64,18 +64,16 @@ class Clips:
 
     @cached_property
     def models(self) -> StoredModels:
-        return StoredModels(self._whereabouts, "clip", self.table["id"], self.table["digest"])
+        return StoredModels(self._shared, "clip", self.table["id"], self.table["digest"])
 
     @cached_property
     def sources(self) -> Sources:
         bounds = np.flatnonzero(np.diff(self.files, prepend=-1, append=-2))
-        return Sources(
-            self.ledger, self._whereabouts, self.files[bounds[:-1]], bounds, self.aliases
-        )
+        return Sources(self.ledger, self._shared, self.files[bounds[:-1]], bounds, self.aliases)
 
     @cached_property
-    def _whereabouts(self) -> Whereabouts:
-        return Whereabouts(self.store, self.ledger)
+    def _shared(self) -> SharedLedger:
+        return SharedLedger(self.store, self.ledger)
 
     def path(self, clip: int) -> str:
         return self.ledger.paths[self.files[clip]]

@@ -28,7 +28,7 @@ SEGMENTS, CACHE, DAMAGED, LOCK = "segments", "cache", "damaged", "compact.lock"
 OWN_ENTRIES = (SEGMENTS, CACHE, DAMAGED, LOCK, "lost+found")
 UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile)
 
-Place = str | os.PathLike[str] | None
+StorePath = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class DiskStore(Store):
     path: Path
 
     @classmethod
-    def at(cls, place: Place) -> "DiskStore":
+    def at(cls, place: StorePath) -> "DiskStore":
         return cls(Path(place or os.environ.get("DYNKERN_STORE") or DEFAULT))
 
     @property
@@ -153,7 +153,7 @@ class DiskStore(Store):
                 shutil.rmtree(draft, ignore_errors=True)
         return self.manifest()
 
-    def add_segment(self, contents: segment.Contents) -> None:
+    def add_segment(self, contents: segment.SegmentContents) -> None:
         manifest, seen = self.manifest(), [*contents.seen, *self.segments()[-WITNESSED:]]
         temporary = self.folder / f"{TEMPORARY}{secrets.token_hex(6)}"
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+import numpy as np
 
 from dynkern.basics.errors import StoreError
 from dynkern.basics.text import utf8
@@ -90,3 +91,12 @@ def write_names(file: h5py.File, key: str, names: Iterable[str]) -> None:
     """Clip names for other programs to read, as UTF-8 strings."""
     texts = [utf8(name) for name in names]
     file.create_dataset(key, data=texts, shape=len(texts), dtype=h5py.string_dtype())
+
+
+def pack_texts(texts: Iterable[str]) -> np.ndarray:
+    """Texts as bytes, each ended by a zero: unlike HDF5's strings, these get a checksum."""
+    return np.frombuffer(b"".join(os.fsencode(text) + b"\0" for text in texts), np.uint8)
+
+
+def unpack_texts(packed: np.ndarray) -> list[str]:
+    return os.fsdecode(packed.tobytes()).split("\0")[:-1]

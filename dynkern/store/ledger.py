@@ -8,10 +8,10 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.text import natural_key
-from dynkern.store import segment, summaries
+from dynkern.store import caches, hdf5, segment
 from dynkern.store.base import Store
-from dynkern.store.index import Index
 from dynkern.store.records import CLIP, FILE, FORMAT, REMOVED, UNLISTED, FileRecord
+from dynkern.store.shelves import ArrayIndex
 
 _EMPTY = {"catalog": np.zeros(0, CLIP), "table": np.zeros(0, FILE), "removed": np.zeros(0, "i8")}
 
@@ -28,13 +28,13 @@ class Ledger:
             with store.open(name) as file:
                 tables = segment.read_tables(file, store.path)
             return tables | {
-                "order": segment.pack(map(natural_key, segment.unpack(tables["path"])))
+                "order": hdf5.pack_texts(map(natural_key, hdf5.unpack_texts(tables["path"])))
             }
 
         while True:
             segments = store.segments() if store.exists() else []
             try:
-                tables, counts = summaries.gather(store, f"ledger-{FORMAT}", segments, read)
+                tables, counts = caches.gather(store, f"ledger-{FORMAT}", segments, read)
             except FileNotFoundError:
                 if store.segments() == segments:
                     raise
@@ -42,8 +42,8 @@ class Ledger:
             return cls(segments, tables or _EMPTY, counts)
 
     @cached_property
-    def index(self) -> Index:
-        return Index(self.segments, self.tables, self.counts)
+    def index(self) -> ArrayIndex:
+        return ArrayIndex(self.segments, self.tables, self.counts)
 
     @property
     def sizes(self) -> np.ndarray:
@@ -59,7 +59,7 @@ class Ledger:
         return self.tables["table"]
 
     def _texts(self, key: str) -> list[str]:
-        return segment.unpack(self.tables[key]) if len(self.files) else []
+        return hdf5.unpack_texts(self.tables[key]) if len(self.files) else []
 
     @cached_property
     def paths(self) -> list[str]:

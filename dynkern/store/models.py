@@ -10,19 +10,20 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import StoreError
-from dynkern.basics.wording import Message
+from dynkern.basics.text import counted
+from dynkern.basics.wording import Call, Message, Option, Part
 from dynkern.models.table import owner
-from dynkern.store import segment, summaries
+from dynkern.store import caches, segment
 from dynkern.store.base import Store
-from dynkern.store.index import Index, Places
-from dynkern.store.lacking import explain_lack
+from dynkern.store.disk import DiskStore
 from dynkern.store.ledger import Ledger
-from dynkern.store.shelves import Block, Versioned
+from dynkern.store.shelves import ArrayIndex, Locations, ShelfRows, VersionedArray
+from dynkern.video.sources import exists
 
 CONDENSED_AN_OPENING = 16  # entries that take about as long to condense as a segment to open
 
 
-class Whereabouts:
+class SharedLedger:
     """The latest ledger of a store, shared by every slice of some models.
 
     It is left out of a pickle, so that a task can carry models to another machine.
@@ -47,7 +48,7 @@ class Whereabouts:
 
 @dataclass(frozen=True)
 class StoredModels:
-    whereabouts: Whereabouts
+    shared: SharedLedger
     scope: str
     keys: np.ndarray  # the ids of clips, or the fits of files
     digests: np.ndarray  # equal for exact copies
@@ -59,8 +60,8 @@ class StoredModels:
         return replace(self, keys=self.keys[rows], digests=self.digests[rows])
 
     @property
-    def index(self) -> Index:
-        return self.whereabouts.ledger.index
+    def index(self) -> ArrayIndex:
+        return self.shared.ledger.index
 
     def array_names(self) -> list[str]:
         """Every array of this scope that the store has for any key."""
@@ -70,7 +71,7 @@ class StoredModels:
         """For each clip or file, whether it has all these arrays, up to date."""
         return self.has_versions(map(_wanted, names))
 
-    def has_versions(self, arrays: Iterable[Versioned]) -> np.ndarray:
+    def has_versions(self, arrays: Iterable[VersionedArray]) -> np.ndarray:
         found = np.ones(len(self), bool)
         for shelves in {self.index.holders(self.scope, array) for array in arrays}:
             found &= self.index.places(shelves, self.keys).shelf >= 0
@@ -80,7 +81,7 @@ class StoredModels:
         """If any here lacks one of these arrays: how many files do, and what to run."""
         if not (names := [name for name in names if not self.has([name]).all()]):
             return None
-        store, ledger = self.whereabouts.store, self.whereabouts.ledger
+        store, ledger = self.shared.store, self.shared.ledger
         rows, records = ledger.live
         keys = ledger.clips["id" if self.scope == "clip" else "fit"][rows]
         lacking = np.unique(records[~replace(self, keys=keys).has(names)])
@@ -93,22 +94,22 @@ class StoredModels:
     def load(self, names: Iterable[str]) -> Arrays:
         return {array.name: v for array, v in self.load_versions(map(_wanted, names)).items()}
 
-    def load_versions(self, arrays: Iterable[Versioned]) -> Block:
+    def load_versions(self, arrays: Iterable[VersionedArray]) -> ShelfRows:
         arrays = list(arrays)
         while True:
-            ledger = self.whereabouts.ledger
+            ledger = self.shared.ledger
             try:
                 return self._load(ledger.index, arrays)
             except FileNotFoundError:  # `compact` has moved them
-                self.whereabouts.ledger = self.whereabouts.read_again()
-                if self.whereabouts.ledger.segments == ledger.segments:
+                self.shared.ledger = self.shared.read_again()
+                if self.shared.ledger.segments == ledger.segments:
                     raise
 
     def condensed(
         self, name: str, condense: Callable[[np.ndarray], np.ndarray], title: str
     ) -> np.ndarray:
         """`condense` of an array's entries, by way of a summary that is cached under `title`."""
-        index, store, array = self.index, self.whereabouts.store, _wanted(name)
+        index, store, array = self.index, self.shared.store, _wanted(name)
         shelves = index.holders(self.scope, array)
         places = self._places(index, shelves, [array])
         sizes = {index.segments[shelf]: len(index.shelves[shelf].keys) for shelf in shelves}
@@ -121,30 +122,32 @@ class StoredModels:
         summary = f"{title}-{array.version}"
         costs = {part: 1 + size / CONDENSED_AN_OPENING for part, size in sizes.items()}
         try:
-            entries = summaries.gather(store, summary, list(sizes), read, costs)[0]["entries"]
+            entries = caches.gather(store, summary, list(sizes), read, costs)[0]["entries"]
         except FileNotFoundError:
             return condense(self.load([name])[name])
         starts = np.cumsum([0, *sizes.values()])
         return entries[starts[np.searchsorted(shelves, places.shelf)] + places.row]
 
-    def _places(self, index: Index, shelves: tuple[int, ...], arrays: list[Versioned]) -> Places:
+    def _places(
+        self, index: ArrayIndex, shelves: tuple[int, ...], arrays: list[VersionedArray]
+    ) -> Locations:
         places = index.places(shelves, self.keys)
         if (places.shelf < 0).any():
             raise StoreError(self.lack(array.name for array in arrays) or "The store has changed.")
         return places
 
-    def _load(self, index: Index, arrays: list[Versioned]) -> Block:
+    def _load(self, index: ArrayIndex, arrays: list[VersionedArray]) -> ShelfRows:
         together = defaultdict(list)
         for array in arrays:
             together[index.holders(self.scope, array)].append(array)
-        loaded: Block = {}
+        loaded: ShelfRows = {}
         for shelves, own in together.items():
             places = self._places(index, shelves, arrays)
             order = np.lexsort((places.row, places.shelf))
             numbers, starts = np.unique(places.shelf[order], return_index=True)
             for number, group in zip(numbers, np.split(order, starts[1:]), strict=False):
                 rows, inverse = np.unique(places.row[group], return_inverse=True)
-                with self.whereabouts.store.open(index.segments[number]) as file:
+                with self.shared.store.open(index.segments[number]) as file:
                     read = {array: segment.read_entries(file, array, rows) for array in own}
                 for array, entries in read.items():
                     if array not in loaded:
@@ -158,7 +161,33 @@ def _ledger_of(store: Store, segments: tuple[str, ...]) -> Ledger:
     return Ledger.read(store)
 
 
-def _wanted(name: str) -> Versioned:
+def _wanted(name: str) -> VersionedArray:
     """The array as this release makes it. Of one that it does not make, format 1's is meant."""
     model = owner(name)
-    return Versioned(name, model.version if model else 1)
+    return VersionedArray(name, model.version if model else 1)
+
+
+LOOKED_FOR = 200  # files, which is enough to notice a disk that is not mounted
+
+
+def explain_lack(store: Store, ledger: Ledger, arrays: list[str], records: np.ndarray) -> Message:
+    """For these file records, which lack some of `arrays`."""
+    models = list(dict.fromkeys(model.name if (model := owner(a)) else a for a in arrays))
+    cause = (
+        f"The model{'s' * (len(models) > 1)} {' and '.join(models)} "
+        f"{'are' if len(models) > 1 else 'is'} missing or outdated for {len(records):,} of the "
+        f"{counted(len(ledger.held), 'file')} in {store.path}. "
+    )
+    if store.in_memory:
+        return Message(cause, "Make it again, and add that to ", Option("models"), ".")
+    if store.is_export:
+        return Message(
+            cause, "Run ", Call("fit", models=models), " on its store, and export again."
+        )
+    place = {} if store == DiskStore.at(None) else {"store": str(store.path)}
+    remedy: list[Part] = ["Run ", Call("fit", models=models, **place), "."]
+    paths = (ledger.paths[record] for record in records[:: len(records) // LOOKED_FOR + 1])
+    if gone := next((path for path in paths if not exists(path)), None):
+        remedy += [f" First bring back those out of reach, such as {gone}, or follow them with "]
+        remedy += [Call("relocate"), "."]
+    return Message(cause, *remedy)

@@ -94,7 +94,7 @@ class FileRecord:
     clips: int = 0
 
 
-class Entry(NamedTuple):
+class ModelEntry(NamedTuple):
     """One model of one clip, whose `key` is its id, or of one file, whose key is its fit."""
 
     scope: str
@@ -105,15 +105,15 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Batch:
+class Transaction:
     """What is committed together."""
 
     files: list[FileRecord] = field(default_factory=list)
     clips: list[np.ndarray] = field(default_factory=list)  # CLIP scalars
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ModelEntry] = field(default_factory=list)
     removed: list[int] = field(default_factory=list)  # ids of single clips
 
-    def extend(self, other: "Batch") -> None:
+    def extend(self, other: "Transaction") -> None:
         self.entries += other.entries
         self.clips += other.clips
         self.files += other.files  # last, so that Ctrl-C leaves no record without its clips

@@ -21,8 +21,8 @@ from dynkern.store.clips import Clips
 from dynkern.store.disk import LOCK, DiskStore
 from dynkern.store.ledger import Ledger
 from dynkern.store.models import StoredModels
-from dynkern.store.segment import Contents
-from dynkern.store.shelves import Block, Shelf, Stock, Versioned
+from dynkern.store.segment import SegmentContents
+from dynkern.store.shelves import Shelf, ShelfContents, ShelfRows, VersionedArray
 
 BLOCK_BYTES = 2**25
 SEGMENT_BYTES = 2**28
@@ -37,7 +37,7 @@ def export(clips: Clips, path: Path, advance: Advance) -> None:
     _check_shelves(clips)
     sources, counts = clips.sources, np.diff(clips.sources.bounds).tolist()
     files = [replace(sources.record(file), clips=count) for file, count in enumerate(counts)]
-    contents = Contents(clips.table, _stock(clips, advance), files, names=clips.names)
+    contents = SegmentContents(clips.table, _stock(clips, advance), files, names=clips.names)
     with whole_file(path) as temporary:
         segment.write(temporary, clips.manifest, contents)
 
@@ -65,21 +65,23 @@ def _compact(store: DiskStore, advance: Advance) -> None:
         # With its own files' records, a part outlives damage to the last segment.
         own = [part.sources.record(file) for file in range(len(part.sources))]
         begun_before = rows[0] > 0 and clips.files[rows[0] - 1] == clips.files[rows[0]]
-        store.add_segment(Contents(part.table, _stock(part, advance, int(begun_before)), own))
+        store.add_segment(
+            SegmentContents(part.table, _stock(part, advance, int(begun_before)), own)
+        )
     # Removals are kept: a kill below may leave an old segment with what they removed.
     files = [ledger.record(index) for index in ledger.latest.values()]
     removed = np.unique(ledger.tables["removed"]).tolist()
     seen, retired = store.links(ledger.segments)
     lost = sorted(seen - retired - set(ledger.segments))  # which `check` must go on reporting
     store.add_segment(
-        Contents(files=files, removed=removed, seen=lost, retired=sorted(retired | set(old)))
+        SegmentContents(files=files, removed=removed, seen=lost, retired=sorted(retired | set(old)))
     )
     for name in old:
         (store.folder / name).unlink()
     Ledger.read(store)  # which brings its summary up to date
 
 
-def _stock(clips: Clips, advance: Advance, first_file: int = 0) -> list[Stock]:
+def _stock(clips: Clips, advance: Advance, first_file: int = 0) -> list[ShelfContents]:
     """The arrays of the clips, and of their files from `first_file` on."""
     sizes = _clip_bytes(clips)
     file_sizes = np.add.reduceat(sizes, clips.sources.bounds[:-1])[first_file:]
@@ -87,9 +89,9 @@ def _stock(clips: Clips, advance: Advance, first_file: int = 0) -> list[Stock]:
     return stock + list(_shelves(clips.sources.models[first_file:], file_sizes, _unwatched))
 
 
-def _shelves(models: StoredModels, sizes: np.ndarray, advance: Advance) -> Iterator[Stock]:
+def _shelves(models: StoredModels, sizes: np.ndarray, advance: Advance) -> Iterator[ShelfContents]:
     """Arrays share a shelf if the same keys hold them. An outdated one stays until replaced."""
-    together: dict[bytes, list[Versioned]] = defaultdict(list)  # by the mask of those keys
+    together: dict[bytes, list[VersionedArray]] = defaultdict(list)  # by the mask of those keys
     for array in sorted(models.index.arrays(models.scope), key=_is_outdated):
         held = models.has_versions([array])
         if _is_outdated(array):
@@ -97,7 +99,9 @@ def _shelves(models: StoredModels, sizes: np.ndarray, advance: Advance) -> Itera
         if held.any():
             together[held.tobytes()].append(array)
 
-    def blocks(arrays: list[Versioned], held: np.ndarray, advance: Advance) -> Iterator[Block]:
+    def blocks(
+        arrays: list[VersionedArray], held: np.ndarray, advance: Advance
+    ) -> Iterator[ShelfRows]:
         for rows in _in_parts(sizes[held], BLOCK_BYTES):
             yield models[held][rows].load_versions(arrays)
             advance(len(rows))
@@ -112,7 +116,7 @@ def _unwatched(_: int) -> None:
     """The bar counts clips once, as their first shelf is written."""
 
 
-def _is_outdated(array: Versioned) -> bool:
+def _is_outdated(array: VersionedArray) -> bool:
     model = owner(array.name)
     return model is not None and array.version < model.version
 

@@ -1,8 +1,7 @@
 """One HDF5 file of records and shelves of models. An export is one such file too."""
 
 import json
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,9 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.store import hdf5
+from dynkern.store.hdf5 import pack_texts, unpack_texts
 from dynkern.store.records import CLIP, FILE, FORMAT, FileRecord, Manifest, check_format
-from dynkern.store.shelves import Stock, Versioned, column
+from dynkern.store.shelves import ShelfContents, VersionedArray, column
 
 TEXTS = ("path", "name", "fingerprint")
 TABLES = ("catalog", "files", "removed", "clips", "segments", "keys")
@@ -22,9 +22,9 @@ FORMAT_1_SAMPLE = 560  # a clip that it sampled has more frames than this
 
 
 @dataclass(frozen=True)
-class Contents:
+class SegmentContents:
     clips: np.ndarray = field(default_factory=lambda: np.zeros(0, CLIP))
-    stock: Sequence[Stock] = ()
+    stock: Sequence[ShelfContents] = ()
     files: Sequence[FileRecord] = ()
     removed: Sequence[int] = ()
     seen: Sequence[str] = ()  # segments that `check` should find
@@ -32,7 +32,7 @@ class Contents:
     names: Sequence[str] | None = None  # of the clips, in an export
 
 
-def write(target: hdf5.Target, manifest: Manifest, contents: Contents) -> None:
+def write(target: hdf5.Target, manifest: Manifest, contents: SegmentContents) -> None:
     with hdf5.writing(target) as (file, check):
         file.attrs["format"] = FORMAT
         file.attrs["manifest"] = np.bytes_(manifest.to_json())
@@ -49,20 +49,20 @@ def write(target: hdf5.Target, manifest: Manifest, contents: Contents) -> None:
                 check()
 
 
-def _write_records(file: h5py.File, contents: Contents) -> None:
+def _write_records(file: h5py.File, contents: SegmentContents) -> None:
     files = contents.files
     _append(file, "catalog", contents.clips.astype(CLIP))
     _append(file, "removed", np.array(contents.removed, dtype="<i8"))
     _append(file, "files/table", np.array([(f.stamp, f.fit, f.clips) for f in files], FILE))
     for key in TEXTS:
-        _append(file, f"files/{key}", pack(getattr(record, key) for record in files))
-    _append(file, "segments/seen", pack(contents.seen))
-    _append(file, "segments/retired", pack(contents.retired))
+        _append(file, f"files/{key}", pack_texts(getattr(record, key) for record in files))
+    _append(file, "segments/seen", pack_texts(contents.seen))
+    _append(file, "segments/retired", pack_texts(contents.retired))
     if contents.names is not None:
         hdf5.write_names(file, "clips", contents.names)
 
 
-def _set_apart(array: Versioned) -> str:
+def _set_apart(array: VersionedArray) -> str:
     return f"{array.name}.v{array.version}"
 
 
@@ -86,22 +86,13 @@ def _append(file: h5py.File, name: str, array: np.ndarray) -> None:
     dataset[end:] = array
 
 
-def pack(texts: Iterable[str]) -> np.ndarray:
-    """Texts as bytes, each ended by a zero: unlike HDF5's strings, these get a checksum."""
-    return np.frombuffer(b"".join(os.fsencode(text) + b"\0" for text in texts), np.uint8)
-
-
-def unpack(packed: np.ndarray) -> list[str]:
-    return os.fsdecode(packed.tobytes()).split("\0")[:-1]
-
-
 def read_manifest(file: h5py.File, place: Path) -> Manifest:
     return Manifest.from_json(bytes(file.attrs["manifest"]), place)
 
 
 def read_links(file: h5py.File) -> tuple[list[str], list[str]]:
     """Segments that were there when this one was written, and those that it lets go."""
-    return unpack(file["segments/seen"][()]), unpack(file["segments/retired"][()])
+    return unpack_texts(file["segments/seen"][()]), unpack_texts(file["segments/retired"][()])
 
 
 def read_tables(file: h5py.File, place: Path) -> Arrays:
@@ -116,7 +107,7 @@ def read_tables(file: h5py.File, place: Path) -> Arrays:
     return {key: file[f"files/{key}"][()] for key in ("table", *TEXTS)} | {
         "catalog": catalog,
         "removed": file["removed"][()],
-        "shelves": pack(map(json.dumps, shelves)),
+        "shelves": pack_texts(map(json.dumps, shelves)),
         "shelf_sizes": np.array([len(own) for own in keys], "i8"),
         "keys": np.concatenate([np.zeros(0, "i8"), *keys]),
     }
@@ -134,7 +125,7 @@ def _catalog(stored: np.ndarray) -> np.ndarray:
 
 def _unshelved(file: h5py.File, shelves: list[dict[str, Any]]) -> list[str]:
     """Arrays that no shelf lists have an entry for each row of the catalog, as in format 1."""
-    arrays = [Versioned(*array) for shelf in shelves for array in shelf["arrays"]]
+    arrays = [VersionedArray(*array) for shelf in shelves for array in shelf["arrays"]]
     known = {array.name for array in arrays} | set(map(_set_apart, arrays))
     found: list[str] = []
     file.visit(found.append)
@@ -146,12 +137,12 @@ def _unshelved(file: h5py.File, shelves: list[dict[str, Any]]) -> list[str]:
     ]
 
 
-def entry_count(file: h5py.File, array: Versioned) -> int:
+def entry_count(file: h5py.File, array: VersionedArray) -> int:
     name = _dataset_name(file, array)
     return file.get(f"{name}.lengths", file[name]).shape[0] if file[name].ndim else 0
 
 
-def read_entries(file: h5py.File, array: Versioned, rows: np.ndarray) -> np.ndarray:
+def read_entries(file: h5py.File, array: VersionedArray, rows: np.ndarray) -> np.ndarray:
     """An array's entries at `rows`, which are increasing."""
     name = _dataset_name(file, array)
     dataset, first, last = file[name], int(rows[0]), int(rows[-1]) + 1
@@ -168,5 +159,5 @@ def read_entries(file: h5py.File, array: Versioned, rows: np.ndarray) -> np.ndar
     return np.stack([dataset[row] for row in rows])
 
 
-def _dataset_name(file: h5py.File, array: Versioned) -> str:
+def _dataset_name(file: h5py.File, array: VersionedArray) -> str:
     return _set_apart(array) if _set_apart(array) in file else array.name

@@ -1,15 +1,19 @@
 """Shelves: the arrays of a segment that have one entry each for the same clips, or files."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.store.records import Entry
+from dynkern.basics.arrays import Arrays
+from dynkern.store.hdf5 import unpack_texts
+from dynkern.store.records import ModelEntry
 
 
-class Versioned(NamedTuple):
+class VersionedArray(NamedTuple):
     """An array's name, and the version of the model that made it."""
 
     name: str
@@ -18,21 +22,23 @@ class Versioned(NamedTuple):
 
 class Shelf(NamedTuple):
     scope: str
-    arrays: tuple[Versioned, ...]
+    arrays: tuple[VersionedArray, ...]
     keys: np.ndarray  # the id of each clip, or the fit of each file
 
 
-Block = dict[Versioned, np.ndarray]  # the entries of some keys; ragged ones as arrays of arrays
-Stock = tuple[Shelf, Iterable[Block]]
+ShelfRows = dict[
+    VersionedArray, np.ndarray
+]  # the entries of some keys; ragged ones as arrays of arrays
+ShelfContents = tuple[Shelf, Iterable[ShelfRows]]
 
 
-def shelved(entries: Iterable[Entry]) -> list[Stock]:
+def shelved(entries: Iterable[ModelEntry]) -> list[ShelfContents]:
     """The entries on as few shelves as will hold them."""
-    holders: dict[tuple[str, Versioned], dict[int, Entry]] = defaultdict(dict)
+    holders: dict[tuple[str, VersionedArray], dict[int, ModelEntry]] = defaultdict(dict)
     for entry in entries:
         for name in entry.arrays:
-            holders[entry.scope, Versioned(name, entry.version)][entry.key] = entry
-    blocks: dict[tuple[str, tuple[int, ...]], Block] = defaultdict(dict)
+            holders[entry.scope, VersionedArray(name, entry.version)][entry.key] = entry
+    blocks: dict[tuple[str, tuple[int, ...]], ShelfRows] = defaultdict(dict)
     for (scope, array), held in holders.items():
         values = [entry.arrays[array.name] for entry in held.values()]
         ragged = array.name in next(iter(held.values())).ragged
@@ -46,3 +52,54 @@ def shelved(entries: Iterable[Entry]) -> list[Stock]:
 def column(values: Sequence[np.ndarray], ragged: bool) -> np.ndarray:
     """One array a key as a stack or, when their lengths differ, an array of arrays."""
     return np.fromiter(values, dtype=object, count=len(values)) if ragged else np.stack(values)
+
+
+class Locations(NamedTuple):
+    shelf: np.ndarray  # -1 for a key that has no entry
+    row: np.ndarray
+
+
+class ArrayIndex:
+    def __init__(self, segments: list[str], tables: Arrays, counts: Arrays) -> None:
+        """From the joined tables of `segment.read_tables`, and each segment's share of them."""
+        self.shelves: list[Shelf] = []
+        self.segments: list[str] = []  # that each shelf is in
+        if segments:
+            keys = np.split(tables["keys"], tables["shelf_sizes"].cumsum())
+            texts = unpack_texts(tables["shelves"])
+            self.shelves = [Shelf(*_parsed(t), own) for t, own in zip(texts, keys, strict=False)]
+            self.segments = np.repeat(segments, counts["shelf_sizes"]).tolist()
+        holders = defaultdict(list)
+        for number, shelf in enumerate(self.shelves):
+            for array in shelf.arrays:
+                holders[shelf.scope, array].append(number)
+        self._holders = {key: tuple(numbers) for key, numbers in holders.items()}
+        self._sorted: dict[tuple[int, ...], tuple[np.ndarray, Locations]] = {}
+
+    def arrays(self, scope: str) -> list[VersionedArray]:
+        return [array for own, array in self._holders if own == scope]
+
+    def holders(self, scope: str, array: VersionedArray) -> tuple[int, ...]:
+        """The shelves that have an array. Arrays with the same ones have the same places."""
+        return self._holders.get((scope, array), ())
+
+    def places(self, shelves: tuple[int, ...], keys: np.ndarray) -> Locations:
+        """Where these shelves hold each key. Of two entries for one key, the later counts."""
+        if shelves not in self._sorted:
+            self._sorted[shelves] = self._sort(shelves)
+        known, places = self._sorted[shelves]
+        at = np.searchsorted(known, keys, side="right") - 1
+        return Locations(np.where(known[at] == keys, places.shelf[at], -1), places.row[at])
+
+    def _sort(self, shelves: tuple[int, ...]) -> tuple[np.ndarray, Locations]:
+        keys = [np.array([-1]), *(self.shelves[n].keys for n in shelves)]  # -1 precedes every key
+        shelf = np.repeat([-1, *shelves], [len(own) for own in keys])
+        row = np.concatenate([np.arange(len(own)) for own in keys])
+        order = np.argsort(joined := np.concatenate(keys), kind="stable")
+        return joined[order], Locations(shelf[order], row[order])
+
+
+@cache  # most segments of a store have the same shelves
+def _parsed(description: str) -> tuple[str, tuple[VersionedArray, ...]]:
+    shelf = json.loads(description)
+    return shelf["scope"], tuple(VersionedArray(*array) for array in shelf["arrays"])

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from dynkern.store.ledger import Ledger
-from dynkern.store.models import StoredModels, Whereabouts
+from dynkern.store.models import SharedLedger, StoredModels
 from dynkern.store.records import FileRecord
 
 
@@ -22,7 +22,7 @@ class Sources:
     """In the order of their clips."""
 
     ledger: Ledger
-    whereabouts: Whereabouts
+    shared: SharedLedger
     records: np.ndarray  # each file's in the ledger
     bounds: np.ndarray  # each file's first clip, and then the number of clips
     aliases: Mapping[str, str]
@@ -57,4 +57,4 @@ class Sources:
     def models(self) -> StoredModels:
         """Those of whole files. Their `keys` tell one fitting of a file from any other."""
         fits = self.ledger.files["fit"][self.records]
-        return StoredModels(self.whereabouts, "file", fits, fits)
+        return StoredModels(self.shared, "file", fits, fits)

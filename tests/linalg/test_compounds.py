@@ -5,7 +5,7 @@ from math import prod
 import numpy as np
 import pytest
 
-from dynkern.linalg.compounds import elementary_symmetric
+from dynkern.linalg.spectra import elementary_symmetric
 
 
 def principal_minors(A, q):

@@ -12,9 +12,9 @@ from scipy.spatial.distance import pdist
 
 from dynkern.basics.errors import UsageError
 from dynkern.render import confusion, heatmap, placement, scatter
+from dynkern.render.figures import Canvas
 from dynkern.render.legend import styles_of
 from dynkern.render.lettering import short_names
-from dynkern.render.picture import Picture
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # such as a missing glyph
 
@@ -40,7 +40,7 @@ DRAW = {
 def drawn(monkeypatch):
     """Figures are kept here, and not saved."""
     figures = []
-    monkeypatch.setattr("dynkern.render.picture.save", lambda fig, *_, **__: figures.append(fig))
+    monkeypatch.setattr("dynkern.render.figures.save", lambda fig, *_, **__: figures.append(fig))
     return figures
 
 
@@ -50,29 +50,29 @@ def texts(figure):
 
 @pytest.mark.parametrize("draw", DRAW.values(), ids=DRAW)
 def test_names_and_labels_stay_text(draw, tmp_path):
-    draw(Picture(tmp_path / "a.svg"))
+    draw(Canvas(tmp_path / "a.svg"))
     assert set(ElementTree.parse(tmp_path / "a.svg").getroot().itertext()) >= SHOWN
 
 
 @pytest.mark.parametrize(("name", "start"), [("a.PNG", b"\x89PNG"), ("a.Pdf", b"%PDF")])
 def test_the_suffix_picks_the_format(name, start, tmp_path):
-    DRAW["map"](Picture(tmp_path / name))
+    DRAW["map"](Canvas(tmp_path / name))
     assert [file.read_bytes()[:4] for file in tmp_path.iterdir()] == [start]
 
 
 def test_another_suffix_is_refused(tmp_path):
     with pytest.raises(UsageError, match=r"End it in \.png, \.svg, \.pdf"):
-        DRAW["heatmap"](Picture(tmp_path / "a.bmp"))
+        DRAW["heatmap"](Canvas(tmp_path / "a.bmp"))
 
 
 def test_the_suffixes_load_without_matplotlib():
-    code = "import sys, dynkern.render.picture; print('matplotlib' in sys.modules)"
+    code = "import sys, dynkern.render.figures; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
 def test_a_large_heatmap_is_dark_where_close_despite_an_outlier(drawn, tmp_path):
     x = np.r_[np.linspace(0, 1, 1499), 1e6]
-    heatmap.draw_heatmap(Picture(tmp_path / "a.png"), np.abs(x[:, None] - x), list(map(str, x)))
+    heatmap.draw_heatmap(Canvas(tmp_path / "a.png"), np.abs(x[:, None] - x), list(map(str, x)))
     (image,) = drawn[0].axes[0].images
     row = image.to_rgba(image.get_array()[0, :-1])[:, :3].mean(axis=1)
     assert row[0] < 0.1 < 0.7 < row[-1]
@@ -82,9 +82,9 @@ def test_a_large_heatmap_is_dark_where_close_despite_an_outlier(drawn, tmp_path)
 @pytest.mark.parametrize("total", [1, 3])
 def test_identical_clips_are_drawn(total, drawn, tmp_path):
     names = list("abc"[:total])
-    heatmap.draw_heatmap(Picture(tmp_path / "a.png"), np.zeros((total, total)), names)
+    heatmap.draw_heatmap(Canvas(tmp_path / "a.png"), np.zeros((total, total)), names)
     scatter.draw_map(
-        Picture(tmp_path / "a.png"), np.zeros((total, 1)), names, thumbnail=lambda _: b""
+        Canvas(tmp_path / "a.png"), np.zeros((total, 1)), names, thumbnail=lambda _: b""
     )
     assert all(texts(figure) >= set(names) for figure in drawn)
 
@@ -97,7 +97,7 @@ def test_a_large_map_fetches_few_thumbnails_and_shows_them(tmp_path):
         fetched.append(clip)
         return red_jpeg(clip)
 
-    scatter.draw_map(Picture(tmp_path / "a.png"), points, ["clip"] * 6000, thumbnail=thumbnail)
+    scatter.draw_map(Canvas(tmp_path / "a.png"), points, ["clip"] * 6000, thumbnail=thumbnail)
     red, green = imread(tmp_path / "a.png")[..., :2].T
     assert len(set(fetched)) <= 48
     assert np.mean((red > 0.9) & (green < 0.1)) > 0.1
@@ -111,9 +111,7 @@ def test_thumbnails_of_one_spot_do_not_overlap():
 
 
 def test_confusion_has_true_classes_in_rows(drawn, tmp_path):
-    confusion.draw_confusion(
-        Picture(tmp_path / "a.png"), ["2", "2", "10"], {"t": ["2", "10", "10"]}
-    )
+    confusion.draw_confusion(Canvas(tmp_path / "a.png"), ["2", "2", "10"], {"t": ["2", "10", "10"]})
     shares = drawn[0].axes[0].images[0].get_array().filled(0)
     assert shares.tolist() == [[0.5, 0.5], [0, 1]]
 
@@ -137,7 +135,7 @@ def test_plots_compose_into_the_callers_subplots(layout):
     figure = Figure((13, 4), layout=layout)
     panels = figure.subplots(1, 3)
     for axes, draw in zip(panels, DRAW.values(), strict=True):
-        assert draw(Picture(ax=axes)) is axes
+        assert draw(Canvas(ax=axes)) is axes
     figure.draw_without_rendering()
     boxes = [axes.get_tightbbox() for axes in panels]
     assert (np.diff([0, *(x for box in boxes for x in box.intervalx), figure.bbox.x1]) > -1).all()
@@ -145,7 +143,7 @@ def test_plots_compose_into_the_callers_subplots(layout):
 
 
 def test_a_map_without_thumbnails_is_dots_at_their_own_coordinates():
-    axes = scatter.draw_map(Picture(ax=Figure().subplots()), 100 + LINE, ODD)
+    axes = scatter.draw_map(Canvas(ax=Figure().subplots()), 100 + LINE, ODD)
     assert sorted(axes.collections[0].get_offsets().tolist()) == sorted(
         (100 + LINE[:, :2]).tolist()
     )
@@ -155,13 +153,13 @@ def test_a_map_without_thumbnails_is_dots_at_their_own_coordinates():
 
 @pytest.mark.parametrize("draw", DRAW.values(), ids=DRAW)
 def test_the_title_size_and_resolution_are_the_callers(draw, tmp_path):
-    axes = draw(Picture(tmp_path / "a.png", title="Cost in $ and $", figsize=(5, 4), dpi=50))
+    axes = draw(Canvas(tmp_path / "a.png", title="Cost in $ and $", figsize=(5, 4), dpi=50))
     assert imread(tmp_path / "a.png").shape[:2] == (200, 250)
     assert (axes.get_title(), axes.title.get_parse_math()) == ("Cost in $ and $", False)
 
 
 def test_a_pdf_embeds_true_type_fonts(tmp_path):
-    DRAW["confusion"](Picture(tmp_path / "a.pdf"))
+    DRAW["confusion"](Canvas(tmp_path / "a.pdf"))
     content = (tmp_path / "a.pdf").read_bytes()
     assert (b"/CIDFontType2" in content, b"/Type3" in content) == (True, False)
 
@@ -176,4 +174,4 @@ def test_a_pdf_embeds_true_type_fonts(tmp_path):
 )
 def test_a_size_that_cannot_be_meant_is_refused(wishes, cause):
     with pytest.raises(UsageError, match=cause):
-        Picture(**wishes)
+        Canvas(**wishes)

@@ -14,10 +14,10 @@ import dynkern
 from dynkern.basics.text import natural_key
 from dynkern.fitting import task as fit_task
 from dynkern.fitting.jobs import new_jobs
-from dynkern.store import ledger, segment, summaries
+from dynkern.store import caches, ledger, segment
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
-from dynkern.store.records import Batch, FileRecord
+from dynkern.store.records import FileRecord, Transaction
 from dynkern.video.source import Source
 from tests.support import SIZE, models_of, wave
 
@@ -125,14 +125,14 @@ def test_clips_of_a_long_file_wait_for_its_record_and_outlast_compact(waves, mon
     assert not fitted.batch.clips
     dynkern.compact()
     assert len(names()) == 12
-    store.commit(Batch([FileRecord("/z.npy", "z.npy", "", 1, fitted.fit, 1)]))
+    store.commit(Transaction([FileRecord("/z.npy", "z.npy", "", 1, fitted.fit, 1)]))
     assert "z.npy" in names()
 
 
 def test_a_record_from_a_clock_that_runs_ahead_can_be_superseded(waves):
     store = DiskStore.at(None)
     held = ledger.Ledger.read(store)
-    store.commit(Batch([replace(held.record(held.held[0]), stamp=2**62)]))
+    store.commit(Transaction([replace(held.record(held.held[0]), stamp=2**62)]))
     dynkern.remove("clips")
     assert names() == []
 
@@ -142,7 +142,7 @@ def short():
 
 
 def test_summaries_spare_opening_old_segments_and_may_be_lost(waves, monkeypatch):
-    monkeypatch.setattr(summaries, "UNCACHED", 0)
+    monkeypatch.setattr(caches, "UNCACHED", 0)
     dynkern.remove("clips/down")
     expected, sketches = names(), short()
     with monkeypatch.context() as patch:

@@ -15,9 +15,10 @@ SECTIONS = START, ASK, MEASURE, KEEP = "Start here", "Ask", "Measure and draw", 
 OWN_KERNEL_BY_DEFAULT = ("gram", "cluster", "classify", "search", "explore", "outliers")
 
 
-class Group(click.Group):
+class CommandGroup(click.Group):
     def section(self, title: str) -> list["Command"]:
-        return [c for c in self.commands.values() if isinstance(c, Command) and c.section == title]
+        by_name = (command for _, command in sorted(self.commands.items()))
+        return [c for c in by_name if isinstance(c, Command) and c.section == title]
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title in SECTIONS:
@@ -26,7 +27,7 @@ class Group(click.Group):
                 formatter.write_dl(rows)
 
 
-@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=CommandGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, "-V", "--version", message="dynkern %(version)s")
 def dynkern() -> None:
     """Tell how alike video clips are by how they move.

@@ -14,16 +14,15 @@ import click
 from dynkern import commands
 from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.progress import log
-from dynkern.commands.shell import streams
 from dynkern.commands.shell.group import dynkern
-from dynkern.commands.shell.output import Notices, tell
+from dynkern.commands.shell.output import Notices, discard_output, set_up_streams, tell
 
 for _module in pkgutil.iter_modules(commands.__path__, "dynkern.commands."):
     import_module(_module.name)  # which adds its command to the group
 
 
 def main() -> NoReturn:
-    streams.set_up()
+    set_up_streams()
     log.addHandler(Notices())
     log.setLevel(logging.INFO)
     # Schedulers end a job with SIGTERM, and a lost terminal with SIGHUP. Both commit first.
@@ -49,7 +48,7 @@ def run(arguments: list[str]) -> int:
     except (click.Abort, KeyboardInterrupt):
         return _fail("Interrupted. Run the command again to finish it.", 130)
     except OSError as error:
-        streams.drop(sys.stdout)  # it may be what failed
+        discard_output(sys.stdout)  # it may be what failed
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}. Put that right and try again.", 1)
     except MemoryError:

@@ -31,7 +31,7 @@ class Listed(click.ParamType):
         return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
-class Pair(Listed):
+class IntegerPair(Listed):
     """Two whole numbers, such as 64x48 or 3/8."""
 
     def __init__(self, name: str, separators: str, example: str) -> None:
@@ -125,7 +125,7 @@ resources = together(
 fitting = together(
     option(
         "--size",
-        type=Pair("WxH", "xX×", "64x48"),
+        type=IntegerPair("WxH", "xX×", "64x48"),
         help="Frame size of the models.",
         usual="{}x{}".format(*FitSettings.size),
     ),
@@ -261,3 +261,19 @@ def required_labels(labels: str | None) -> str:
     if labels is None:
         raise UsageError("--labels is missing. Give a CSV file of path,label, or `folders`.")
     return labels
+
+
+class Inches(Listed):
+    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[float, float]:
+        try:
+            width, height = map(float, re.split("[xX×,]", str(super().convert(value, param, ctx))))
+        except ValueError:
+            self.fail(f"{value!r} is not {self.name} in inches, as in 6x4.5.", param, ctx)
+        return width, height
+
+
+figure = together(
+    option("--title", metavar="TEXT", help="The picture's title, which may be empty."),
+    option("--figsize", type=Inches("WxH"), help="Its size in inches.", usual="what suits it"),
+    option("--dpi", type=int, metavar="N", help="Its dots an inch.", usual=150),
+)

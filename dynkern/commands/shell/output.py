@@ -1,19 +1,21 @@
 """Results on stdout and notices on stderr, with users' text kept as text."""
 
+import io
 import json
 import logging
+import os
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from dynkern.basics.progress import log
 from dynkern.basics.text import counted, printable
 from dynkern.basics.wording import Message
-from dynkern.commands.shell.streams import while_read
 from dynkern.io.tables import Table, write_csv
 
 if TYPE_CHECKING:
@@ -117,3 +119,31 @@ def _text(value: Any) -> str:
         plain = abs(value) < 1e7 and (abs(value) >= 0.01 or value == round(value, 3))
         return f"{value:.3f}" if plain else f"{value:.2e}"
     return "" if value is None else printable(str(value))
+
+
+def set_up_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # or the next file opened would get its descriptor
+            stream = open(os.devnull, mode)  # noqa: PTH123, SIM115
+            os.set_inheritable(stream.fileno(), True)
+            setattr(sys, name, stream)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows would write a pipe or a file in its code page, which lacks most letters.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+@contextmanager
+def while_read(stream: TextIO, endings: type[OSError] = BrokenPipeError) -> Iterator[None]:
+    """Write to a stream, and stop quietly once a reader such as `head` has had enough."""
+    try:
+        yield
+        stream.flush()
+    except endings:
+        discard_output(stream)
+
+
+def discard_output(stream: TextIO) -> None:
+    """Send all that follows nowhere. Otherwise Python tries again on exit, and complains."""
+    if stream in (sys.__stdout__, sys.__stderr__):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
-from dynkern.linalg.gains import noise_gain
+from dynkern.linalg.arma import noise_gain
 from dynkern.linalg.sylvester import solve, spectral_radius
 from dynkern.theory import _checks as check
 from dynkern.theory._spans import root

@@ -1,4 +1,9 @@
+"""The commands that show what a clip's model holds: as new video, or as a vector."""
+
 import sys
+from typing import Any
+
+import click
 
 import dynkern
 from dynkern.basics.errors import UsageError
@@ -6,8 +11,21 @@ from dynkern.basics.progress import log
 from dynkern.basics.text import counted
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import MEASURE, command
-from dynkern.commands.shell.options import choice, option
-from dynkern.commands.shell.output import show_rows
+from dynkern.commands.shell.options import FILE, choice, option
+from dynkern.commands.shell.output import conclude, show_rows
+
+
+@command(MEASURE)
+@click.argument("clip", type=FILE)
+@options.output("A .mp4, .webm, .avi, .gif or .npy file.", "synth.mp4")
+@option("--frames", type=int, metavar="N", help="Length of the video.", usual=120)
+@option("--scale", type=int, metavar="N", help="Enlarge the video N times.", usual=1)
+@option("--seed", type=int, metavar="N", help="Seed of the noise that drives it.", usual=0)
+@options.summary
+def synth(clip: str, output: str = "synth.mp4", summary: str | None = None, **given: Any) -> None:
+    """Play new video from a clip's model, to see what it has learnt."""
+    dynkern.synth(clip, output=output, **given)
+    conclude(summary, f"Wrote {output}.", output=output)
 
 
 @command(MEASURE)

@@ -1,16 +1,43 @@
-"""Finding damage in a store, and setting it aside."""
+"""Upkeep that rewrites no model: forgetting clips, following moved files, and finding damage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from dynkern.basics.arrays import spans
 from dynkern.basics.errors import StoreError
 from dynkern.store import segment
+from dynkern.store.base import Store
+from dynkern.store.clips import Clips
 from dynkern.store.disk import DAMAGED, MANIFEST, DiskStore, checksum
 from dynkern.store.hdf5 import Damaged
 from dynkern.store.ledger import Ledger
+from dynkern.store.records import REMOVED, FileRecord, Transaction
+
+
+def forget(clips: Clips, doomed: np.ndarray, records: Sequence[int] = ()) -> None:
+    """Remove the clips of the mask `doomed`, and these file records even if they have none."""
+    emptied = np.setdiff1d(np.union1d(clips.files[doomed], records), clips.files[~doomed])
+    stamp = clips.ledger.next_stamp()
+    files = [_removal(clips.ledger.record(int(index)), stamp) for index in emptied]
+    singles = clips.table["id"][doomed & ~np.isin(clips.files, emptied)].tolist()
+    if files or singles:
+        clips.store.commit(Transaction(files=files, removed=singles))
+
+
+def repoint(store: Store, places: Mapping[FileRecord, tuple[str, str]]) -> None:
+    """Give each of these files a new resolved path, and a new name."""
+    stamp, files = Ledger.read(store).next_stamp(), []
+    for record, (path, name) in places.items():
+        files += [_removal(record, stamp), replace(record, path=path, name=name, stamp=stamp + 1)]
+    if files:
+        store.commit(Transaction(files=files))
+
+
+def _removal(record: FileRecord, stamp: int) -> FileRecord:
+    return replace(record, stamp=stamp, fit=REMOVED, clips=0)
 
 
 def damaged_files(store: DiskStore, advance: Callable[[int], None]) -> list[str]:
@@ -80,4 +107,4 @@ def set_aside(store: DiskStore, damaged: list[str]) -> None:
         # A lost segment may be the one that retired others, so those are let go as well.
         present = store.segments()
         gone = store.links(present)[0] - set(present)
-        store.add_segment(segment.Contents(retired=sorted(gone | set(lost))))
+        store.add_segment(segment.SegmentContents(retired=sorted(gone | set(lost))))

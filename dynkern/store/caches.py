@@ -1,11 +1,15 @@
-"""Cached summaries of many segments, which spare opening each of them."""
+"""What a store keeps in its cache: summaries of many segments, and the current matrix."""
 
+import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from dynkern import __version__
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.progress import progress
 from dynkern.store.base import Store
@@ -53,3 +57,28 @@ def _split(summary: Arrays | None) -> dict[str, Arrays]:
             for part, (start, stop) in zip(parts.values(), bounds, strict=True):
                 part[key] = array[start:stop]
     return parts
+
+
+@dataclass(frozen=True)
+class Current:
+    kernel: dict[str, Any]
+    ids: np.ndarray  # of the clips that `raw` covers, which may be none
+    raw: np.ndarray
+
+    def save(self, store: Store) -> None:
+        texts = {"kernel": np.array(json.dumps(self.kernel)), "version": np.array(__version__)}
+        store.cache("current", {**texts, "ids": self.ids, "raw": self.raw})
+
+
+def current_kernel(store: Store) -> dict[str, Any] | None:
+    saved = store.cached("current", "kernel")
+    return json.loads(saved["kernel"].item()) if saved else None
+
+
+def current_values(store: Store, kernel: dict[str, Any]) -> Current | None:
+    """The cached values, if this release computed them with this kernel."""
+    wanted = json.loads(json.dumps(kernel))
+    saved = store.cached("current") if current_kernel(store) == wanted else None
+    if saved and json.loads(saved["kernel"].item()) == wanted and saved["version"] == __version__:
+        return Current(kernel, saved["ids"], saved["raw"])
+    return None
