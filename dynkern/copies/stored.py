@@ -35,7 +35,7 @@ class StoredTracks(Sequence[Track]):
         self._seconds = clips.table["end"][sources.bounds[1:] - 1]
         self._held: OrderedDict[int, Track] = OrderedDict()
         self._bytes = 0
-        self.cache_folder = clips.store.cache_folder
+        self.store = clips.store
         # They tell one track from any other, also after its file has gained the model.
         self.keys = self.all_keys = np.where(self._whole, sources.models.keys, ~sources.models.keys)
         if lack := sources.models.lack(Footage.names()):

@@ -27,7 +27,7 @@ class Store(ABC):
 
     @property
     def cache_folder(self) -> Path | None:
-        """For caches that must be files of their own. It may be missing, or read-only."""
+        """Where the caches lie, to list or delete them. It may be missing, or read-only."""
         return None
 
     @abstractmethod
@@ -52,8 +52,11 @@ class Store(ABC):
     def add_segment(self, contents: SegmentContents) -> None: ...
 
     @abstractmethod
-    def cached(self, name: str, *keys: str) -> Arrays | None:
-        """The given arrays of a cache, or all of them. None if it is missing or damaged."""
+    def cached(self, name: str, *keys: str, mapped: bool = False) -> Arrays | None:
+        """The given arrays of a cache, or all of them. None if it is missing or damaged.
+
+        Every byte is checked. With `mapped`, the arrays are read-only views of the file.
+        """
 
     @abstractmethod
     def cache(self, name: str, arrays: Arrays) -> None:
@@ -98,7 +101,7 @@ class MemoryStore(Store):
         segment.write(stream := io.BytesIO(), self.manifest(), contents)
         self._segments[str(len(self._segments))] = stream.getvalue()
 
-    def cached(self, name: str, *keys: str) -> Arrays | None:
+    def cached(self, name: str, *keys: str, mapped: bool = False) -> Arrays | None:
         arrays = self._caches.get(name)
         return arrays and {key: arrays[key].copy() for key in keys or arrays}
 

@@ -5,8 +5,7 @@ import os
 import secrets
 import shutil
 import time
-import zipfile
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import StoreError
 from dynkern.basics.files import TEMPORARY, publish, whole_file
 from dynkern.basics.wording import Call, Option
-from dynkern.store import hdf5, segment
+from dynkern.store import hdf5, npz, segment
 from dynkern.store.base import Store
 from dynkern.store.records import FORMAT, Manifest
 
@@ -26,7 +25,6 @@ MANIFEST = "store.json"
 WITNESSED = 8  # each segment names this many before it, so that `check` can tell if one is lost
 SEGMENTS, CACHE, DAMAGED, LOCK = "segments", "cache", "damaged", "compact.lock"
 OWN_ENTRIES = (SEGMENTS, CACHE, DAMAGED, LOCK, "lost+found")
-UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile)
 
 StorePath = str | os.PathLike[str] | None
 
@@ -171,11 +169,8 @@ class DiskStore(Store):
         finally:
             temporary.unlink(missing_ok=True)
 
-    def cached(self, name: str, *keys: str) -> Arrays | None:
-        path = self.path / CACHE / f"{name}.npz"
-        with suppress(*UNREADABLE), path.open("rb") as stream, np.load(stream) as file:
-            return {key: file[key] for key in keys or file}
-        return None
+    def cached(self, name: str, *keys: str, mapped: bool = False) -> Arrays | None:
+        return npz.read_checked(self.path / CACHE / f"{name}.npz", keys, mapped)
 
     def cache(self, name: str, arrays: Arrays) -> None:
         (self.path / CACHE).mkdir(exist_ok=True)

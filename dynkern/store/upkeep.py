@@ -8,10 +8,11 @@ import numpy as np
 
 from dynkern.basics.arrays import spans
 from dynkern.basics.errors import StoreError
-from dynkern.store import segment
+from dynkern.basics.progress import log
+from dynkern.store import npz, segment
 from dynkern.store.base import Store
 from dynkern.store.clips import Clips
-from dynkern.store.disk import DAMAGED, MANIFEST, DiskStore, checksum
+from dynkern.store.disk import CACHE, DAMAGED, MANIFEST, DiskStore, checksum
 from dynkern.store.hdf5 import Damaged
 from dynkern.store.ledger import Ledger
 from dynkern.store.records import REMOVED, FileRecord, Transaction
@@ -44,6 +45,7 @@ def damaged_files(store: DiskStore, advance: Callable[[int], None]) -> list[str]
     """Names of the manifest and the segments that are gone, or not as they were written."""
     if store.is_export:
         return [] if _is_readable(store) else [store.path.name]
+    _mention_damaged_caches(store)
     try:
         manifest = store.manifest()
     except Damaged:
@@ -64,6 +66,12 @@ def damaged_files(store: DiskStore, advance: Callable[[int], None]) -> list[str]
             return [MANIFEST, *sorted(lost)] if is_spoilt else sorted(lost)
         if store.segments() == segments:
             raise StoreError(f"{store.folder} holds a link that leads nowhere. Remove it.")
+
+
+def _mention_damaged_caches(store: DiskStore) -> None:
+    for path in sorted((store.path / CACHE).glob("[!.]*.npz")):
+        if npz.read_checked(path, mapped=True) is None and path.exists():
+            log.warning(f"The cache {path} is damaged. It is not used, and will be made again.")
 
 
 def _is_readable(export: DiskStore) -> bool:

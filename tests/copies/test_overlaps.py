@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -76,13 +77,22 @@ def test_the_index_is_kept_and_may_be_damaged_deleted_or_unwritable(store, monke
     with monkeypatch.context() as patch:
         patch.delattr(Index, "of")
         assert dynkern.overlaps(store=store) == first
-    [kept] = (store / "cache").glob("*.faiss")
-    for damage in kept.read_bytes()[:5000], bytes(kept.stat().st_size):
+    [kept] = (store / "cache").glob("footage-*")
+    sound = kept.read_bytes()
+    zeroed = sound[:300_000] + bytes(len(sound) - 301_000) + sound[-1000:]  # the codes alone
+    for damage in sound[:5000], bytes(len(sound)), zeroed:
         kept.write_bytes(damage)
         assert dynkern.overlaps(store=store) == first
     shutil.rmtree(store / "cache")
     (store / "cache").touch()  # where no folder can be made
     assert dynkern.overlaps(store=store) == first
+
+
+def test_the_index_is_kept_under_a_name_that_is_not_utf_8(store):
+    store = store.rename(store.with_name(os.fsdecode(b"caf\xe9")))
+    assert rounded(dynkern.overlaps(store=store)) == SHARED
+    assert len(list(store.glob("cache/footage-*"))) == 1
+    assert rounded(dynkern.overlaps({"new": FILMS["a"]}, store=store))[0][3:] == ("a", 0, 8)
 
 
 def test_a_kept_index_forgets_a_removed_file(store, folder):

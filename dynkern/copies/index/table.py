@@ -100,6 +100,20 @@ class Index:
     lists: Any  # a faiss.IndexBinaryIVF
     sizes: np.ndarray  # the codes in each list
     tracks: int
+    buffer: np.ndarray | None = None  # the bytes that `lists` is a view of, if it was read
+
+    @classmethod
+    def from_bytes(cls, buffer: np.ndarray, sizes: np.ndarray, tracks: int) -> "Index":
+        """Nothing is copied. Faiss is given no path, since it cannot open every file name."""
+        import faiss
+
+        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(buffer), buffer.size)
+        return cls(faiss.read_index_binary(reader), sizes, tracks, buffer)
+
+    def to_bytes(self) -> np.ndarray:
+        import faiss
+
+        return faiss.serialize_index_binary(self.lists)
 
     @classmethod
     def of(cls, tracks: Iterable[Track], exact: bool, room: float = math.inf) -> "Index":
