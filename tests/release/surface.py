@@ -2,7 +2,7 @@
 
     python tests/release/surface.py > tests/data/release-COMMIT.json
 
-pins a release. Only public names are used here, so this runs on every release.
+pins a release. Only public names are used here, so that this also runs on the latest release.
 """
 
 import contextlib
@@ -22,6 +22,7 @@ import numpy as np
 import dynkern
 
 SAMPLES = Path(__file__).resolve().parents[2] / "data/clips"
+FILMS = SAMPLES.with_name("films")
 TABLES = (
     "list",
     "kernels",
@@ -32,6 +33,29 @@ TABLES = (
     "classify --labels labels.csv",
     "evaluate --labels labels.csv",
     "embed --labels labels.csv",
+    "embed --dim 3 -o map.csv",
+    "search clips/0.npy --save hits",
+    "cluster --pick 2",
+    "evaluate --labels labels.csv --per-class",
+    "evaluate --labels labels.csv --per-clip",
+    "overlaps",
+    "overlaps clips/0.npy",
+    "compare clips/0.npy clips/1.npy",
+    "events clips --jobs 1 --scores scores.csv",
+    "events clips --jobs 1 --save moments",
+    "gram",
+    "vectors",
+    "heatmap",
+    "explore",
+    "synth clips/0.npy --frames 2 -o synth.npy",
+    "export export.h5",
+    "check",
+    "fit twin --jobs 1",
+    "duplicates --move-to spare",
+    "restore spare",
+    "relocate twin/0.npy twin/renamed.npy",
+    "remove twin",
+    "compact",
 )
 KERNELS = (
     *("blend", "bhattacharyya", "trace", "martin", "cepstral"),
@@ -63,9 +87,15 @@ def columns(run):
         "path,label\n" + "".join(f"clips/{n}.npy,{n % 2}\n" for n in range(4))
     )
     dynkern.fit("clips", jobs=1)
-    return {
-        line: run(*line.split(), "--format", "csv").splitlines()[0].split(",") for line in TABLES
-    }
+    save(Path("twin"), [np.load("clips/0.npy")])
+    texts = {}
+    for line in TABLES:
+        if line.startswith("relocate"):
+            Path(line.split()[1]).rename(line.split()[2])
+        texts[line] = run(*line.split(), "--format", "csv")
+    for pattern in ("map.csv", "scores.csv", "spare/dynkern-moves-*.csv"):
+        texts[pattern] = next(Path().glob(pattern)).read_text()
+    return {line: text.partition("\n")[0].split(",") for line, text in texts.items()}
 
 
 def names():
@@ -86,8 +116,8 @@ def members(thing):
     if not inspect.isclass(thing):
         return []
     fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
-    own = (base for base in thing.__mro__ if base.__module__.startswith("dynkern"))
-    names = [*(name for base in own for name in vars(base)), *(field.name for field in fields)]
+    own = (vars(kind) for kind in thing.__mro__ if kind.__module__.startswith("dynkern"))
+    names = [*(name for names in own for name in names), *(field.name for field in fields)]
     return sorted({name for name in names if not name.startswith(("_", "set_"))})
 
 
@@ -137,10 +167,44 @@ def distances(kind):
         options |= {
             f"{name} on patches": {"kernel": name, "view": "patches"} for name in KERNELS[2:]
         }
+    if kind == "features":
+        options["series"] = {"kernel": "series"}
+    else:
+        options["tangent"] = {"kernel": "tangent"}
+        options["mirror-blind"] = {"kernel": "blend", "mirror_blind": True}
     return {
         name: dynkern.gram(store=f"{kind}.store", distance=True, **own).matrix[0].round(7).tolist()
         for name, own in options.items()
     }
+
+
+def vector():
+    """Every tenth number of the first clip's vector, which compares with those of any store."""
+    clips = dynkern.Collection.from_arrays([next(frames())], models="blend", jobs=1)
+    return clips.vectors()[0, ::10].astype(float).round(5).tolist()
+
+
+def answers(store):
+    """What the sample films share, with files by their names alone and rows in a fixed order."""
+
+    def rows(table, *columns):
+        def cell(row, column):
+            return Path(row[column]).name if column in ("path", "other") else row[column]
+
+        return sorted([cell(row, column) for column in columns] for row in table)
+
+    times = "start", "end", "other_start", "other_end", "speed"
+    edit = "mirrored", "turn", "crop", "other_crop"
+    return {
+        "overlaps": rows(dynkern.overlaps(store=store, jobs=1), "path", "other", *times, *edit),
+        "duplicates": rows(dynkern.duplicates(store=store, jobs=1), "path", "best", "relation"),
+    }
+
+
+def fit_films():
+    """It writes in the working directory."""
+    dynkern.fit(FILMS, store="films.store", models=["blend", "footage", "quality"], jobs=1)
+    return "films.store"
 
 
 def compactly(pins):
@@ -157,4 +221,5 @@ def compactly(pins):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         pins = {"flags": flags(in_a_process), "columns": columns(in_a_process), "names": names()}
-        print(compactly(pins | {kind: distances(kind) for kind in ("frames", "features", "video")}))
+        pins |= {kind: distances(kind) for kind in ("frames", "features", "video")}
+        print(compactly(pins | {"vectors": {"first": vector()}, "films": answers(fit_films())}))
