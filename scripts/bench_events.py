@@ -17,8 +17,9 @@ from _measure import cost, dynkern_cost
 from sklearn.metrics import roc_auc_score
 
 from dynkern import events
-from dynkern.video.decoding import Decoding
-from dynkern.video.frames import fitted, resized
+from dynkern.video.decoding import Video
+from dynkern.video.frames import resized
+from dynkern.video.geometry import fitted
 from dynkern.video.source import Source
 from dynkern.video.stills import probe
 
@@ -70,7 +71,8 @@ def planted(videos: list[Path], at: float) -> None:
 
 def grey_frames(video: Path) -> np.ndarray:
     frames = {}
-    for time, picture in Decoding(Source.at(str(video))).frames(colour=False):
+    for picture in Video(Source.at(str(video))).frames(colour=False):
+        time = picture.time
         if (tick := int(time * _planting.RATE + 0.01)) not in frames:
             grey = picture.grey()
             frames[tick] = resized(grey, fitted(*grey.shape[::-1], 360))

@@ -19,6 +19,7 @@ MAX_CLIP_VALUES = 2**28  # pixels × frames of one clip
 MAX_FEATURES = 4096
 MAX_DENSE_CLIPS = 20_000
 MAX_COUNT = 100_000
+PATIENCE_SECONDS = 120.0  # without a frame, after which a decoder counts as hung
 STABILIZERS = ("all", "unstable", "none")  # which poles of an unstable model are moved
 
 

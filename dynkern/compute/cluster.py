@@ -11,7 +11,7 @@ from typing import Any
 from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Option
-from dynkern.compute.pool import Run
+from dynkern.compute.pool import Ended, Run
 from dynkern.compute.watchdog import Loss, WorkerLost
 
 CONNECT_SECONDS = 5
@@ -67,7 +67,7 @@ def _run(
     task: Callable[..., Any],
     items: Iterable[Any],
     arguments: Callable[[Any], Any],
-) -> Iterator[tuple[Any, Any]]:
+) -> Ended:
     waiting, warned = iter(items), False
     running: dict[Any, Any] = {}
     while True:

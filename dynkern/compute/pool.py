@@ -8,7 +8,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
@@ -25,8 +25,9 @@ from dynkern.compute.machine import THREAD_LIMITS
 from dynkern.compute.watchdog import Loss, WorkerLost
 from dynkern.video.environment import ENVIRONMENT, hush_double_ffmpeg
 
+Ended = Generator[tuple[Any, Future[Any]], None, None]
 # Calls `task(*arguments(item))` for each item, and yields the items with their ended futures.
-Run = Callable[[Callable[..., Any], Iterable[Any], Callable[[Any], Any]], Iterator[tuple[Any, Any]]]
+Run = Callable[[Callable[..., Any], Iterable[Any], Callable[[Any], Any]], Ended]
 
 AHEAD = 2  # tasks given to a worker at a time: it never waits, and few results pile up
 LOSSES = {watchdog.STALLED: Loss.STALLED, -9: Loss.KILLED}  # by exit status
@@ -54,7 +55,7 @@ def in_threads(count: int) -> Iterator[Run]:
 
     def run(
         task: Callable[..., Any], items: Iterable[Any], arguments: Callable[[Any], Any]
-    ) -> Iterator[tuple[Any, Any]]:
+    ) -> Ended:
         waiting, running = iter(items), dict[Future[Any], Any]()
         while True:
             for item in islice(waiting, AHEAD * count - len(running)):
@@ -76,7 +77,10 @@ def _run(
     task: Callable[..., Any],
     items: Iterable[Any],
     arguments: Callable[[Any], Any],
-) -> Iterator[tuple[Any, Any]]:
+) -> Ended:
+    for worker in workers:
+        if worker.tasks:  # left by a run that was abandoned
+            worker.close()
     waiting = deque(items)
     while waiting or any(worker.tasks for worker in workers):
         for depth in range(AHEAD):

@@ -14,9 +14,7 @@ from dynkern.timeline.cells import moving_cells, working_size
 from dynkern.timeline.motion import motions
 from dynkern.timeline.views import Outline, view_changes
 from dynkern.timeline.windows import MARGIN, STEP, Window, tick, windows
-from dynkern.video.decoding import Decoding
-from dynkern.video.frames import resized
-from dynkern.video.picture import as_bytes, as_grey
+from dynkern.video.decoding import Video
 from dynkern.video.region import Region
 from dynkern.video.source import Source
 
@@ -68,7 +66,7 @@ class PieceRead:
 
 
 def read_piece(piece: Piece, beat: Beat) -> PieceRead:
-    decoding, read = Decoding(piece.source, fps=piece.fps, beat=beat), PieceRead([], [])
+    decoding, read = Video(piece.source, fps=piece.fps, beat=beat), PieceRead([], [])
     stream = windows(_small_frames(decoding, piece, read), piece.start)
     for window in takewhile(lambda window: window.steps.start < piece.stop, stream):
         changes = view_changes(window)
@@ -79,16 +77,15 @@ def read_piece(piece: Piece, beat: Beat) -> PieceRead:
 
 
 def _small_frames(
-    decoding: Decoding, piece: Piece, read: PieceRead
+    decoding: Video, piece: Piece, read: PieceRead
 ) -> Iterator[tuple[float, np.ndarray]]:
     size, latest = working_size(piece.region.width, piece.region.height), -math.inf
     span = max(piece.start * STEP - MARGIN - STEP, 0), piece.stop * STEP + MARGIN + STEP
-    for time, picture in decoding.frames(span, colour=False):
-        read.last = time
-        if tick(time) > latest:
-            latest, (height, width) = tick(time), picture.pixels.shape[:2]
-            small = resized(picture.pixels[piece.region.box(width, height)], size)
-            yield time, as_bytes(picture.levelled(as_grey(small)))
+    for frame in decoding.frames(span, colour=False):
+        read.last = frame.time
+        if tick(frame.time) > latest:
+            latest = tick(frame.time)
+            yield frame.time, frame.grey(size, piece.region.box(*frame.size))
 
 
 def _save_blocks(window: Window, changes: set[int], piece: Piece) -> Iterator[Block]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from dynkern.video import previews, timing
 from dynkern.video.clip import Clip
-from dynkern.video.frames import Timed
+from dynkern.video.shrinking import Timed
 from dynkern.video.splitting import Stretch
 
 

@@ -10,10 +10,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dynkern.video.picture import Picture, as_grey
-
-Box = tuple[slice, slice]  # rows and columns
-EVERYTHING: Box = (slice(None), slice(None))
+from dynkern.video.frames import Frame, as_grey
+from dynkern.video.geometry import EVERYTHING, Box
 
 BLACK = 32  # the lightest bar, of 255
 LIT = 8  # this much above the bar is picture
@@ -58,7 +56,7 @@ class Crop:
     box: Box
     outgrown: int = 0  # pictures in a row that filled the bars
 
-    def follow(self, picture: Picture) -> Box:
+    def follow(self, picture: Frame) -> Box:
         if self.box != EVERYTHING:
             self.outgrown = self.outgrown + 1 if _bars_are_lit(picture, self.box) else 0
             if self.outgrown > FLASH:
@@ -66,7 +64,7 @@ class Crop:
         return self.box
 
 
-def _bars_are_lit(picture: Picture, box: Box) -> bool:
+def _bars_are_lit(picture: Frame, box: Box) -> bool:
     (rows, columns), pixels = box, picture.pixels
     lines = [pixels[0, ::8], pixels[-1, ::8]] if rows.start else []
     lines += [pixels[::8, 0], pixels[::8, -1]] if columns.start else []

@@ -1,43 +1,44 @@
-"""One source's frames with their times, from whichever reader suits it."""
+"""The one way to read a source: its frames, its key frames and its sound, for any span of time."""
 
 import math
+import stat
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from copy import copy
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import chain, islice
+from pathlib import Path
 
 from dynkern.basics.errors import InputError
-from dynkern.video import timing
-from dynkern.video.opening import Opened, open_source
-from dynkern.video.picture import Picture
+from dynkern.video import formats, timing
+from dynkern.video.frames import Frame
+from dynkern.video.headers import Header, read_header
 from dynkern.video.ranges import Span
-from dynkern.video.readers.base import Decoded, Reader, Unsuited
+from dynkern.video.readers.base import USUAL_RATE, Frames, Reader, Unsuited
+from dynkern.video.readers.npy import NpyReader
 from dynkern.video.readers.opencv import OpenCVReader
+from dynkern.video.readers.pyav import PyAVReader
 from dynkern.video.seeking import Timetable, read_timetable
+from dynkern.video.sound import SoundBlock, read_sound
 from dynkern.video.source import Source
 from dynkern.video.switches import calm_opencv
 
-SLACK = 6e-4  # seconds: names give times to the millisecond
+SLACK_SECONDS = 6e-4  # names give times to the millisecond
 WHOLE: Span = (0.0, math.inf)
 NO_FRAME = "has no frame that can be decoded. Copy it again, or convert it to H.264."
-NO_PICTURES = "holds feature vectors, which have no pictures. Name a video."
-
-Frames = Generator[tuple[float, Picture], None, None]
 
 
 @dataclass
-class Decoding:
-    """Gives any spans of a source, also on several threads at once.
+class Video:
+    """A source to decode, also on several threads at once.
 
-    A span has the times and frames that reading from the start would give it. Raises InputError,
-    whose message leaves out the name, if the source cannot be used.
+    A decoder can crash or hang, so use this within a task of `compute.workers.Workers`. If the
+    source cannot be used, it raises InputError, whose message leaves out the source's name.
     """
 
     source: Source
     _: KW_ONLY
-    span: Span | None = None  # what `frames` gives unless it is told
     fps: float | None = None  # the rate of a source that has no clock
     beat: Callable[[], None] = lambda: None  # called on each sign of life
 
@@ -46,44 +47,118 @@ class Decoding:
         self.stumbled = False  # some frame of the spans given could not be decoded
 
     @cached_property
-    def opened(self) -> Opened:
+    def header(self) -> Header | None:
+        """What a video file says of itself. Arrays, tables and numbered pictures have none."""
+        if self.source.array is not None or self.source.pictures:
+            return None
         with file_errors():
-            return open_source(self.source, self.fps, self.beat)
+            if not stat.S_ISREG(Path(self.source.path).stat().st_mode):
+                raise InputError(
+                    "is neither a file nor a folder of numbered frames. Name a video file."
+                )
+            start = formats.head(self.source.path)
+            if start.startswith(formats.NPY) or formats.is_table(self.source.path):
+                return None
+            formats.refuse_text(start)
+            return read_header(self.source.path)
 
     @cached_property
     def timetable(self) -> Timetable:
+        """The times of all frames, and which are key frames. It reads, but decodes nothing."""
+        if not self.header:
+            reader = self._readers[0]
+            return Timetable.regular(reader.length, reader.rate)
         with file_errors():
             return read_timetable(self.source.path, self.beat)
 
     def frames(self, span: Span | None = None, colour: bool = True) -> Frames:
-        """Without `colour`, the pictures may be grey, which is quicker."""
-        start, end = span or self.span or WHOLE
+        """The frames of a span, with the times and pixels that reading from the start would give.
+
+        Without `colour`, they may hold the luma plane alone, which is quicker.
+        """
+        start, end = span or WHOLE
         with file_errors(), calm_opencv, self._from(start, colour) as (reader, decoded):
-            for time, picture in timing.clocked(decoded, reader.rate):
+            for frame in timing.clocked(decoded, reader.rate):
                 self.beat()
-                if time >= end - SLACK:
+                if frame.time >= end - SLACK_SECONDS:
                     break
-                if time >= start - SLACK:
-                    yield time, picture
+                if frame.time >= start - SLACK_SECONDS:
+                    yield frame
                 else:
                     reader.stumbled = False  # a seek may land among frames that need earlier ones
             if reader.stumbled:
                 self.stumbled = True
 
+    def key_frames(self, about: int | None = None, colour: bool = False) -> Frames:
+        """The first frame and every key frame, or up to `about` of them, spread over the file.
+
+        With `about`, it seeks, so it reads few of a long file's bytes. In an array or in numbered
+        pictures, one frame in each second stands for a key frame. Where a stream's clock starts
+        again, the later times are too early.
+        """
+        if not (header := self.header):
+            times = self.timetable.times
+            stride = math.ceil(len(times) / about if about else self._readers[0].rate)
+            for time in times[::stride]:
+                yield from self.frames((time, time + 2 * SLACK_SECONDS), colour)
+            return
+        seeks = about is not None and header.seconds > 0
+        jumps = [header.seconds * n / about for n in range(1, about)] if about and seeks else None
+        self.reader = reader = PyAVReader(self.source.path)
+        with (
+            file_errors(),
+            calm_opencv,
+            closing(reader.key_frames(jumps, colour, self.beat)) as keys,
+        ):
+            yield from timing.clocked(keys, USUAL_RATE)
+
+    def sound(
+        self, track: int = 0, span: Span | None = None, rate: int = 8000
+    ) -> Generator[SoundBlock, None, None]:
+        """One sound track in mono, at `rate` samples a second; nothing if there is no such track.
+
+        Its times are on the clock of the frames, so they are negative before the first frame.
+        """
+        if header := self.header:
+            with file_errors():
+                yield from read_sound(
+                    self.source.path, track, span, rate, header.indexed, self.beat
+                )
+
+    @cached_property
+    def _readers(self) -> list[Reader]:
+        """Those to try, in order."""
+        source, rate = self.source, self.fps or USUAL_RATE
+        if header := self.header:
+            return [OpenCVReader(source.path, header), PyAVReader(source.path)]
+        if source.pictures:
+            from dynkern.video.readers.images import ImagesReader
+
+            return [ImagesReader(source.pictures, rate)]
+        if source.array is not None:
+            return [NpyReader(source.array, rate, self.beat)]
+        with file_errors():
+            if not formats.head(source.path).startswith(formats.NPY):
+                from dynkern.video.readers.table import read_series
+
+                return [NpyReader(read_series(source.path), rate, self.beat)]
+            return [NpyReader(source.path, rate, self.beat)]
+
     @contextmanager
-    def _from(self, start: float, colour: bool) -> Iterator[tuple[Reader, Iterator[Decoded]]]:
+    def _from(self, start: float, colour: bool) -> Iterator[tuple[Reader, Iterator[Frame]]]:
         """The first frame, which after a seek serves for its time alone, and all from `start`."""
         for jump in self._jumps(start):
             with self._begun(jump, colour) as (reader, decoded):
                 pair = list(islice(decoded, 2)) if jump else []
-                if not jump or _lands_by(start, pair):
+                landed = pair[1].time - pair[0].time if len(pair) == 2 else math.nan
+                if not jump or 0 < landed <= start + SLACK_SECONDS:
                     yield reader, chain(pair, decoded)
                     return
 
     def _jumps(self, start: float) -> Iterator[float]:
         """Ever earlier places to seek to: where frames are missing, a seek can overshoot."""
-        header, back = self.opened.header, 1.0
-        start = start if start > 2 * SLACK else 0
+        header, back = self.header, 1.0
+        start = start if start > 2 * SLACK_SECONDS else 0
         if start and header and not header.indexed:
             start = self.timetable.key_before(start)
         elif header and header.seconds:
@@ -94,22 +169,13 @@ class Decoding:
         yield 0
 
     @contextmanager
-    def _begun(self, jump: float, colour: bool) -> Iterator[tuple[Reader, Iterator[Decoded]]]:
-        header = self.opened.header
-        for reader in map(copy, self.opened.readers):
-            if header and not colour and isinstance(reader, OpenCVReader):
-                reader = replace(reader, luma=header.luma)
-            with closing(reader.decode(jump)) as decoded, suppress(Unsuited):
+    def _begun(self, jump: float, colour: bool) -> Iterator[tuple[Reader, Iterator[Frame]]]:
+        for reader in map(copy, self._readers):
+            with closing(reader.decode(jump, colour)) as decoded, suppress(Unsuited):
                 first = list(islice(decoded, 1))  # the reader learns its rate on opening
                 self.reader = reader
                 yield reader, chain(first, decoded)
                 return
-
-
-def _lands_by(start: float, pair: list[Decoded]) -> bool:
-    if len(pair) < 2 or pair[0].stamp is None or pair[1].stamp is None:
-        return False
-    return 0 < pair[1].stamp - pair[0].stamp <= start + SLACK
 
 
 @contextmanager

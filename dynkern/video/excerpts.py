@@ -1,16 +1,13 @@
 """Saving a span of a source as a colour clip that any player shows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import closing, suppress
 from itertools import chain, count
 from pathlib import Path
 
-import cv2
-import numpy as np
-
 from dynkern.basics.errors import InputError
-from dynkern.video.decoding import NO_PICTURES, Decoding, Frames
+from dynkern.video.decoding import Video
 from dynkern.video.ranges import Span
 from dynkern.video.source import Source
 from dynkern.video.writing import write_timed
@@ -18,34 +15,30 @@ from dynkern.video.writing import write_timed
 LONGEST_STEM = 50  # letters, each of up to 4 bytes, of the 255 bytes that a name may have
 
 
-def save_excerpt(source: Source, span: Span, folder: Path, fps: float | None = None) -> Path:
+def save_excerpt(
+    source: Source,
+    span: Span,
+    folder: Path,
+    fps: float | None = None,
+    beat: Callable[[], None] = lambda: None,
+) -> Path:
     """Write a silent .mp4 named after the source and the span, and never over another file.
 
     Raises InputError, without the name, for the source's faults, and OSError for the folder's.
     """
-    decoding = Decoding(source, fps=fps)
-    with closing(decoding.frames(span)) as frames:
-        shown = _as_displayed(frames, decoding)
+    video = Video(source, fps=fps, beat=beat)
+    with closing(video.frames(span)) as frames:
+        shown = ((frame.time, frame.colour(frame.shown_size())) for frame in frames)
         if (first := next(shown, None)) is None:
             raise InputError(f"has no frame from {span[0]:g} to {span[1]:g} s. Choose other times.")
         folder.mkdir(parents=True, exist_ok=True)
         path = _reserve(folder, f"{_stem(source)}_{max(span[0], 0):.1f}-{span[1]:.1f}")
         try:
-            write_timed(path, chain([first], shown), decoding.reader.rate)
+            write_timed(path, chain([first], shown), video.reader.rate)
         except BaseException:
             path.unlink()
             raise
     return path
-
-
-def _as_displayed(frames: Frames, decoding: Decoding) -> Iterator[tuple[float, np.ndarray]]:
-    for time, picture in frames:
-        if picture.pixels.ndim == 1:
-            raise InputError(NO_PICTURES)
-        pixels = picture.colour()
-        height, width = pixels.shape[:2]
-        width = max(1, round(width * decoding.reader.pixel_aspect))
-        yield time, cv2.resize(pixels, (width, height))
 
 
 def _stem(source: Source) -> str:

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from dynkern.basics.errors import InputError
+
 HEAD = 1024  # bytes that are enough to recognise a format
 NPY = b"\x93NUMPY"
 
@@ -56,6 +58,26 @@ def is_text(start: bytes) -> bool:
 
 def is_picture(start: bytes) -> bool:
     return bool(_PICTURE.match(start))
+
+
+def is_table(path: str) -> bool:
+    return Path(path).suffix.lower() in (".csv", ".tsv")
+
+
+def refuse_text(start: bytes) -> None:
+    """FFmpeg would play a text file as a scrolling terminal, and follow a playlist."""
+    if not start:
+        raise InputError("is empty (0 bytes). Copy or download it again.")
+    if not is_text(start):
+        return
+    text = start.lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    if text.startswith((b"<!doctype html", b"<html")):
+        raise InputError("is a web page, as a failed download leaves. Download the video again.")
+    if text.startswith(b"version https://git-lfs"):
+        raise InputError("is a Git LFS pointer. Fetch the video with `git lfs pull`.")
+    if text.startswith((b"#extm3u", b"ffconcat")):
+        raise InputError("is a playlist, and playlists are not followed. Name the videos in it.")
+    raise InputError("is text, not video. Leave it out, or give a list of files on stdin with `-`.")
 
 
 def looks_like_clip(path: Path) -> bool:

@@ -1,73 +1,109 @@
-"""Making decoded pictures small: grey for the models, and in colour for the eye."""
+"""One decoded frame, from which grey, colour and any size are computed on demand."""
 
+import math
 from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
-from dynkern.video.bars import Box
-from dynkern.video.picture import Picture, as_bytes, as_grey
+from dynkern.basics.errors import InputError
+from dynkern.video.geometry import EVERYTHING, Box, Size, fitted
 
-COLOUR_SIDE = 128
-WAITING_BYTES = 2**16  # the most that a frame keeps, to put off making its colour picture
-TINT, TINTED = 12, 0.01  # a picture shows colour if channels differ so much in this part of it
-
-
-class Frame(NamedTuple):
-    values: np.ndarray  # uint8 or float32 grey at the store's size, or a feature vector
-    colour: Callable[[], np.ndarray] | None = None  # gives uint8 BGR or grey, in the shape shown
-    resolution: tuple[int, int] = (0, 0)  # width and height of the part of the picture shown
+# From the levels of video, where black is 16 and white is 235, to 0..255.
+EXPANDED_LEVELS = np.rint((np.arange(256) - 16) * 255 / 219).clip(0, 255).astype(np.uint8)
+# Halving stops at this width, because upright video is squeezed least from side to side.
+LEAST_HALVED_WIDTH = 128
 
 
-Timed = tuple[float, Frame]
+@dataclass(eq=False)
+class Frame:
+    """An upright frame, which costs nothing beyond its decoding until its pixels are asked for.
+
+    The pixels may be the decoder's own, so they are good only until the next frame is decoded.
+    What `grey`, `colour` and `kept` return is the caller's to keep.
+    """
+
+    time: float  # seconds from the source's first frame
+    fetch: Callable[[], np.ndarray]
+    pixel_aspect: float = 1.0  # the width of a pixel over its height
+    video_levels: bool = False  # the pixels are a luma plane that runs from 16 to 235
+    _pixels: np.ndarray | None = field(default=None, init=False, repr=False)
+
+    @property
+    def pixels(self) -> np.ndarray:
+        """As the reader gave them: BGR or grey, uint8 or float32 in 0..1; or a feature vector."""
+        if self._pixels is None:
+            self._pixels = self.fetch()
+        return self._pixels
+
+    @property
+    def is_picture(self) -> bool:
+        """False for a feature vector, which has `values` and nothing else."""
+        return self.pixels.ndim > 1
+
+    @property
+    def size(self) -> Size:
+        if not self.is_picture:
+            raise InputError("holds feature vectors, which have no pictures. Name a video.")
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    def shown_size(self, side: float = math.inf) -> Size:
+        """The size in square pixels, with no side longer than `side`."""
+        width, height = self.size
+        return fitted(width * self.pixel_aspect, height, side)
+
+    def grey(self, size: Size | None = None, box: Box | None = None) -> np.ndarray:
+        """(height, width) uint8: the part in `box`, resized to `size`."""
+        return as_bytes(self.values(size or self.cropped(box).size, box))
+
+    def colour(self, size: Size | None = None, box: Box | None = None) -> np.ndarray:
+        """(height, width, 3) uint8 BGR: the part in `box`, resized to `size`."""
+        part = self.cropped(box)
+        pixels = as_bytes(self.levelled(resized(part.pixels, size or part.size)))
+        return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+
+    def values(self, size: Size, box: Box | None = None) -> np.ndarray:
+        """As `grey`, but floats stay float32 in 0..1, and a feature vector is left as it is."""
+        if not self.is_picture:
+            return self.pixels
+        grey = as_grey(_halved(self.cropped(box).pixels, size))
+        return self.levelled(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))
+
+    def levelled(self, pixels: np.ndarray) -> np.ndarray:
+        """Some of `pixels`, or means of them, with black at 0."""
+        return cv2.LUT(pixels, EXPANDED_LEVELS) if self.video_levels else pixels
+
+    def cropped(self, box: Box | None) -> "Frame":
+        if box in (None, EVERYTHING) or not self.is_picture:
+            return self
+        return replace(self, fetch=self.pixels[box].view)
+
+    def halved(self, size: Size) -> "Frame":
+        """The frame at fewer pixels, which gives the same pictures of `size` at less cost."""
+        return replace(self, fetch=_halved(self.pixels, size).view)
+
+    def kept(self) -> "Frame":
+        """A copy that stays good after the next frame is decoded."""
+        return replace(self, fetch=self.pixels.copy().view)
 
 
-def shrink(
-    picture: Picture, box: Box, size: tuple[int, int], pixel_aspect: float, colour: bool = True
-) -> Frame:
-    pixels = picture.pixels[box]
-    height, width = pixels.shape[:2]
-    shape = fitted(width * pixel_aspect, height, COLOUR_SIDE)
-    # Upright video is squeezed least from side to side, where a last halving would blur it.
-    pixels = _halved(pixels, max(2 * size[0], shape[0]), max(size[1], shape[1]))
-    grey = picture.levelled(cv2.resize(as_grey(pixels), size, interpolation=cv2.INTER_AREA))
-    if not colour:
-        return Frame(grey, None, (width, height))
-    pixels = _halved(pixels, *shape)
-    if pixels.base is None and pixels.nbytes <= WAITING_BYTES:  # not the reader's, and small
-        return Frame(grey, partial(_shown, pixels, shape), (width, height))  # few are ever shown
-    return Frame(grey, _shown(pixels, shape).view, (width, height))
+def as_grey(pixels: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY) if pixels.ndim == 3 else pixels
 
 
-def _shown(pixels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    return as_bytes(cv2.resize(pixels, shape, interpolation=cv2.INTER_LINEAR))
+def as_bytes(pixels: np.ndarray) -> np.ndarray:
+    return pixels if pixels.dtype == np.uint8 else cv2.convertScaleAbs(pixels.clip(0, 1), alpha=255)
 
 
-def resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Close to the mean over each area, and several times quicker."""
-    return cv2.resize(_halved(pixels, *size), size, interpolation=cv2.INTER_AREA)
+def resized(pixels: np.ndarray, size: Size) -> np.ndarray:
+    """A new picture that is close to the mean over each area, and several times quicker."""
+    return cv2.resize(_halved(pixels, size), size, interpolation=cv2.INTER_AREA)
 
 
-@lru_cache
-def fitted(width: float, height: float, side: int) -> tuple[int, int]:
-    """The same shape, with no side longer than `side`."""
-    scale = min(1, side / max(width, height))
-    return max(1, round(width * scale)), max(1, round(height * scale))
-
-
-def shows_colour(frame: Frame) -> bool:
-    """A grey copy is usually stored with colour planes too, only flat ones."""
-    if frame.colour is None or (colour := frame.colour()).ndim == 2:
-        return False
-    blue, green, red = cv2.split(colour)
-    tint = np.maximum(cv2.absdiff(blue, green), cv2.absdiff(red, green))
-    return bool(np.count_nonzero(tint > TINT) > TINTED * tint.size)
-
-
-def _halved(pixels: np.ndarray, least_width: int, least_height: int) -> np.ndarray:
+def _halved(pixels: np.ndarray, size: Size) -> np.ndarray:
     """Halving has a fast path in OpenCV; averaging over any other area costs several times more."""
+    least_width, least_height = max(size[0], LEAST_HALVED_WIDTH), size[1]
     height, width = pixels.shape[:2]
     while width >= 2 * least_width and height >= 2 * least_height:
         if width >= 8 * least_width and height >= 8 * least_height:

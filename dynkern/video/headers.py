@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple, Self
 
 import av
 import numpy as np
@@ -13,6 +12,7 @@ from av.container import InputContainer
 from dynkern.basics.errors import InputError
 from dynkern.video.clip import Container
 from dynkern.video.containers import main_stream, open_container, video_streams
+from dynkern.video.geometry import UPRIGHT, Orientation
 
 # As ITU-T H.273 numbers them. 2 is "unspecified".
 HDR_TRANSFERS = (16, 18)  # PQ and HLG
@@ -27,22 +27,15 @@ class Luma(Enum):
     FULL = auto()
 
 
-class Orientation(NamedTuple):
-    turns: int = 0  # quarters, anticlockwise
-    mirrored: bool = False  # top to bottom, before turning
-
-    @classmethod
-    def of(cls, frame: av.VideoFrame) -> Self:
-        data = frame.side_data.get("DISPLAYMATRIX")
-        if data is None:
-            return cls()
-        matrix = np.frombuffer(bytes(data), np.int32).reshape(3, 3)
-        return cls(round(frame.rotation / 90) % 4, bool(np.linalg.det(matrix[:2, :2]) < 0))
-
-    def upright(self, pixels: np.ndarray) -> np.ndarray:
-        if not self.turns and not self.mirrored:
-            return pixels
-        return np.ascontiguousarray(np.rot90(pixels[::-1] if self.mirrored else pixels, self.turns))
+def orientation_of(frame: av.VideoFrame) -> Orientation:
+    """What a player does to this frame to show it upright."""
+    data = frame.side_data.get("DISPLAYMATRIX")
+    if data is None:
+        return UPRIGHT
+    matrix = np.frombuffer(bytes(data), np.int32).reshape(3, 3)
+    mirrored = bool(np.linalg.det(matrix[:2, :2]) < 0)
+    # FFmpeg's angle is anticlockwise, and follows a mirror from top to bottom.
+    return Orientation(mirrored, -90 * (round(frame.rotation / 90) + 2 * mirrored) % 360)
 
 
 @dataclass(frozen=True)
@@ -80,7 +73,7 @@ def read_header(path: str) -> Header:
             indexed=indexed,
             video_bytes=(container.size or 0) if indexed and len(container.streams) == 1 else 0,
             mirrored=family in ("mov", "matroska") and _is_mirrored(container, stream),
-            luma=None if facts.hdr or facts.bit_depth != 8 else _luma(stream),
+            luma=luma_of(stream),
         )
     return Header()
 
@@ -107,14 +100,16 @@ def _is_mirrored(container: InputContainer, stream: av.VideoStream) -> bool:
         for packet in container.demux(stream):
             frames = packet.decode()
             if not packet.is_discard:  # flushing spares the frames that a decoder waits for
-                return any(Orientation.of(f).mirrored for f in frames or stream.decode(None))
+                return any(orientation_of(f).mirrored for f in frames or stream.decode(None))
     return False
 
 
-def _luma(stream: av.VideoStream) -> Luma | None:
+def luma_of(stream: av.VideoStream) -> Luma | None:
     """OpenCV converts a plane of any other kind, which costs more than converting to colour."""
     codec = stream.codec_context
-    if codec.colorspace not in GREY_MATRICES or not codec.pix_fmt:
+    if codec.colorspace not in GREY_MATRICES or codec.color_trc in HDR_TRANSFERS:
+        return None
+    if not codec.pix_fmt or not codec.format or codec.format.components[0].bits != 8:
         return None
     if codec.pix_fmt.startswith(("yuvj", "gray")):
         return Luma.FULL

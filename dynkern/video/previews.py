@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from dynkern.video.clip import PREVIEW_FRAMES
-from dynkern.video.frames import Timed, fitted
+from dynkern.video.geometry import fitted
+from dynkern.video.shrinking import Timed
 
 PREVIEW_SIDE = 96
 PREVIEW_RATE = 10

@@ -14,12 +14,12 @@ from dynkern.basics.wording import Message, Option, Part
 from dynkern.video import timing
 from dynkern.video.assembling import assemble
 from dynkern.video.clip import SIGHT_SIZE, Clip, Recording, Sight
-from dynkern.video.decoding import NO_FRAME, Decoding
-from dynkern.video.frames import Timed
+from dynkern.video.decoding import NO_FRAME, Video
 from dynkern.video.miniatures import Miniatures
 from dynkern.video.ranges import Span
 from dynkern.video.recorder import Recorder
 from dynkern.video.settings import FitSettings
+from dynkern.video.shrinking import Timed
 from dynkern.video.source import Source
 from dynkern.video.splitting import Stretch, sampled, windows
 
@@ -41,10 +41,8 @@ class Reading:
     threads: int = 1  # for a long file; they change nothing but the time taken
 
     def __post_init__(self) -> None:
-        self._decoding = Decoding(
-            self.source, span=self.span, fps=self.settings.fps, beat=self.beat
-        )
-        self._miniatures = Miniatures(self._decoding, self.settings, self.threads)
+        self._decoding = Video(self.source, fps=self.settings.fps, beat=self.beat)
+        self._miniatures = Miniatures(self._decoding, self.settings, self.threads, self.span)
         self._recorder = Recorder(self._miniatures)
         self._stream = self._miniatures.stream()
         self._kept = 0  # frames left after skipping and thinning
@@ -130,7 +128,7 @@ class Reading:
     def _random_starts(self) -> Iterator[int]:
         """Declared lengths are unreliable, so the frames are counted in a pass of their own."""
         settings = self.settings
-        parts = (self._decoding.frames(part) for part in self._miniatures.parts)
+        parts = (self._miniatures.timed(part) for part in self._miniatures.parts)
         frames = islice(chain.from_iterable(parts), settings.skip_frames, None)
         places = sum(1 for _ in timing.thinned(frames, settings.fps)) - settings.clip_frames + 1
         if 0 < places < settings.count:

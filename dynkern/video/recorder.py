@@ -10,10 +10,9 @@ from dynkern.video import timing
 from dynkern.video.clip import Container, Recording
 from dynkern.video.damage import is_damaged
 from dynkern.video.decoding import file_errors
-from dynkern.video.frames import shows_colour
 from dynkern.video.headers import count_video_bytes
 from dynkern.video.miniatures import Miniature, Miniatures
-from dynkern.video.readers.opencv import OpenCVReader
+from dynkern.video.shrinking import shows_colour
 
 COLOUR_STRIDE = 16  # frames between looks for colour, until some is seen
 
@@ -37,8 +36,8 @@ class Recorder:
     def damaged(self) -> bool:
         decoding = self.decoding
         # OpenCV cannot say why a read failed, so its stumbles are only cause for a closer look.
-        sure = decoding.stumbled and not isinstance(decoding.reader, OpenCVReader)
-        if sure or decoding.span or not decoding.opened.header:
+        sure = decoding.stumbled and decoding.reader.stumbles_prove_damage
+        if sure or self.miniatures.span or not decoding.header:
             return sure
         as_declared = len(self.times) == decoding.reader.length
         with file_errors():
@@ -53,7 +52,7 @@ class Recorder:
             frames=len(self.times),
             rate=round(1 / step, 6),
             resolution=self.resolution,
-            pixel_aspect=self.decoding.reader.pixel_aspect,
+            pixel_aspect=self.miniatures.pixel_aspect,
             damaged=self.damaged,
             container=self._container(end - start),
             path=source.path if source.array is None else None,
@@ -63,10 +62,10 @@ class Recorder:
         decoding = self.decoding
         glimpses = self.miniatures.glimpses() if self.miniatures.colourless else ()
         colour = self.colour or any(map(shows_colour, glimpses))
-        if not (header := decoding.opened.header):
+        if not (header := decoding.header):
             return Container(colour=colour)
         bit_rate = header.facts.bit_rate
-        if not bit_rate and not decoding.span:
+        if not bit_rate and not self.miniatures.span:
             with file_errors():
                 size = header.video_bytes or count_video_bytes(decoding.source.path, decoding.beat)
             bit_rate = 8 * size / seconds

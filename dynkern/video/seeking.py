@@ -20,6 +20,11 @@ class Timetable(NamedTuple):
     times: np.ndarray  # of every frame, in seconds from the first
     keys: np.ndarray  # the numbers of the key frames
 
+    @classmethod
+    def regular(cls, length: int, rate: float) -> "Timetable":
+        """That of a source with no clock, in which decoding can start at any frame."""
+        return cls(np.arange(length) / rate, np.arange(length))
+
     def key_before(self, time: float) -> float:
         earlier = self.times[self.keys][self.times[self.keys] <= time]
         return float(earlier.max(initial=0))

@@ -13,7 +13,7 @@ from itertools import groupby
 import cv2
 import scenedetect  # type: ignore[import-untyped]
 
-from dynkern.video.frames import Timed
+from dynkern.video.shrinking import Timed
 from dynkern.video.splitting import Stretch, sampled
 
 SHORTEST = 12  # frames; anything shorter stays with the shot before it

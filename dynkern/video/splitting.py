@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from dynkern.video.frames import Timed
+from dynkern.video.shrinking import Timed
 
 RUN, RUNS = 40, 15  # a long stretch is sampled in this many runs of this many frames
 SERIES_RUN, SERIES_VALUES = 2048, 2**19  # the most rows and values in a run of `Stretch.longer`

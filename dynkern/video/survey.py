@@ -1,14 +1,13 @@
 """Looking ahead for bars, so that every frame gets the same crop."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import chain, islice
 
 import numpy as np
 
 from dynkern.video import bars
-from dynkern.video.decoding import Frames
-from dynkern.video.picture import Picture
+from dynkern.video.frames import Frame as Picture
 from dynkern.video.settings import FitSettings
 
 FRAMES, STRIDE = 900, 4  # how far, and how closely, bars are looked for
@@ -16,7 +15,7 @@ HELD_BYTES = 2**27
 
 
 def surveyed(
-    decode: Callable[[], Frames], settings: FitSettings
+    decode: Callable[[], Generator[tuple[float, Picture], None, None]], settings: FitSettings
 ) -> tuple[bars.Box, Iterator[tuple[float, Picture]]]:
     """The box inside the bars, and all the frames.
 

@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from dynkern.video.frames import Frame
 
 T = TypeVar("T")
 
@@ -15,16 +18,19 @@ BLOCK = 32  # frames over which the rate is measured
 RESTART = 0.5  # seconds; a smaller step back is disorder, a larger one a new stream
 
 
-def clocked(frames: Iterable[tuple[float | None, T]], rate: float) -> Iterator[tuple[float, T]]:
-    """Seconds from the first frame. One whose stamp is missing or steps back comes a step on."""
-    step, offset, time = 1 / rate, None, -1 / rate
-    for stamp, frame in frames:
+def clocked(frames: Iterable["Frame"], rate: float) -> Iterator["Frame"]:
+    """Set each frame's time to seconds from the first frame.
+
+    A frame whose timestamp is missing (NaN), or steps back, comes one step after the one before.
+    """
+    step, offset, time = 1 / rate, math.nan, -1 / rate
+    for frame in frames:
         expected = time + step
-        if stamp is not None and (offset is None or stamp + offset < time - RESTART):
-            offset = expected - stamp
-        stamped = -math.inf if stamp is None or offset is None else stamp + offset
-        time = stamped if stamped > time + 1e-6 else expected
-        yield time, frame
+        if math.isnan(offset) or frame.time + offset < time - RESTART:
+            offset = expected - frame.time
+        time = frame.time + offset if frame.time + offset > time + 1e-6 else expected
+        frame.time = time
+        yield frame
 
 
 class Looks:

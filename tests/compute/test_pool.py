@@ -1,33 +1,47 @@
-from dynkern.compute.pool import in_threads, processes
-from dynkern.compute.watchdog import WorkerLost
-from dynkern.fitting.outcomes import outcomes
+import os
+from functools import partial
+
+import pytest
+
+from dynkern.basics.errors import InputError
+from dynkern.compute.workers import Workers
 from tests.compute.tasks import behave
 
 
-def endings(pool, ways):
-    found = {}
-    with pool as run:
-        for how, future in run(behave, ways, lambda how: [how]):
-            try:
-                found[how] = future.result()
-            except WorkerLost as lost:
-                found[how] = lost.loss.value
-    return [found[how] for how in ways]
+def check_endings(workers, ways, reasons, task=behave):
+    with workers:
+        found = dict(workers.run(task, ways))
+    for how, reason in reasons.items():
+        assert isinstance(found[how], InputError)
+        assert reason in str(found.pop(how))
+    assert found == {how: how for how in ways if how not in reasons}
 
 
 def test_a_lost_worker_costs_its_own_task_alone_and_a_long_task_is_let_be():
-    ways = ["slow", "crash", "first", "second", "kill", "hang", "third", "fourth", "fifth"]
-    losses = {"crash": "crashed", "kill": "killed", "hang": "stalled"}
-    assert endings(processes(2), ways) == [losses.get(how, how) for how in ways]
+    ways = ["slow", "crash", "first", "second", "kill", "hang", "third", "fail", "fourth"]
+    reasons = {
+        "crash": "crashed",
+        "kill": "killed",
+        "hang": "no frame for 1.5 s",
+        "fail": "KeyError",
+    }
+    check_endings(Workers(2, patience=1.5), ways, reasons)
 
 
 def test_a_hang_in_a_shared_process_ends_no_other_task():
-    assert endings(in_threads(2), ["slow", "doze", "well"]) == ["slow", "stalled", "well"]
+    workers = Workers(2, patience=1.5, isolated=False)
+    check_endings(workers, ["slow", "doze", "well"], {"doze": "no frame"})
 
 
 def test_a_killed_task_is_tried_again_alone_and_only_then_blamed(tmp_path):
-    ways = ["kill", "kill once", "well"]
-    with processes(1) as run:
-        found = dict(outcomes(run, behave, ways, lambda how: [how, tmp_path / "killed"], 2))
-    assert "for lack of memory" in str(found.pop("kill"))
-    assert found == {"kill once": "kill once", "well": "well"}
+    task = partial(behave, mark=tmp_path / "killed")
+    check_endings(Workers(1), ["kill", "kill once", "well"], {"kill": "lack of memory"}, task)
+
+
+def test_workers_are_kept_between_calls_and_an_abandoned_run_leaves_nothing():
+    with Workers(1) as workers:
+        assert workers.call(behave, "pid") == workers.call(behave, "pid") != os.getpid()
+        with pytest.raises(InputError, match="KeyError"):
+            workers.call(behave, "fail")
+        next(workers.run(behave, ["first", "slow", "third"]))
+        assert list(workers.run(behave, ["well"])) == [("well", "well")]

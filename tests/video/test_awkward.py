@@ -12,6 +12,7 @@ import pytest
 
 from dynkern.basics.errors import InputError
 from dynkern.video import environment
+from dynkern.video.headers import Header
 from dynkern.video.readers.base import Unsuited
 from dynkern.video.readers.opencv import OpenCVReader
 from dynkern.video.readers.pyav import PyAVReader
@@ -87,8 +88,8 @@ def test_useless_file_is_refused_with_its_reason(name, capfd):
 def test_the_two_readers_agree(name):
     path = str(AWKWARD / name)
     one, other = (
-        np.stack([picture.pixels.astype(float) for _, picture in reader(path).decode()])
-        for reader in (OpenCVReader, PyAVReader)
+        np.stack([frame.pixels.astype(float) for frame in reader.decode()])
+        for reader in (OpenCVReader(path, Header()), PyAVReader(path))
     )
     assert np.abs(one - other).mean() < 3
 
@@ -147,7 +148,7 @@ def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch, playlist):
         read(path)
     # The readers refuse it too, should one get past the first look.
     with pytest.raises(Unsuited):
-        next(OpenCVReader(str(path)).decode())
+        next(OpenCVReader(str(path), Header()).decode())
     with pytest.raises(InputError, match="not video in any known format"):
         next(PyAVReader(str(path)).decode())
 

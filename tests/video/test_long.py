@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from dynkern.video import miniatures, seeking
-from dynkern.video.decoding import Decoding
+from dynkern.video.decoding import Video
 from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
@@ -52,7 +52,7 @@ def everything(path, threads, **settings):
 
 
 def test_parts_give_the_frames_of_one_pass(film, monkeypatch):
-    assert len(Decoding(Source.at(str(film))).timetable.parts(0)) == 4
+    assert len(Video(Source.at(str(film))).timetable.parts(0)) == 4
     in_parts = everything(film, 3, split="windows")
     monkeypatch.setattr(miniatures, "PART", 10**6)
     assert in_parts == everything(film, 1, split="windows")
@@ -74,7 +74,7 @@ def test_threads_change_nothing_even_in_a_damaged_file(tmp_path, harm):
     path.write_bytes(data)
     alone = everything(path, 1)
     assert alone == everything(path, 3)
-    in_one_pass = [time for time, _ in Decoding(Source.at(str(path))).frames()]
+    in_one_pass = [frame.time for frame in Video(Source.at(str(path))).frames()]
     assert [time for time, *_ in alone[1]] == pytest.approx(in_one_pass)
     assert harm == "noise" or bool(alone[2]) == (harm != "none")
 
@@ -125,10 +125,8 @@ def test_a_little_colour_is_found_in_a_file_read_in_grey(tmp_path, coloured):
     ],
 )
 def test_the_luma_plane_is_used_only_where_it_is_the_grey_of_the_colours(name, from_luma):
-    decoding = Decoding(Source.at(str(AWKWARD / name)))
-    for (_, quick), (_, colour) in zip(
-        decoding.frames(colour=False), decoding.frames(), strict=True
-    ):
+    decoding = Video(Source.at(str(AWKWARD / name)))
+    for quick, colour in zip(decoding.frames(colour=False), decoding.frames(), strict=True):
         assert (quick.pixels.ndim == 2) == from_luma
         assert np.abs(quick.grey() - colour.grey().astype(float)).mean() < 2
 

@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 
 from dynkern.basics.errors import UsageError
-from dynkern.video.bars import EVERYTHING
 from dynkern.video.clip import PREVIEW_FRAMES
-from dynkern.video.frames import shrink
-from dynkern.video.picture import Picture
+from dynkern.video.frames import Frame
 from dynkern.video.writing import write_video
 from tests.video.footage import AWKWARD, drifting, encode, error, read, save
 
@@ -27,7 +25,7 @@ def test_shrinking_is_close_to_the_mean_over_each_area(size):
     coarse = np.random.default_rng(0).integers(0, 255, (30, 40), np.uint8)
     picture = cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)
     exact = cv2.resize(picture.astype(float), (64, 48), interpolation=cv2.INTER_AREA)
-    assert error(shrink(Picture(picture.view), EVERYTHING, (64, 48), 1).values / 255, exact) < 3
+    assert error(Frame(0, picture.view).grey((64, 48)) / 255, exact) < 3
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(13, 0), (0, 50), (8, 10)])

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from dynkern.basics.errors import InputError, UsageError
-from dynkern.video.decoding import Decoding
+from dynkern.video.decoding import Video
 from dynkern.video.excerpts import save_excerpt
 from dynkern.video.ranges import split_range
 from dynkern.video.reading import Reading
@@ -25,8 +25,8 @@ READABLE = [row["file"] for row in MANIFEST if row["expect"] in ("same", "partia
 
 
 def decoded(path, span=None, **options):
-    frames = Decoding(Source.at(str(path)), span=span, **options).frames()
-    return [(round(time, 6), picture.pixels.tobytes()) for time, picture in frames]
+    frames = Video(Source.at(str(path)), **options).frames(span)
+    return [(round(frame.time, 6), frame.pixels.tobytes()) for frame in frames]
 
 
 def check_spans(path, spans):
@@ -54,7 +54,7 @@ def test_a_span_is_what_reading_from_the_start_gives(name):
 def test_a_late_span_is_reached_by_seeking(tmp_path, name, codec, layout):
     path = encode(tmp_path / name, drifting(400), 25, codec, layout, key_every=30)
     check_spans(path, [(7.2, 8), (12.01, 13), (15.9, 99)])
-    decoding = Decoding(Source.at(str(path)))
+    decoding = Video(Source.at(str(path)))
     assert len(decoding.timetable.times) == 400
     beats = []
     decoding.beat = lambda: beats.append(1)
@@ -157,7 +157,7 @@ def test_an_excerpt_plays_its_span_in_colour_and_replaces_nothing(tmp_path, name
     assert (taken.read_text(), sorted(tmp_path.iterdir())) == ("mine", [taken, path])
     with av.open(path) as container:
         saved = [(f.time, f.to_ndarray(format="bgr24")) for f in container.decode(video=0)]
-    wanted = [(time, picture.colour().copy()) for time, picture in Decoding(source).frames((1, 2))]
+    wanted = [(frame.time, frame.colour()) for frame in Video(source).frames((1, 2))]
     assert [time + wanted[0][0] for time, _ in saved] == pytest.approx([t for t, _ in wanted])
     assert saved[0][1].shape[1] in (96, 98)
     for (_, one), (_, other) in islice(zip(saved, wanted, strict=True), 0, None, 5):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from dynkern.basics.errors import InputError
+from dynkern.video.frames import Frame
 from dynkern.video.timing import clocked, thinned
 from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, read
 
@@ -21,7 +22,8 @@ def kept(times, fps=None):
     ],
 )
 def test_the_clock_starts_at_zero_and_only_goes_forward(stamps, times):
-    assert [t for t, _ in clocked(((s, None) for s in stamps), 10)] == pytest.approx(times)
+    frames = (Frame(np.nan if stamp is None else stamp, np.zeros(1).view) for stamp in stamps)
+    assert [frame.time for frame in clocked(frames, 10)] == pytest.approx(times)
 
 
 @pytest.mark.parametrize(

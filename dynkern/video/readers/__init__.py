@@ -1,1 +1,1 @@
-"""Decoders behind one contract, `base.Reader`. Each is imported only when a file needs it."""
+"""One reader for each kind of source, all behind the contract in `base.py`."""

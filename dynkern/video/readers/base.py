@@ -1,37 +1,37 @@
-"""What every decoder offers."""
+"""What every reader offers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator
-from typing import NamedTuple
 
 from dynkern.basics.errors import InputError
-from dynkern.video.picture import Picture
+from dynkern.video.frames import Frame
 
 MAX_SOURCE_PIXELS = 8192 * 8192
-USUAL_RATE = 25.0  # for sources that have no clock
+USUAL_RATE = 25.0  # frames a second, for sources that have no clock
 
-
-class Decoded(NamedTuple):
-    stamp: float | None  # seconds on the source's own clock, if it gives them
-    picture: Picture
+Frames = Generator[Frame, None, None]
 
 
 class Unsuited(Exception):
-    """This file is one for the next reader. Raised before any frame."""
+    """This file is one for the next reader. It is raised before any frame."""
 
 
 class Reader(ABC):
-    """One source. Each decoding of it takes a copy of the reader."""
+    """Decodes one source. Each decoding takes a copy of the reader, which it fills in."""
 
     name: str
     rate: float = USUAL_RATE  # as declared; used only where timestamps fail
-    pixel_aspect: float = 1.0  # the width of an upright pixel over its height
     length: int = 0  # frames, as declared; 0 if they are not
     stumbled: bool = False  # some frame could not be decoded
+    stumbles_prove_damage = True  # or else a sound file can cause them too
 
     @abstractmethod
-    def decode(self, jump: float = 0) -> Generator[Decoded, None, None]:
-        """The first frame, which sets the clock, then those from about `jump` seconds after it."""
+    def decode(self, jump: float = 0, colour: bool = True) -> Frames:
+        """The first frame, which sets the clock, then those from about `jump` seconds after it.
+
+        Their times are the source's own timestamps, or NaN where it gives none. Without `colour`,
+        a reader may give the luma plane alone.
+        """
 
 
 def check_size(width: int, height: int) -> None:

@@ -1,15 +1,15 @@
 """Numbered pictures as the frames of a video."""
 
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from dynkern.basics.errors import InputError
-from dynkern.video.picture import Picture
-from dynkern.video.readers.base import Decoded, Reader, check_size
+from dynkern.video.frames import Frame
+from dynkern.video.readers.base import Frames, Reader, check_size
 from dynkern.video.switches import SWITCHING
 
 FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
@@ -21,7 +21,7 @@ class ImagesReader(Reader):
     def __init__(self, files: Sequence[Path], rate: float) -> None:
         self.files, self.rate, self.length = files, rate, len(files)
 
-    def decode(self, jump: float = 0) -> Generator[Decoded, None, None]:
+    def decode(self, jump: float = 0, colour: bool = True) -> Frames:
         shape = None
         for index, file in enumerate(self.files):
             if shape and index < int(jump * self.rate):
@@ -37,7 +37,7 @@ class ImagesReader(Reader):
                     f"holds pictures of different sizes (number {index + 1} differs from the "
                     "first), which are not frames of one video. Give each video its own folder."
                 )
-            yield Decoded(index / self.rate, Picture(picture.view))
+            yield Frame(index / self.rate, picture.view)
 
 
 def _load(file: Path) -> np.ndarray:

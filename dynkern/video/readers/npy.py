@@ -1,6 +1,6 @@
 """Arrays of frames or of feature vectors, in a NumPy file or in memory."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from tokenize import TokenError
 
@@ -8,8 +8,8 @@ import numpy as np
 
 from dynkern.basics import limits
 from dynkern.basics.errors import InputError
-from dynkern.video.picture import Picture
-from dynkern.video.readers.base import Decoded, Reader, check_size
+from dynkern.video.frames import Frame
+from dynkern.video.readers.base import Frames, Reader, check_size
 
 CHUNK = 2**22  # bytes mapped at a time
 LARGEST = 1e15  # squares of sums of such values still fit in float32
@@ -30,12 +30,12 @@ class NpyReader(Reader):
             if not self.features:
                 self.black, self.white = _scale(array.dtype, low, high)
 
-    def decode(self, jump: float = 0) -> Generator[Decoded, None, None]:
+    def decode(self, jump: float = 0, colour: bool = True) -> Frames:
         second = max(1, int(jump * self.rate))
         for start, stop in ((0, 1), (second, self.length)):
             rows = (row for chunk in self._chunks(start, stop) for row in chunk)
             for index, row in enumerate(rows, start):
-                yield Decoded(index / self.rate, Picture(partial(self._convert, row)))
+                yield Frame(index / self.rate, partial(self._convert, row))
 
     def _convert(self, row: np.ndarray) -> np.ndarray:
         if self.features:

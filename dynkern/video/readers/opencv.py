@@ -1,6 +1,7 @@
 """The first reader: OpenCV, for compressed 8-bit video."""
 
-from collections.abc import Generator, Iterator
+import math
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,11 @@ import cv2
 import numpy as np
 
 from dynkern.basics.errors import InputError
+from dynkern.video import formats
 from dynkern.video.environment import ENVIRONMENT
-from dynkern.video.headers import Luma
-from dynkern.video.picture import Picture
-from dynkern.video.readers.base import Decoded, Reader, Unsuited, check_size, plausible
+from dynkern.video.frames import Frame
+from dynkern.video.headers import Header, Luma
+from dynkern.video.readers.base import Frames, Reader, Unsuited, check_size, plausible
 from dynkern.video.switches import environment
 
 EIGHT_BIT = {b"I420", b"Y42B", b"444P", b"Y41B", b"Y800"}
@@ -21,30 +23,36 @@ EIGHT_BIT = {b"I420", b"Y42B", b"444P", b"Y41B", b"Y800"}
 @dataclass
 class OpenCVReader(Reader):
     path: str
-    luma: Luma | None = None  # give that plane, not colour; a capture cannot change between them
+    header: Header
     name = "opencv"
+    stumbles_prove_damage = False  # OpenCV cannot say why a read failed
 
-    def decode(self, jump: float = 0) -> Generator[Decoded, None, None]:
+    def decode(self, jump: float = 0, colour: bool = True) -> Frames:
+        # OpenCV ignores a mirror, and takes every bare stream for 25 frames a second.
+        if self.header.mirrored or formats.container(formats.head(self.path)) == "h26x":
+            raise Unsuited
+        luma = None if colour else self.header.luma
         with _capture(self.path) as capture:
             self._inspect(capture)
-            capture.set(cv2.CAP_PROP_CONVERT_RGB, int(self.luma is None))
-            frames = self._frames(capture)
-            # One frame alone may be a cover picture, taken for the video.
+            capture.set(cv2.CAP_PROP_CONVERT_RGB, int(luma is None))  # it cannot be changed later
+            frames = self._frames(capture, luma)
             if (first := next(frames, None)) is None:
                 raise Unsuited
-            origin, picture = first.stamp or 0.0, first.picture.kept()
+            first = first.kept()
+            first.time = 0.0 if math.isnan(first.time) else first.time
+            # One frame alone may be a cover picture, taken for the video.
             if (second := next(frames, None)) is None:
                 raise Unsuited
-            yield Decoded(origin, picture)
+            yield first
             if jump:
                 capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * max(jump - 1 / self.rate, 0))  # it rounds
-                frames = self._frames(capture)
+                frames = self._frames(capture, luma)
             else:
                 yield second
             yield from frames
 
-    def _frames(self, capture: cv2.VideoCapture) -> Iterator[Decoded]:
-        buffer = None
+    def _frames(self, capture: cv2.VideoCapture, luma: Luma | None) -> Iterator[Frame]:
+        buffer, aspect = None, _pixel_aspect(capture)
 
         def fetch() -> np.ndarray:
             nonlocal buffer
@@ -59,8 +67,8 @@ class OpenCVReader(Reader):
                 failures += 1
                 continue
             self.stumbled |= failures > 0
-            stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 or None  # 0 stands for none
-            yield Decoded(stamp, Picture(fetch, self.luma is Luma.VIDEO_LEVELS))
+            stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 or math.nan  # 0 stands for none
+            yield Frame(stamp, fetch, aspect, luma is Luma.VIDEO_LEVELS)
             owed, failures = owed - 1, 0
 
     def _inspect(self, capture: cv2.VideoCapture) -> None:
@@ -74,10 +82,13 @@ class OpenCVReader(Reader):
             raise Unsuited
         self.rate = plausible(get(cv2.CAP_PROP_FPS))
         self.length = max(0, int(get(cv2.CAP_PROP_FRAME_COUNT)))
-        across, down = get(cv2.CAP_PROP_SAR_NUM), get(cv2.CAP_PROP_SAR_DEN)
-        if across > 0 and down > 0:
-            turned = get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
-            self.pixel_aspect = down / across if turned else across / down
+
+
+def _pixel_aspect(capture: cv2.VideoCapture) -> float:
+    across, down = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+    if across <= 0 or down <= 0:
+        return 1.0
+    return down / across if capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 else across / down
 
 
 def _tries(owed: int) -> int:
