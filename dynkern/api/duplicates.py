@@ -54,6 +54,7 @@ class DuplicatesMixin(CollectionBase):
             parts: Move the "part" files too.
         """
         from dynkern.api import moves
+        from dynkern.copies.move.aside import prepare_folder
 
         check_range(Option("max_distance"), max_distance, 0, 0.9)
         by = by or ("clip" if move_to is None else "file")
@@ -65,7 +66,7 @@ class DuplicatesMixin(CollectionBase):
         clips, resources = self._clips, choices.resources_in(options)
         archive = None if against is None else read_against(clips, against)
         if move_to is not None:
-            clips, folder = moves.prepare(clips, move_to)
+            clips, folder = prepare_folder(clips, move_to)
         groups = _groups(
             clips, archive, by == "file", Search(resources.budget, 1 - max_distance, exact)
         )

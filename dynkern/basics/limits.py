@@ -20,6 +20,7 @@ MAX_FEATURES = 4096
 MAX_DENSE_CLIPS = 20_000
 MAX_COUNT = 100_000
 PATIENCE_SECONDS = 120.0  # without a frame, after which a decoder counts as hung
+MAX_LIST_BYTES = 256 * 2**20  # of a list of moves, or of files to move
 STABILIZERS = ("all", "unstable", "none")  # which poles of an unstable model are moved
 
 

@@ -3,8 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +14,13 @@ from dynkern.basics.errors import InputError
 from dynkern.basics.text import printable
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TOP_LINES = 30  # that are searched for the start of a table
 
 
 class Line(NamedTuple):
     number: int
     cells: list[str]  # without spaces around them; at least one is not empty
+    typed: list[str]  # the same, with any spaces at their ends
 
 
 @dataclass(frozen=True)
@@ -35,16 +39,19 @@ class Sheet:
                     return
                 if cells and cells[-1].endswith("\0"):
                     raise refusal(self.subject, f"never closes a quote on line {number}. Close it.")
-                if any(cells := [cell.strip() for cell in cells]):
-                    yield Line(number, cells)
+                if any(stripped := [cell.strip() for cell in cells]):
+                    yield Line(number, stripped, cells)
                 number = reader.line_num + 1
         except csv.Error as error:
             reason = f"is not CSV at line {number}: {error}. Look for a quote that is not closed."
             raise refusal(self.subject, reason) from error
 
 
-def read_sheet(file: Path, max_bytes: int, subject: str = "") -> Sheet:
-    """Errors begin with `subject`, such as "The label file a.csv". An OSError is the caller's."""
+def read_sheet(file: Path, max_bytes: int, subject: str = "", errors: str = "strict") -> Sheet:
+    """Refusals begin with `subject`, such as "The label file a.csv". An OSError is the caller's.
+
+    `errors` is as in `bytes.decode`.
+    """
     with file.open("rb") as stream:
         content = stream.read(max_bytes + 1)
     if len(content) > max_bytes:
@@ -54,7 +61,7 @@ def read_sheet(file: Path, max_bytes: int, subject: str = "") -> Sheet:
     if b"\0" in content:
         raise refusal(subject, "is UTF-16 or not text at all. Save it as CSV UTF-8.")
     try:
-        text = content.decode("utf-8-sig")
+        text = content.decode("utf-8-sig", errors)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise refusal(subject, f"is not UTF-8 (line {line}). Save it as CSV UTF-8.") from error
@@ -63,6 +70,23 @@ def read_sheet(file: Path, max_bytes: int, subject: str = "") -> Sheet:
     if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         return Sheet(text[stated.end() :], stated[1], subject)
     return Sheet(text, ",;\t|", subject)
+
+
+def find_table(sheet: Sheet, starts: Callable[[list[str]], bool]) -> tuple[list[Line], list[Line]]:
+    """The lines above one that `starts` the table, and the rest, by the separator that has one."""
+    for separator in sheet.separators:
+        top: list[Line] = []
+        with suppress(InputError):  # the wrong separator can leave a quote open
+            top.extend(islice(sheet.lines(separator), _TOP_LINES))
+        for position, line in enumerate(top):
+            if starts(line.cells):
+                return top[:position], list(sheet.lines(separator))[position:]
+    return [], []
+
+
+def headings(cells: list[str]) -> list[str]:
+    """The cells of a header in lower case, with only their letters and digits."""
+    return [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
 
 
 def refusal(subject: str, reason: str) -> InputError:

@@ -1,8 +1,12 @@
+import errno
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 import dynkern
+from tests.duplicates.disks import failing
 from tests.duplicates.films import film, fit, resized, save
 
 
@@ -22,3 +26,16 @@ def home(_fitted_home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     dynkern.relocate(_fitted_home / "videos", "videos")
     return tmp_path
+
+
+@pytest.fixture
+def other_disk(monkeypatch):
+    """No link or rename leads from `videos` to another folder."""
+    link = os.link
+
+    def within_a_disk(origin, target):
+        if ("videos" in Path(origin).parts) != ("videos" in Path(target).parts):
+            failing(errno.EXDEV)()
+        link(origin, target)
+
+    monkeypatch.setattr(os, "link", within_a_disk)

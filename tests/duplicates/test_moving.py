@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import dynkern
-from dynkern.api import moves
-from dynkern.copies.move import moving
+from dynkern.copies.move import aside, files
+from tests.duplicates.disks import Killed, contents, failing, on_disk, stored
 from tests.duplicates.films import (
     MODELS,
     RATE,
@@ -25,42 +25,6 @@ from tests.duplicates.films import (
 )
 
 SAME = {"old/small.npy", "pair/b.npy"}
-
-
-class Killed(BaseException):
-    pass
-
-
-def contents(folder):
-    return {str(p.relative_to(folder)): p.read_bytes() for p in Path(folder).rglob("*.npy")}
-
-
-def stored():
-    return {row["clip"] for row in dynkern.list_clips()}
-
-
-def on_disk():
-    return {f"{folder}/{name}" for folder in ("videos", "spare") for name in contents(folder)}
-
-
-def failing(number):
-    def fail(*_):
-        raise OSError(number, os.strerror(number))
-
-    return fail
-
-
-@pytest.fixture
-def other_disk(monkeypatch):
-    """No link or rename leads from `videos` to another folder."""
-    link = os.link
-
-    def within_a_disk(origin, target):
-        if ("videos" in Path(origin).parts) != ("videos" in Path(target).parts):
-            failing(errno.EXDEV)()
-        link(origin, target)
-
-    monkeypatch.setattr(os, "link", within_a_disk)
 
 
 def test_same_files_move_with_their_folders_and_come_back(home, cli):
@@ -90,11 +54,11 @@ def test_nothing_is_overwritten_on_the_way_out_or_back(home):
 
 @pytest.mark.parametrize("name", ["a", "b"])
 def test_a_file_that_changes_after_the_answer_stops_its_move(home, monkeypatch, name):
-    def write_then_change(*arguments, write=moves.write_list):
+    def write_then_change(*arguments, write=aside.write_list):
         write(*arguments)
         np.save(f"videos/pair/{name}.npy", film(8, 2))
 
-    monkeypatch.setattr(moves, "write_list", write_then_change)
+    monkeypatch.setattr(aside, "write_list", write_then_change)
     assert list(dynkern.duplicates(move_to="spare").skipped) == ["videos/pair/b.npy"]
     assert contents("spare").keys() == {"old/small.npy"}
 
@@ -125,8 +89,8 @@ def test_a_disk_without_links_still_overwrites_nothing(tmp_path, monkeypatch):
     for name in "ab":
         (tmp_path / name).write_text(name)
     with pytest.raises(FileExistsError):
-        moving.move_file(tmp_path / "a", tmp_path / "b")
-    moving.move_file(tmp_path / "a", tmp_path / "c")
+        files.move_file(tmp_path / "a", tmp_path / "b")
+    files.move_file(tmp_path / "a", tmp_path / "c")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"b": "b", "c": "a"}
 
 
@@ -194,14 +158,16 @@ def test_a_kill_at_any_step_is_undone_by_the_list(home, other_disk):
             except Killed:
                 pass
         if list(Path().glob(f"spare{fatal}/dynkern-moves-*")):
-            dynkern.restore(f"spare{fatal}")
+            assert dynkern.restore(f"spare{fatal}").skipped == {}
+        assert contents(f"spare{fatal}") == {}
+        assert list(Path().glob(f"[sv]*/**/{files.PARTIAL_COPY}")) == []
         assert (contents("videos"), stored()) == (before, on_disk())
     assert fatal > 4
 
 
 def test_the_store_catches_up_with_moves_that_were_cut_short(home, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(moves, "_follow", lambda *_: False)
+        patch.setattr(aside, "follow_moves", lambda *_: False)
         dynkern.duplicates(move_to="spare")
     assert stored() != on_disk()
     dynkern.duplicates(move_to="spare")

@@ -10,7 +10,7 @@ from dynkern.basics.arrays import spans, take
 from dynkern.basics.progress import progress
 from dynkern.copies.choose.disk import OnDisk
 from dynkern.copies.choose.groups import Copy
-from dynkern.copies.move.move_lists import set_aside
+from dynkern.copies.move.lists import set_aside
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.track import Track
 from dynkern.models.footage import Footage
