@@ -3,10 +3,10 @@
 from itertools import pairwise
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from dynkern.basics.arrays import Arrays
 from dynkern.linalg.gaussians import border, pack
+from dynkern.linalg.ranks import usual_jumps
 from dynkern.models.bag import gaussian
 from dynkern.models.base import ClipModel, Field
 from dynkern.models.shot import measure_shot
@@ -56,8 +56,5 @@ def shots(frames: np.ndarray) -> list[slice]:
     if len(frames) < 6:  # too few to say what is usual
         return [slice(0, len(frames))]
     jumps = np.abs(np.diff(halve(frames), axis=0)).mean(axis=(1, 2))
-    # The third largest of nine, since a flash makes two jumps and a repeated frame none.
-    usual = np.sort(sliding_window_view(jumps, min(len(jumps), 9)))[:, -3]
-    usual = usual[np.clip(np.arange(len(jumps)) - 4, 0, len(usual) - 1)]
-    cuts = np.flatnonzero(jumps > 3 * usual + 0.02) + 1
+    cuts = np.flatnonzero(jumps > 3 * usual_jumps(jumps, 9) + 0.02) + 1
     return [slice(*ends) for ends in pairwise([0, *cuts, len(frames)])]
