@@ -16,8 +16,8 @@ from dynkern.api.base import read_clips
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
 from dynkern.neighbors import cells
-from dynkern.neighbors.nearest import nearest, overlapping
-from dynkern.neighbors.sketches import sketches
+from dynkern.neighbors.lists import overlapping
+from dynkern.neighbors.space import ClipSpace
 
 
 def main() -> None:
@@ -36,12 +36,12 @@ def main() -> None:
         windows = {"split": "windows", "clip_frames": given.clip_frames, "stride": given.stride}
         dynkern.fit(given.folders, store=store, models=["blend"], **windows)
         clips, blend, resources = read_clips(store), make_kernel("blend"), Resources()
-        rough, shared = sketches(clips, blend), overlapping(clips)
+        shared = overlapping(clips)
         rows = np.sort(np.random.default_rng(0).permutation(len(clips))[: given.queries])
-        exact = nearest(blend, clips.models[rows], clips.models, 10, resources, None, shared[rows])
+        exact = ClipSpace(clips, blend, resources).nearest(10, clips.subset(rows), shared[rows])
         for scanned in given.scanned or [cells.SCANNED]:
             cells.SCANNED = scanned
-            quick = nearest(blend, clips.models, None, 10, resources, (rough, rough), shared)
+            quick = ClipSpace(clips, blend, resources, is_large=True).nearest(10, None, shared)
             recall = (exact.index[:, :, None] == quick.index[rows, None]).any(axis=2).mean()
             print(
                 f"{len(clips):,} windows, {cells.SCANNED:,} scanned: recall at 10 is {recall:.3f}"

@@ -12,6 +12,7 @@ from dynkern.compute.resources import Resources
 from dynkern.io.weights import read_weights
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.table import make_kernel, option_names, suits
+from dynkern.neighbors.space import ClipSpace
 from dynkern.store.clips import Clips
 from dynkern.store.records import Manifest
 
@@ -64,9 +65,20 @@ def mention_mixed_rates(*stores: Clips) -> Message | None:
     return warning
 
 
-def named_or_current(clips: Clips, name: str | None, options: Mapping[str, Any]) -> Kernel:
+def choose_space(
+    clips: Clips, name: str | None, options: Mapping[str, Any], exact: bool = False
+) -> ClipSpace:
+    """The clips under the named kernel, or else under the store's own."""
+    resources = resources_in(options)
+    return ClipSpace.of(clips, choose_kernel(name, options, clips.manifest), resources, exact)
+
+
+def current_space(
+    clips: Clips, name: str | None, options: Mapping[str, Any], exact: bool = False
+) -> ClipSpace:
+    """The clips under the named kernel, or else under that of the current matrix."""
     if name is not None:
-        return choose_kernel(name, options, clips.manifest)
+        return choose_space(clips, name, options, exact)
     if unused := kernel_options_in(options):
         raise UsageError(
             "The current matrix has no use for ",
@@ -75,4 +87,4 @@ def named_or_current(clips: Clips, name: str | None, options: Mapping[str, Any])
             Option("kernel"),
             ".",
         )
-    return kernel_in_use(clips)
+    return ClipSpace.of(clips, kernel_in_use(clips), resources_in(options), exact)

@@ -5,19 +5,17 @@ from typing import Unpack
 import numpy as np
 
 from dynkern.api.base import CollectionBase
-from dynkern.api.choices import choose_kernel, resources_in
+from dynkern.api.choices import choose_space
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_choice, check_whole
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.compute import reducers
-from dynkern.compute.matrices import check_dense, distances_among
+from dynkern.compute.matrices import check_dense
 from dynkern.io.labels import LabelSource, label_clips, labelled
 from dynkern.io.tables import Table
 from dynkern.learn import classification, landmarks
-from dynkern.neighbors.nearest import is_large, nearest
-from dynkern.neighbors.sketches import sketches
 
 VOTERS = 5
 
@@ -48,8 +46,8 @@ class ClassifyMixin(CollectionBase):
             remedy = Message("Drop it, or choose ", Option("method", "knn"), ".")
             raise UsageError("The SVM has no use for ", Option("k"), ". ", remedy)
         check_whole(Option("k"), k := VOTERS if k is None else k, 1, 1000)
-        resources, clips = resources_in(options), self._clips
-        chosen = choose_kernel(kernel, options, clips.manifest)
+        space = choose_space(self._clips, kernel, options, exact)
+        clips = space.clips
         marks = label_clips(clips, labels)
         known, names = labelled(marks.labels)
         unknown = np.setdiff1d(np.arange(len(clips)), known)
@@ -64,19 +62,13 @@ class ClassifyMixin(CollectionBase):
             clips.models.digests[:, None] != clips.models.digests[0], "classifying"
         )
 
-        train, test = clips.models[known], clips.models[unknown]
         if method == "svm":
             check_dense(len(clips), len(known), Message("Use ", Option("method", "knn"), "."))
-            D_train = distances_among(clips, known, chosen, resources)
-            found = classification.svm(
-                D_train, names, reducers.finished(chosen, test, train, resources)
-            )
+            train, test = clips.models[known], clips.models[unknown]
+            D_test = reducers.finished(space.kernel, test, train, space.resources)
+            found = classification.svm(space.distances(known), names, D_test)
         else:
-            sides = None
-            if is_large(len(clips), chosen, exact):
-                rough = sketches(clips, chosen)
-                sides = rough[unknown], rough[known]
-            near = nearest(chosen, test, train, min(k, len(known)), resources, sides)
+            near = space.subset(known).nearest(min(k, len(known)), clips.subset(unknown))
             found = classification.vote(near, names)
         guesses, confidence = map(marks.as_given, found[0]), found[1].round(4)
         return Table(columns, zip(map(clips.name, unknown), guesses, confidence, strict=True))

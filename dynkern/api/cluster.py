@@ -5,16 +5,13 @@ from typing import Unpack
 import numpy as np
 
 from dynkern.api.base import CollectionBase
-from dynkern.api.choices import choose_kernel, resources_in
+from dynkern.api.choices import choose_space
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_whole
 from dynkern.basics.wording import Option
-from dynkern.compute.matrices import distances
 from dynkern.io.tables import Table
 from dynkern.learn import clustering, exemplars, landmarks
-from dynkern.neighbors.nearest import GRAPH_NEIGHBORS, graph, is_large
-from dynkern.neighbors.sketches import sketches
 
 
 class ClusterMixin(CollectionBase):
@@ -37,8 +34,8 @@ class ClusterMixin(CollectionBase):
             exact: Compare all pairs even in a large store, with no shortlist.
             kernel: The name of a kernel; by default the store's own.
         """
-        resources, clips = resources_in(options), self._clips
-        chosen, names = choose_kernel(kernel, options, clips.manifest), clips.names
+        space = choose_space(self._clips, kernel, options, exact)
+        clips, names = space.clips, space.clips.names
         if clusters is not None:
             check_whole(Option("clusters"), clusters, 1, len(clips))
         if pick is not None:
@@ -47,19 +44,18 @@ class ClusterMixin(CollectionBase):
                 raise UsageError(
                     "Choose ", Option("clusters"), " or ", Option("pick"), ", not both."
                 )
-        if large := is_large(len(clips), chosen, exact):
-            between = landmarks.in_vectors(rough := sketches(clips, chosen))
+        if space.is_large:
+            between = landmarks.in_vectors(space.sketches)
         else:
-            between = landmarks.in_matrix(D := distances(clips, chosen, resources))
+            between = landmarks.in_matrix(D := space.distances())
 
         if pick is not None:
             picked = exemplars.cover(between, len(clips), pick)
             nearest = landmarks.nearest(between, len(clips), picked, 1).index[:, 0]
             covers = np.bincount(nearest, minlength=pick)
             return Table(["clip", "covers"], zip(map(clips.name, picked), covers, strict=True))
-        if large:
-            near = graph(clips, chosen, GRAPH_NEIGHBORS, resources, rough)
-            found = clustering.cluster_large(near, rough, clusters)
+        if space.is_large:
+            found = clustering.cluster_large(space.graph(), space.sketches, clusters)
         else:
             found = clustering.cluster(D, clusters)
         central = (names[clip] for clip in exemplars.central(between, found)[found])

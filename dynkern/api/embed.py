@@ -6,18 +6,15 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from dynkern.api.base import CollectionBase
-from dynkern.api.choices import named_or_current, resources_in
+from dynkern.api.choices import current_space
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.files import PathLike
-from dynkern.compute.matrices import distances
 from dynkern.io.labels import LabelSource, label_clips
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table, save_csv
 from dynkern.kernels import table as kernels
 from dynkern.learn import embedding
 from dynkern.learn.methods import METHODS
-from dynkern.neighbors.nearest import GRAPH_NEIGHBORS, graph, is_large
-from dynkern.neighbors.sketches import sketches
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.store.clips import Clips
 
@@ -61,20 +58,18 @@ class EmbedMixin(CollectionBase):
             dpi: Its dots an inch.
         """
         embedding.check_request(method, dim, neighbors)
-        clips, resources = self._clips, resources_in(options)
-        chosen = named_or_current(clips, kernel, options)
+        space = current_space(self._clips, kernel, options, exact)
+        clips = space.clips
         inputs = clips, labels, options.get("weight")
         path = output_path(output, (*PICTURE_SUFFIXES, ".csv"), *inputs) if output else None
         is_csv = path is not None and path.suffix.lower() == ".csv"
         canvas = Canvas(None if is_csv else path, ax, title, figsize, dpi)
         marks = label_clips(clips, labels) if labels is not None else None
-        if is_large(len(clips), chosen, exact):
-            near = graph(
-                clips, chosen, GRAPH_NEIGHBORS, resources, rough := sketches(clips, chosen)
-            )
-            points = embedding.embed_large(near, rough.astype(np.float32), method, dim, neighbors)
+        if space.is_large:
+            sketches = space.sketches.astype(np.float32)
+            points = embedding.embed_large(space.graph(), sketches, method, dim, neighbors)
         else:
-            D = distances(clips, chosen, resources, keep=kernel is None)
+            D = space.distances(keep=kernel is None)
             points = embedding.embed(D, method, dim, neighbors)
 
         axes = ["x", "y", "z", *(f"x{axis}" for axis in range(4, dim + 1))][:dim]
@@ -92,7 +87,7 @@ class EmbedMixin(CollectionBase):
                 clips.names,
                 thumbnail=_thumbnails(clips) if thumbnails else None,
                 labels=marks.labels if marks else None,
-                title=f"{METHODS[method]} map by {kernels.title(chosen)}",
+                title=f"{METHODS[method]} map by {kernels.title(space.kernel)}",
             )
         return table
 

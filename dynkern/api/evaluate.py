@@ -12,7 +12,7 @@ from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.text import natural_key
 from dynkern.basics.wording import Option
-from dynkern.compute.matrices import check_dense, distances_among
+from dynkern.compute.matrices import check_dense
 from dynkern.io.label_values import Values
 from dynkern.io.labels import Labels, LabelSource, label_clips
 from dynkern.io.outputs import output_path
@@ -23,6 +23,7 @@ from dynkern.learn.audit import audit
 from dynkern.learn.evaluation import Scores, follow
 from dynkern.learn.leaks import warn_of_leaks
 from dynkern.learn.trial import Trial, plan_trial
+from dynkern.neighbors.space import ClipSpace
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.store.records import Manifest
 
@@ -94,7 +95,7 @@ class EvaluateMixin(CollectionBase):
         rows: list[tuple[Any, ...]] = []
         scores: dict[str, Scores] = {}
         for name, one in chosen.items():
-            D = distances_among(clips, trial.rows, one, resources)
+            D = ClipSpace(clips, one, resources).distances(trial.rows)
             if canvas.is_wanted or not per_clip:
                 scores[name] = follow(trial.protocol, D, trial.labels)
             if per_clip:

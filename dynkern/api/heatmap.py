@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from dynkern.api.base import CollectionBase
-from dynkern.api.choices import named_or_current, resources_in
+from dynkern.api.choices import current_space
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.limits import check_choice
 from dynkern.basics.text import natural_key
 from dynkern.basics.wording import Option
-from dynkern.compute.matrices import distances
 from dynkern.io.labels import LabelSource, label_clips
 from dynkern.io.outputs import output_path
 from dynkern.kernels import table as kernels
@@ -55,17 +54,17 @@ class HeatmapMixin(CollectionBase):
         check_choice(Option("sort"), sort, ("name", "cluster", "label"))
         if sort == "label" and labels is None:
             raise UsageError(Option("sort", "label"), " needs labels. Give ", Option("labels"), ".")
-        clips, resources = self._clips, resources_in(options)
-        chosen = named_or_current(clips, kernel, options)
+        space = current_space(self._clips, kernel, options)
+        clips = space.clips
         inputs = clips, labels, options.get("weight")
         path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
         canvas = Canvas(path, ax, title, figsize, dpi)
         marks = label_clips(clips, labels).labels if labels is not None else None
-        D, names = distances(clips, chosen, resources, keep=kernel is None), clips.names
+        D, names = space.distances(keep=kernel is None), clips.names
         if (order := _order(sort, D, marks)) is not None:
             D, names = D[np.ix_(order, order)], [names[i] for i in order]
             marks = marks and [marks[i] for i in order]
-        heading = f"Distances by {kernels.title(chosen)}"
+        heading = f"Distances by {kernels.title(space.kernel)}"
         return draw_heatmap(canvas, D, names, labels=marks, title=heading)
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from dynkern.api.base import CollectionBase
 from dynkern.api.choices import choose_kernel, mention_mixed_rates, resources_in
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.api.outliers import outlier_scores
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.progress import log
@@ -22,6 +21,7 @@ from dynkern.kernels.table import title
 from dynkern.learn import clustering, embedding
 from dynkern.learn.audit import audit
 from dynkern.learn.methods import METHODS
+from dynkern.learn.outliers import outlier_scores
 from dynkern.store.clips import Clips
 
 if TYPE_CHECKING:

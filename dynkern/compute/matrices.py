@@ -79,14 +79,6 @@ def make_current(clips: Clips, kernel: Kernel, block: Block | None) -> None:
             )
 
 
-def distances_among(
-    clips: Clips, rows: np.ndarray, kernel: Kernel, resources: Resources
-) -> np.ndarray:
-    if len(rows) == len(clips):
-        return distances(clips, kernel, resources)  # which may be at hand as the current matrix
-    return reducers.finished(kernel, clips.models[rows], None, resources)
-
-
 def stream_matrix(
     path: Path,
     kernel: Kernel,

@@ -14,12 +14,12 @@ from dynkern.compute.models import LoadedModels, Models
 from dynkern.compute.resources import Resources
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import Stretch
-from dynkern.finding.queries import TOUCH, Query
+from dynkern.finding.queries import Query
 from dynkern.kernels.base import Kernel
 from dynkern.models.table import mirror
-from dynkern.neighbors.nearest import is_large, nearest
+from dynkern.neighbors.lists import TOUCH_SECONDS
 from dynkern.neighbors.shortlist import rerank
-from dynkern.neighbors.sketches import query_sketches, sketches
+from dynkern.neighbors.space import ClipSpace
 from dynkern.store.clips import Clips
 
 SPARE = 4  # neighbours, since a copy swallows the windows that it lies across
@@ -55,12 +55,7 @@ class Finder:
         models, table = query.clips.models, self.clips.table
         count = min((k + SPARE) * self._crowding(), len(self.clips))
         excluded = np.tile([query.own.start, query.own.stop], (len(models), 1))
-        short = None
-        if is_large(len(self.clips), self.kernel, self.exact):
-            short = query_sketches(models, self.kernel), self._sketches
-        near = nearest(
-            self.kernel, models, self.clips.models, count, self.resources, short, excluded
-        )
+        near = self._space.nearest(count, query.clips, excluded)
         for part, index, distances in zip(
             query.clips.table, near.index, near.distance, strict=True
         ):
@@ -103,13 +98,15 @@ class Finder:
             kept[self.clips.files[hit.clip]].append(hit)
         for hit in sorted(look_alikes, key=rank):
             others = kept[self.clips.files[hit.clip]]
-            if not any(min(hit.end, o.end) - max(hit.start, o.start) > TOUCH for o in others):
+            if not any(
+                min(hit.end, o.end) - max(hit.start, o.start) > TOUCH_SECONDS for o in others
+            ):
                 others.append(hit)
         return sorted((hit for hits in kept.values() for hit in hits), key=rank)
 
     @cached_property
-    def _sketches(self) -> np.ndarray:
-        return sketches(self.clips, self.kernel)
+    def _space(self) -> ClipSpace:
+        return ClipSpace.of(self.clips, self.kernel, self.resources, self.exact)
 
     def _crowding(self) -> int:
         """How many stored clips one hit may stand for, once those that overlap are dropped."""

@@ -20,6 +20,7 @@ from dynkern.copies.track import Track
 from dynkern.fitting.jobs import Job
 from dynkern.fitting.run import in_memory, skip
 from dynkern.models.table import named
+from dynkern.neighbors.lists import TOUCH_SECONDS
 from dynkern.store.clips import Clips
 from dynkern.video.ranges import Span, split_range
 from dynkern.video.source import Source
@@ -28,7 +29,6 @@ from dynkern.video.sources import find_sources
 Queries = PathLike | ArrayLike | Iterable[PathLike | ArrayLike] | Mapping[Any, ArrayLike]
 
 LEFT_OUT = 0.15  # of a short query, that its one window may leave out
-TOUCH = 1e-3  # seconds by which clips overlap when they only touch
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,9 @@ def _during(clips: Clips, file: str, span: Span | None) -> np.ndarray:
     if span is None:
         return rows
     table = clips.table[rows]
-    return rows[(table["end"] > span[0] + TOUCH) & (table["start"] < span[1] - TOUCH)]
+    return rows[
+        (table["end"] > span[0] + TOUCH_SECONDS) & (table["start"] < span[1] - TOUCH_SECONDS)
+    ]
 
 
 def _stored(name: str, clips: Clips, rows: np.ndarray, span: Span | None) -> Query:

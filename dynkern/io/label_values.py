@@ -10,7 +10,7 @@ import numpy as np
 from dynkern.basics.errors import UsageError
 from dynkern.basics.text import counted, printable
 from dynkern.basics.wording import Option
-from dynkern.io.lookup import Entry, Lookup
+from dynkern.io.lookup import Assignment, Lookup
 
 Value = str | int | float
 Values = Mapping[Any, Any] | Iterable[Any]
@@ -26,7 +26,7 @@ def values_by_clip(
             what, f" is {kind}. Give a mapping from clips' names, or one value for each clip."
         )
     if hasattr(given, "items") and _is_by_name(what, given, names):
-        entries = (Entry(str(key), "", _plain(what, value)) for key, value in given.items())
+        entries = (Assignment(str(key), "", _plain(what, value)) for key, value in given.items())
         lookup = Lookup(Path(), paths, names)
         values, unknown = lookup.assign(entries, lambda why: UsageError(what, printable(f" {why}")))
         if unknown and values.count(None) == len(values):

@@ -15,7 +15,7 @@ from dynkern.basics.text import counted, some
 from dynkern.basics.wording import Option
 from dynkern.io.label_table import Row, read_rows
 from dynkern.io.label_values import Value, Values, values_by_clip
-from dynkern.io.lookup import FORMULA_GUARD, Entry, Lookup, loose, split_span
+from dynkern.io.lookup import FORMULA_GUARD, Assignment, Lookup, loose, split_span
 from dynkern.store.clips import Clips
 
 FOLDERS = "folders"
@@ -97,14 +97,14 @@ def _from_file(file: Path, paths: Sequence[str], names: Sequence[str]) -> Labels
     return Labels(labels, groups, splits, unknown)
 
 
-def _entries(rows: list[Row], column: str) -> list[Entry]:
+def _entries(rows: list[Row], column: str) -> list[Assignment]:
     """Values that differ only in case or spaces take the commonest spelling."""
     cells = [FORMULA_GUARD.sub("", getattr(row, column)) for row in rows]
     spelling: dict[str, str] = {}
     for cell, _ in Counter(cells).most_common():
         spelling.setdefault(loose(cell), " ".join(cell.split()))
     return [
-        Entry(row.clip, row.path, spelling[loose(cell)] or None, f" on line {row.line}")
+        Assignment(row.clip, row.path, spelling[loose(cell)] or None, f" on line {row.line}")
         for row, cell in zip(rows, cells, strict=True)
     ]
 

@@ -16,7 +16,7 @@ _SPAN = re.compile(r"(.*)#t=(\d+(?:\.\d*)?),(\d+(?:\.\d*)?)", re.DOTALL | re.IGN
 Span = tuple[float, float] | None
 
 
-class Entry(NamedTuple):
+class Assignment(NamedTuple):
     """A row of a label file, or an item of a mapping."""
 
     name: str
@@ -42,10 +42,10 @@ class Lookup:
                 self.loose[_loose_path(spelling)].add(path)
 
     def assign(
-        self, entries: Iterable[Entry], refusal: Callable[[str], Exception]
+        self, entries: Iterable[Assignment], refusal: Callable[[str], Exception]
     ) -> tuple[list[Any], list[str]]:
         """Each clip's value, and the entries that match no clip. A window's beats its file's."""
-        given: dict[tuple[bool, int], Entry] = {}
+        given: dict[tuple[bool, int], Assignment] = {}
         unknown = []
         for entry in (entry for entry in entries if entry.value is not None):
             cell = entry.name or entry.path

@@ -1,13 +1,24 @@
 """What every kernel on stored clips offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from dynkern.basics.arrays import Array, Arrays, length, spans, take
 from dynkern.models.table import MODELS
+
+
+class Sketch(NamedTuple):
+    """How to make a short vector for each clip, whose Euclidean distances are like a kernel's."""
+
+    array: str  # the name of the stored array that it is made from
+    convert: Callable[[np.ndarray], np.ndarray]  # from a stack of those, to vectors (N, d)
+    cache: str | None = None  # a name to keep them under in the store, if they are slow to make
+    scale: float = 1  # against the kernel's other sketches
+    is_partial: bool = False  # does it leave out something that the kernel counts?
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +45,11 @@ class Kernel(ABC):
     def needs(self) -> tuple[str, ...]:
         """Names of the arrays that `prepare` reads: all of those models', unless fewer will do."""
         return tuple(name for model in self.models for name in MODELS[model].names())
+
+    @property
+    def sketch(self) -> tuple[Sketch, ...]:
+        """The parts of the vector that shortlists clips. With none, all pairs are compared."""
+        return ()
 
     @abstractmethod
     def prepare(self, models: Arrays) -> Arrays:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dynkern.basics.arrays import Array, Arrays, namespace
-from dynkern.kernels.base import DivergenceKernel
+from dynkern.kernels.base import DivergenceKernel, Sketch
 from dynkern.linalg.gaussians import divergences, log_determinants, pair_bytes, unpack
 
 LEVELS_WEIGHT = 0.2  # the most that levels add, so they never outweigh a clear change of pitch
@@ -13,7 +13,7 @@ HALFWAY = 0.15  # the divergence, for each dimension, at which they add half of 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Series(DivergenceKernel):
+class SeriesKernel(DivergenceKernel):
     """-ln K = ‖v - v'‖² + 0.2 B / (B + 0.15 k), for the vectors v of two series' dynamics.
 
     B is the Bhattacharyya divergence between the k-dimensional Gaussians of their rows, which hold
@@ -30,6 +30,10 @@ class Series(DivergenceKernel):
     @property
     def models(self) -> tuple[str, ...]:
         return ("series",)
+
+    @property
+    def sketch(self) -> tuple[Sketch, ...]:
+        return (Sketch("series/dynamics", lambda v: v.astype(np.float16), is_partial=True),)
 
     def prepare(self, models: Arrays) -> Arrays:
         vectors = models["series/dynamics"].astype(np.float64)

@@ -9,20 +9,19 @@ from dynkern.basics.limits import check_choice, coerced
 from dynkern.basics.wording import Option
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.bhattacharyya import Bhattacharyya
-from dynkern.kernels.blend import Blend
+from dynkern.kernels.blend import BlendKernel, Tangent
 from dynkern.kernels.compound import Compound, Determinant, Fredholm
 from dynkern.kernels.martin import Cepstral, Martin
 from dynkern.kernels.mirror_blind import MirrorBlind
 from dynkern.kernels.nonlinear import Nonlinear
-from dynkern.kernels.series import Series
-from dynkern.kernels.tangent import Tangent
+from dynkern.kernels.series import SeriesKernel
 from dynkern.kernels.trace import Trace
 from dynkern.models.table import MODELS
 
 _ALL = (
-    Blend,
+    BlendKernel,
     Tangent,
-    Series,
+    SeriesKernel,
     Bhattacharyya,
     Trace,
     Martin,
@@ -39,10 +38,10 @@ def default_kernel(features: int | None, models: Collection[str] | None) -> str:
     """For a new store of frames or of so many `features`, which has these models, or all."""
     usable = [
         kernel
-        for kernel in ([Series] * bool(features) + list(KERNELS.values()))
+        for kernel in ([SeriesKernel] * bool(features) + list(KERNELS.values()))
         if suits(kernel(), features) and (models is None or {*kernel().models} <= {*models})
     ]
-    return usable[0].name if usable else Blend.name
+    return usable[0].name if usable else BlendKernel.name
 
 
 def suits(kernel: Kernel, features: int | None) -> bool:

@@ -11,7 +11,7 @@ from dynkern.basics.wording import Message, Option
 from dynkern.compute.resources import Resources
 from dynkern.learn.protocol import group_codes
 from dynkern.learn.trial import Trial
-from dynkern.neighbors.nearest import overlapping
+from dynkern.neighbors.lists import overlapping
 from dynkern.store.clips import Clips
 
 MOST_NAMED = 50

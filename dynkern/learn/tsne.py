@@ -1,8 +1,8 @@
 """t-SNE (van der Maaten and Hinton, 2008), from distances between distinct clips.
 
-Every pair pulls and pushes in one compiled loop. For the few thousand clips that a map solves for,
-that is quicker than Barnes and Hut's approximation, and a few hundred take less time than
-importing scikit-learn.
+Every pair pulls and pushes in one compiled loop. scikit-learn's t-SNE takes five to ten times as
+long for up to a thousand clips (scripts/bench_libraries.py), and would add seconds to every page
+that `explore` writes.
 """
 
 from typing import NamedTuple
@@ -28,12 +28,12 @@ _STAGES = _Stage(250, 12.0, 0.5), _Stage(500, 1.0, 0.8)
 def tsne(D: np.ndarray, dim: int, perplexity: float) -> np.ndarray:
     """Points (N, dim), each with about `perplexity` of the clip's neighbours around it."""
     D = D / np.median(D)
-    P, sketch = affinities(D, perplexity), classical_scaling(D, dim).T
+    P, start = affinities(D, perplexity), classical_scaling(D, dim).T
     Y = np.zeros((AXES, len(D)), np.float32)
     rate = max(len(D) / 12, 2)  # a higher one scatters a few clips
     for rounds, pull, momentum in _STAGES:
         # Not only at the start: the first stage may draw a few clips together into one point.
-        Y[:dim] += sketch * (1e-4 / sketch[0].std())
+        Y[:dim] += start * (1e-4 / start[0].std())
         step, gains = np.zeros_like(Y), np.ones_like(Y)
         for _ in range(rounds):
             slope = gradient(P, Y, pull)
@@ -66,17 +66,9 @@ def gradient(P: np.ndarray, Y: np.ndarray, pull: float = 1.0) -> np.ndarray:
     return 4 * (pull * pulls - pushes / total)
 
 
-def plain_forces(P: np.ndarray, Y: np.ndarray, pulls: np.ndarray, pushes: np.ndarray) -> float:
-    """Fill in the two forces on each point, and return the sum of Q before it is scaled."""
-    offsets = Y[:, :, None] - Y[:, None]
-    Q = 1 / (1 + np.square(offsets).sum(axis=0))
-    np.fill_diagonal(Q, 0)
-    pulls[:], pushes[:] = (P * Q * offsets).sum(axis=2), (Q * Q * offsets).sum(axis=2)
-    return float(Q.sum())
-
-
 @compiled_sums
 def forces(P: np.ndarray, Y: np.ndarray, pulls: np.ndarray, pushes: np.ndarray) -> float:
+    """Fill in the two forces on each point, and return the sum of Q before it is scaled."""
     x, y, z, one, total = Y[0], Y[1], Y[2], np.float32(1), 0.0
     for i in range(len(P)):
         pull_x = pull_y = pull_z = push_x = push_y = push_z = row = np.float32(0)

@@ -1,7 +1,11 @@
-"""Cells of like vectors, so that a query scans a fixed number of them however many there are."""
+"""Cells of like vectors, so that a query scans a fixed number of them however many there are.
+
+Faiss finds the cells, but its inverted index does not scan them. That index reads a cell once for
+each query, where one matrix product serves all of a cell's queries. It takes several times as long
+(scripts/bench_libraries.py), which is minutes more for 100,000 clips.
+"""
 
 import math
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,19 +38,19 @@ def make_cells(vectors: np.ndarray, origin: np.ndarray, queries: int) -> Cells:
     everything = np.arange(len(vectors))
     if queries < MANY_QUERIES or len(vectors) <= 2 * SCANNED:
         return Cells([everything[part] for part in spans(len(vectors), LARGEST)], None)
-    from scipy.cluster.vq import kmeans2
+    import faiss
 
     count = math.isqrt(len(vectors))
     sample = (
         vectors[np.random.default_rng(0).permutation(len(vectors))[: TRAINING * count]] - origin
     )
-    with warnings.catch_warnings(action="ignore"):  # of empty cells, as among copies
-        centres, _ = kmeans2(sample, sample[:count], ROUNDS, minit="matrix")
+    means = faiss.Kmeans(vectors.shape[1], count, niter=ROUNDS, min_points_per_centroid=1)
+    means.train(sample, init_centroids=sample[:count])
     parts = (vectors[part] - origin for part in spans(len(vectors), LARGEST))
-    homes = np.concatenate([remoteness(part, centres).argmin(axis=1) for part in parts])
+    homes = np.concatenate([means.assign(part)[1] for part in parts])
     crowds = np.split(homes.argsort(kind="stable"), np.bincount(homes).cumsum()[:-1])
     members = [crowd[part] for crowd in crowds for part in spans(len(crowd), LARGEST)]
-    return Cells(members, centres[[homes[cell[0]] for cell in members]])
+    return Cells(members, means.centroids[[homes[cell[0]] for cell in members]])
 
 
 def remoteness(queries: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -1,8 +1,13 @@
-"""Each clip's nearest clips: what large stores have in place of a full matrix."""
+"""Lists of each clip's nearest clips, and the overlapping windows that they pass over."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+
+from dynkern.store.clips import Clips
+
+TOUCH_SECONDS = 1e-3  # by which clips may overlap when they only touch
 
 
 @dataclass(frozen=True)
@@ -27,3 +32,36 @@ def _least(values: np.ndarray, count: int) -> np.ndarray:
         return np.argsort(values, kind="stable")
     within = np.flatnonzero(~(values > np.partition(values, count - 1)[count - 1]))
     return within[np.argsort(values[within], kind="stable")[:count]]
+
+
+def overlapping(clips: Clips) -> np.ndarray:
+    """For each clip, the range (N, 2) of the clips that share time with it, itself included."""
+    ranges = np.arange(len(clips))[:, None] + [0, 1]
+    for file in (file for file in _files(clips) if file.stop - file.start > 1):
+        start, end = (
+            clips.table["start"][file] + TOUCH_SECONDS,
+            clips.table["end"][file] - TOUCH_SECONDS,
+        )
+        ranges[file, 0] = file.start + np.searchsorted(np.maximum.accumulate(end), start)
+        ranges[file, 1] = file.start + np.searchsorted(start, end)
+    return ranges
+
+
+def overlaps_in(clips: Clips, other: Clips) -> np.ndarray:
+    """For each clip, the range (N, 2) of another store's clips that share time with it."""
+    files = {other.path(file.start): file for file in _files(other)}
+    ranges = np.zeros((len(clips), 2), np.intp)
+    for own in _files(clips):
+        if file := files.get(clips.path(own.start)):
+            ours, theirs = clips.table[own], other.table[file]
+            first = np.searchsorted(
+                np.maximum.accumulate(theirs["end"]), ours["start"] + TOUCH_SECONDS
+            )
+            last = np.searchsorted(theirs["start"], ours["end"] - TOUCH_SECONDS)
+            ranges[own] = file.start + np.column_stack([first, last])
+    return ranges
+
+
+def _files(clips: Clips) -> list[slice]:
+    bounds = np.flatnonzero(np.diff(clips.files, prepend=-1, append=-1))
+    return [slice(start, stop) for start, stop in pairwise(bounds.tolist())]

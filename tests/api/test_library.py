@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import dynkern
-from dynkern.neighbors.nearest import overlapping
+from dynkern.neighbors.lists import overlapping
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
 from tests.support import SIZE

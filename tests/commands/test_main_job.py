@@ -10,7 +10,7 @@ import pytest
 
 import dynkern
 from dynkern.compute import matrices, reducers
-from dynkern.neighbors import nearest
+from dynkern.neighbors import space
 from tests.support import KINDS, ROOT, finish, spawn, wave
 
 
@@ -81,7 +81,7 @@ def test_the_current_matrix_is_brought_up_to_date_by_its_new_rows_alone(waves, m
 
 @pytest.mark.parametrize("large", [False, True])
 def test_like_clips_are_mapped_clustered_and_labelled_together(waves, cli, monkeypatch, large):
-    monkeypatch.setattr(nearest, "LARGE", 5 if large else 100)
+    monkeypatch.setattr(space, "LARGE", 5 if large else 100)
     kinds = np.repeat(np.arange(3), 4)
     cli("embed", "--neighbors", 3, "-o", "map.csv")
     assert Path("map.csv").read_text().startswith("clip,x,y\n")

@@ -3,10 +3,10 @@ import pytest
 
 import dynkern
 from dynkern.api.base import read_clips
-from dynkern.api.outliers import outlier_scores
 from dynkern.compute.matrices import distances
 from dynkern.compute.resources import Resources
 from dynkern.kernels.table import make_kernel
+from dynkern.learn.outliers import outlier_scores
 from tests.finding.conftest import fitted
 from tests.finding.scenes import scene, stem
 

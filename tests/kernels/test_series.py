@@ -112,7 +112,7 @@ def test_past_the_size_of_a_matrix_questions_go_by_a_shortlist(monkeypatch):
     arrays = [tone(0.05 * (1 + kind), random.integers(80, 160), random) for kind in kinds]
     clips = dynkern.Collection.from_arrays(arrays, models=["series"])
     exact = [row["clip"] for row in clips.search(arrays[0] + 0.5)]
-    monkeypatch.setattr("dynkern.neighbors.nearest.MAX_DENSE_CLIPS", 100)
+    monkeypatch.setattr("dynkern.neighbors.space.MAX_DENSE_CLIPS", 100)
     monkeypatch.setattr("dynkern.compute.matrices.MAX_DENSE_CLIPS", 100)
     assert [row["clip"] for row in clips.search(arrays[0] + 0.5)] == exact
     found = [row["cluster"] for row in clips.cluster(clusters=3)]

@@ -5,7 +5,7 @@ import pytest
 from scipy.linalg import fractional_matrix_power, logm
 from scipy.spatial.distance import cdist
 
-from dynkern.kernels.tangent import Tangent
+from dynkern.kernels.blend import Tangent
 from dynkern.linalg.gaussians import border, pack, unpack
 from dynkern.models.tangent import REFERENCE_VERSION, reference, tangents
 from tests.support import KINDS, compute, models_of, wave

@@ -40,7 +40,7 @@ def test_the_gradient_is_that_of_the_divergence():
 def test_the_loop_is_its_plain_twin():
     Y, D = cloud(101)
     P, (found, expected) = tsne.affinities(D, 10), np.empty((2, 2, *Y.shape), np.float32)
-    assert tsne.forces(P, Y, *found) == pytest.approx(tsne.plain_forces(P, Y, *expected), 1e-5)
+    assert tsne.forces(P, Y, *found) == pytest.approx(plain_forces(P, Y, *expected), 1e-5)
     np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-6)
 
 
@@ -56,3 +56,12 @@ def test_a_few_clips_do_not_collapse_to_a_point(count):
     points = tsne.tsne(cdist(X, X), 2, (count - 1) / 4)
     assert points.std(axis=0).min() > 0.5
     assert trustworthiness(X, points, n_neighbors=3) > 0.85
+
+
+def plain_forces(P, Y, pulls, pushes):
+    """Fill in the two forces on each point, and return the sum of Q before it is scaled."""
+    offsets = Y[:, :, None] - Y[:, None]
+    Q = 1 / (1 + np.square(offsets).sum(axis=0))
+    np.fill_diagonal(Q, 0)
+    pulls[:], pushes[:] = (P * Q * offsets).sum(axis=2), (Q * Q * offsets).sum(axis=2)
+    return float(Q.sum())

@@ -4,7 +4,7 @@ from scipy.ndimage import gaussian_filter
 
 from dynkern.basics.arrays import stack
 from dynkern.kernels.bhattacharyya import Bhattacharyya
-from dynkern.kernels.blend import Blend
+from dynkern.kernels.blend import BlendKernel
 from dynkern.linalg.gaussians import unpack
 from dynkern.models import fields
 from dynkern.models.blend import shots
@@ -15,7 +15,7 @@ from dynkern.video.settings import FitSettings
 from tests.models.definitions import direct_bag, direct_patches
 from tests.support import fit_models
 
-KERNELS = pytest.mark.parametrize("kernel", [Blend(), Bhattacharyya()], ids=lambda k: k.name)
+KERNELS = pytest.mark.parametrize("kernel", [BlendKernel(), Bhattacharyya()], ids=lambda k: k.name)
 
 
 def drifting(speed=(0.5, 0.0), seed=0, count=30, shape=(24, 32), grain=2.0):
@@ -71,7 +71,7 @@ def test_nothing_crosses_a_break():
     one, other = (fit(np.vstack(runs), breaks=[30]) for runs in ((first, second), (second, first)))
     np.testing.assert_allclose(in_pixels(one, "A"), in_pixels(other, "A"), atol=1e-3)
     assert table(Bhattacharyya(), one, other)[0, 1] < 1e-6
-    assert table(Blend(), one, other)[0, 1] < 1e-6
+    assert table(BlendKernel(), one, other)[0, 1] < 1e-6
 
 
 def test_time_derivatives_and_lags_stay_within_runs():
@@ -106,7 +106,7 @@ def test_mirroring_a_model_is_fitting_the_mirrored_clip(shape):
     frames = drifting((0.6, 0.3), shape=shape, count=12) * np.linspace(0.5, 1, shape[1])
     original, expected = fit(frames), fit(frames[..., ::-1])
     mirrored = {name: array[0] for name, array in mirror_motion(stack([original])).items()}
-    for kernel in Blend(), Bhattacharyya():
+    for kernel in BlendKernel(), Bhattacharyya():
         far, near = table(kernel, expected, original, mirrored)[0, 1:]
         assert near < 1e-4 < 1 < far
     np.testing.assert_allclose(in_pixels(mirrored, "P"), in_pixels(expected, "P"), atol=1e-5)
@@ -150,13 +150,13 @@ def test_cuts_and_flashes_end_shots_and_repeated_frames_do_not():
 def test_a_corrupt_frame_hardly_moves_the_blend():
     frames = drifting()
     corrupt = np.vstack([0 * frames[:1], frames])
-    D = table(Blend(), fit(frames), fit(corrupt), fit(drifting(seed=1)))
+    D = table(BlendKernel(), fit(frames), fit(corrupt), fit(drifting(seed=1)))
     assert D[0, 1] < 0.1 * D[0, 2]
 
 
 def test_the_blend_allows_for_the_frame_rate():
     frames = drifting((0.3, 0), count=60)
-    D = table(Blend(), fit(frames, 30), fit(frames[::2], 15), fit(frames[::2], 30))
+    D = table(BlendKernel(), fit(frames, 30), fit(frames[::2], 15), fit(frames[::2], 30))
     assert D[0, 1] < 0.5 * D[0, 2]
 
 

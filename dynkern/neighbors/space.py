@@ -1,0 +1,80 @@
+"""Clips under a kernel: their distances, and their nearest clips, exactly or by a shortlist."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from dynkern.basics.limits import MAX_DENSE_CLIPS
+from dynkern.compute import matrices, reducers
+from dynkern.compute.least import least
+from dynkern.compute.resources import Resources
+from dynkern.kernels.base import Kernel
+from dynkern.neighbors.lists import Neighbors
+from dynkern.neighbors.shortlist import rerank, shortlist
+from dynkern.store.clips import Clips
+
+LARGE = 2000  # clips, past which a shortlist is several times quicker than all pairs
+SHORTLIST = 96  # candidates for each clip, at least; the blend takes them 16 at a time
+GRAPH_NEIGHBORS = 15
+
+
+@dataclass(frozen=True)
+class ClipSpace:
+    clips: Clips
+    kernel: Kernel
+    resources: Resources
+    is_large: bool = False  # so that only a shortlist of each clip's candidates is compared
+
+    @classmethod
+    def of(cls, clips: Clips, kernel: Kernel, resources: Resources, exact: bool = False) -> Self:
+        """With a shortlist if the clips are many and the kernel has a sketch, unless `exact`."""
+        # A partial sketch misses neighbours, so it serves only where no matrix would fit.
+        most = MAX_DENSE_CLIPS if any(part.is_partial for part in kernel.sketch) else LARGE
+        return cls(
+            clips, kernel, resources, bool(kernel.sketch) and len(clips) > most and not exact
+        )
+
+    def subset(self, rows: np.ndarray) -> Self:
+        return replace(self, clips=self.clips.subset(rows))
+
+    def distances(self, rows: np.ndarray | None = None, *, keep: bool = False) -> np.ndarray:
+        """Between all the clips, or those at `rows`. `keep` makes them the current matrix."""
+        if rows is not None and len(rows) < len(self.clips):
+            return reducers.finished(self.kernel, self.clips.models[rows], None, self.resources)
+        return matrices.distances(self.clips, self.kernel, self.resources, keep=keep)
+
+    @cached_property
+    def sketches(self) -> np.ndarray:
+        """A short vector for each clip (N, d), whose Euclidean distances are like the kernel's."""
+        models, parts = self.clips.models, []
+        for part in self.kernel.sketch:
+            if part.cache and len(models) > LARGE:
+                rows = models.condensed(part.array, part.convert, part.cache)
+            else:
+                rows = part.convert(models.load([part.array])[part.array])
+            parts.append(rows if part.scale == 1 else part.scale * rows)
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
+
+    def nearest(
+        self, k: int, queries: Clips | None = None, excluded: np.ndarray | None = None
+    ) -> Neighbors:
+        """The k nearest of these clips to each query, or else to each of themselves.
+
+        `excluded` (Q, 2) gives each query a range of clips to pass over. Where that leaves too few,
+        the distance is infinite.
+        """
+        asking = self if queries is None else replace(self, clips=queries)
+        sides = asking.clips.models, None if queries is None else self.clips.models
+        if not self.is_large:
+            return Neighbors(*reducers.nearest(self.kernel, *sides, k, self.resources, excluded))
+        count = max(SHORTLIST, 3 * k)
+        candidates = shortlist(asking.sketches, self.sketches, count, self.resources, excluded)
+        found = rerank(self.kernel, *sides, candidates, self.resources)
+        return Neighbors(*least(candidates, found, k))
+
+    def graph(self) -> Neighbors:
+        """Each clip's nearest few others, which maps and clusters of many clips are built on."""
+        itself = np.arange(len(self.clips))[:, None] + [0, 1]
+        return self.nearest(min(GRAPH_NEIGHBORS, len(self.clips) - 1), excluded=itself)
