@@ -36,7 +36,7 @@ _SCRIPTS = (
     *("data", "state", "filter", "groups", "legend", "player", "viewport", "gestures"),
     *("tiles", "map-paint", "map", "heatmap-paint", "heatmap-margins", "heatmap"),
     *("selection", "duplicates", "timelines", "pair"),
-    *("neighbors", "list", "sidebar", "keyboard", "main"),
+    *("neighbors", "list", "sidebar", "keyboard", "reload", "main"),
 )
 _ASSETS = Assets(
     body="explore/page.html",

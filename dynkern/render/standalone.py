@@ -15,7 +15,9 @@ from dynkern.basics.text import printable
 
 @dataclass(frozen=True)
 class Assets:
-    """A page's files, by their paths under assets/. Every page also gets theme.css and dom.js."""
+    """A page's files, by their paths under assets/. Every page also gets those that lie at the top:
+    theme.css, dom.js and names.js.
+    """
 
     body: str  # the markup inside <body>, in which $title stands for the title
     styles: tuple[str, ...]
@@ -25,7 +27,7 @@ class Assets:
 def write_html(path: Path, assets: Assets, title: str, data: object) -> None:
     """Write the page, whole or not at all. Its scripts find `data` in a constant of that name."""
     style = "\n".join(map(_read, ("theme.css", *assets.styles)))
-    script = "\n".join(['"use strict";', *map(_read, ("dom.js", *assets.scripts))])
+    script = "\n".join(['"use strict";', *map(_read, ("dom.js", "names.js", *assets.scripts))])
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     title = html.escape(printable(title))
     page = Template(_read("document.html")).substitute(

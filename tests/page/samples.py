@@ -20,6 +20,7 @@ from dynkern.render.page_content import Page, PageClip
 from dynkern.video.clip import PREVIEW_FRAMES
 
 FOLDERS = ("fire", "smoke", "water")
+PHONE = {"width": 390, "height": 844}
 
 
 def unavailable(reason):

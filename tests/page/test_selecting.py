@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.page.samples import (
+    PHONE,
     choose,
     collection,
     drag,
@@ -16,8 +17,6 @@ from tests.page.samples import (
     settle,
     with_clips,
 )
-
-PHONE = {"width": 390, "height": 844}
 
 
 def test_the_filter_seeks_what_is_shown_in_any_case(show):

@@ -14,6 +14,8 @@ const followSystemTheme = () => (document.documentElement.dataset.theme = system
 darkSystem.addEventListener("change", followSystemTheme);
 followSystemTheme();
 
+const pageScrolls = () => document.documentElement.scrollHeight > innerHeight;
+
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** make("p.note", {title: "…", onclick}, "text", child): null children are left out. */
@@ -39,20 +41,6 @@ function makeSvg(tag, attributes) {
   const picture = makeShape("svg", {});
   picture.append(makeShape(tag, attributes));
   return picture;
-}
-
-const RIGHT_TO_LEFT = /[\u0590-\u08ff]/;
-const WIDE = /[\u2e80-\uffff]/;
-const segmenter = new Intl.Segmenter();
-const lettersOf = (text) => Array.from(segmenter.segment(text), ({ segment }) => segment);
-
-/** Text that loses its middle when it does not fit. Cutting would scramble Arabic or Hebrew. */
-function makeName(text) {
-  const letters = lettersOf(text);
-  const whole = letters.length <= 10 || RIGHT_TO_LEFT.test(text);
-  const cut = letters.length - (whole ? 0 : WIDE.test(text) ? 7 : 9);
-  const [head, tail] = [letters.slice(0, cut).join(""), letters.slice(cut).join("")];
-  return make("span.name", { title: text }, make("span", {}, head), make("span", {}, tail));
 }
 
 const formatCount = (number) => number.toLocaleString("en");

@@ -4,20 +4,43 @@ const clips = data.clips;
 const hasPictures = clips.some((clip) => clip.thumbnail);
 const hasPreviews = clips.some((clip) => clip.preview);
 
-const lastPart = (path) => path.match(/([^/]+)\/*$/)?.[1] ?? path;
 const formatSpan = (start, end) => `${formatTime(start)}–${formatTime(end)}`;
 
 // Each group of duplicates is a list of files, the best first.
 const duplicates = data.duplicates;
 const duplicateFiles = duplicates.flat();
-for (const group of duplicates) {
-  for (const file of group) Object.assign(file, { group, clips: [] });
+const copyFiles = duplicates.flatMap((group) => group.slice(1));
+duplicates.forEach((group, place) => {
+  for (const file of group) Object.assign(file, { group, groupNumber: place + 1, clips: [] });
+});
+
+/** For each path, its file's name, with as many of its folders as it takes to tell it apart. */
+function distinctEndings(paths) {
+  const endings = new Map();
+  for (let depth = 1, open = [...new Set(paths)]; open.length; depth++) {
+    const counts = new Map();
+    for (const path of open) {
+      const ending = path
+        .replace(/(.)\/+$/, "$1")
+        .split("/")
+        .slice(-depth)
+        .join("/");
+      endings.set(path, ending);
+      counts.set(ending, (counts.get(ending) ?? 0) + 1);
+    }
+    open = open.filter((path) => counts.get(endings.get(path)) > 1 && depth < path.length);
+  }
+  return endings;
 }
+
+const fileNameOf = distinctEndings(clips.map((clip) => clip.path));
+const fileNames = [...fileNameOf.values()];
+const labelNames = [...new Set(clips.map((clip) => clip.label ?? ""))];
 
 const duplicateOf = new Map(duplicateFiles.map((file) => [file.source, file]));
 clips.forEach((clip, index) => {
   clip.index = index;
-  clip.file = lastPart(clip.path);
+  clip.file = fileNameOf.get(clip.path);
   clip.time = formatSpan(clip.start, clip.end);
   clip.neighbors = data.neighbors[index].map((other) => clips[other]);
   clip.duplicate = duplicateOf.get(clip.source);
@@ -36,7 +59,9 @@ function sharedLength(paths) {
 const clipsAndFiles = [...clips, ...duplicateFiles];
 const pathStart = sharedLength(clipsAndFiles.map(({ path }) => path));
 for (const item of clipsAndFiles) item.shortPath = item.path.slice(pathStart);
+const duplicatePaths = duplicateFiles.map((file) => file.shortPath);
 
+const isDisputed = (clip) => clip.predicted !== null && clip.predicted !== clip.label;
 const suspects = clips.filter((clip) => clip.suspicion !== null);
 suspects.sort((a, b) => b.suspicion - a.suspicion);
 

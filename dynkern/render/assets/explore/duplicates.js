@@ -29,7 +29,7 @@ function fileItem(file) {
     make(
       "div.text",
       {},
-      make("span.line", {}, makeName(file.shortPath)),
+      make("span.line", {}, makeName(file.shortPath, duplicatePaths)),
       make("small.line", {}, fileFacts(file)),
       make("small.line", { title: reason }, makeRelation(file), make("span.cut", {}, reason)),
     ),
@@ -52,7 +52,7 @@ function describeRoom(files) {
 }
 
 function groupItems(group) {
-  const title = make("strong", {}, `Group ${duplicates.indexOf(group) + 1}`);
+  const title = make("strong", {}, `Group ${group[0].groupNumber}`);
   const facts = make("small", {}, ` · ${plural(group.length, "file")} · ${describeRoom(group)}`);
   const heading = {
     kind: "group",
@@ -70,7 +70,7 @@ function listDuplicates() {
   const files = found.flat();
   return {
     items: found.flatMap(groupItems),
-    summary: found.length ? describeRoom(files) : "",
+    summary: found.length ? shareOf(found, duplicates, " groups, ") + describeRoom(files) : "",
     featured: files.flatMap((file) => file.clips),
     action: ["Select all but the best", files.filter(canGo)],
     empty: !duplicates.length && ["No duplicates", "No file here is a copy of another."],

@@ -40,7 +40,13 @@ class Gestures {
     tool("box").onclick = () => {
       this.boxing = !this.boxing;
       tool("box").setAttribute("aria-pressed", this.boxing);
+      this.claimSwipes();
     };
+  }
+
+  /** With everything in view there is nothing to pan, so a swipe up or down scrolls the page. */
+  claimSwipes() {
+    this.canvas.classList.toggle("takes-swipes", this.boxing || this.viewport.target.zoom > 1);
   }
 
   /** Towards the clip that was last visited, since the middle of a map is often empty. */
@@ -54,6 +60,7 @@ class Gestures {
 
   press(event) {
     if (event.button !== 0) return;
+    leaveFrom(null);
     const start = { x: event.offsetX, y: event.offsetY };
     this.canvas.setPointerCapture(event.pointerId);
     this.pointers.set(event.pointerId, start);
@@ -101,6 +108,8 @@ class Gestures {
   }
 
   wheel(event) {
+    const nothingToZoom = this.viewport.target.zoom === 1 && event.deltaY > 0 && !event.ctrlKey;
+    if (nothingToZoom && pageScrolls()) return;
     event.preventDefault();
     stopHovering();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);

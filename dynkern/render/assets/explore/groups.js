@@ -28,7 +28,8 @@ function groupClips(nameOf, missing = "") {
   const styled = inOrder(largest.slice(0, MAX_STYLED));
   styled.forEach((group, style) => (group.style = style));
   const grey = inOrder([...byName.values()].filter((group) => group.style === null));
-  return { groupOf, legend: [...styled, ...grey] };
+  const legend = [...styled, ...grey];
+  return { groupOf, legend, names: legend.map(({ name }) => name) };
 }
 
 const folderStart = sharedLength(clips.map((clip) => clip.folder));

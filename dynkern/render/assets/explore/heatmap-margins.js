@@ -86,24 +86,17 @@ function paintNames(context, { bounds, range, boxOf, cell, depth, upright }, out
     context.translate(x, y);
     if (upright) context.rotate(-Math.PI / 2);
     context.fillStyle = marked.includes(value) ? paint.ink : paint.muted;
-    context.fillText(
-      shorten(context, byClip ? marginName(value) : value.name, depth - out - 4),
-      0,
-      0,
-    );
+    const name = byClip ? marginName(value) : value.name;
+    context.fillText(shortened(context, name, depth - out - 4), 0, 0);
     context.restore();
   }
 }
 
-/** A text that fits a width, by losing its middle. */
-function shorten(context, text, width) {
-  const full = context.measureText(text).width;
-  if (full <= width) return text;
-  const letters = lettersOf(text);
-  for (let kept = Math.floor((letters.length * width) / full); kept > 1; kept--) {
-    const head = Math.floor(kept / 3);
-    const short = [...letters.slice(0, head), "…", ...letters.slice(head - kept)].join("");
-    if (context.measureText(short).width <= width) return short;
-  }
-  return "…";
+const marginNames = clips.map(marginName);
+const shortNames = new Map(); // by width and name, since the margins are painted for every frame
+
+function shortened(context, name, width) {
+  const key = `${Math.floor(width)} ${name}`;
+  if (!shortNames.has(key)) shortNames.set(key, shortenName(context, name, marginNames, width));
+  return shortNames.get(key);
 }

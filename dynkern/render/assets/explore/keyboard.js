@@ -17,6 +17,11 @@ function makeOneStop(container) {
       event.preventDefault();
     }
   });
+  // A browser leaves a focused button where it is if even a sliver of it can be seen.
+  container.addEventListener("focusin", ({ target }) => {
+    if (target.matches(":focus-visible"))
+      target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
 }
 
 function handleShortcut(event) {
@@ -24,7 +29,7 @@ function handleShortcut(event) {
     return;
   if (event.key === "/") byId("filter").select();
   else if (event.key === "?") byId("help").showModal();
-  else if (event.key === "Escape") state.pair ? update({ pair: null }) : openClip(null);
+  else if (event.key === "Escape") closeOpen();
   else return;
   tooltip.hide();
   event.preventDefault();

@@ -15,7 +15,8 @@ function makeChip(group) {
     onblur: rest,
   };
   const count = make("small", {}, formatCount(shown.length));
-  const chip = make("button.chip", handlers, makeMarker(group), makeName(group.name), count);
+  const name = makeName(group.name, colorings[state.coloring].names.slice(0, MAX_STYLED));
+  const chip = make("button.chip", handlers, makeMarker(group), name, count);
   chips.set(chip, shown);
   return chip;
 }

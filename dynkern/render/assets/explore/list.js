@@ -118,8 +118,9 @@ class List {
     const item = this.items[this.cursor];
     this.anchor = this.cursor;
     tooltip.hide();
-    if (selecting) toggleSelection(item.selects);
-    else item.open();
+    if (selecting) return toggleSelection(item.selects);
+    leaveFrom(this.node);
+    item.open();
   }
 
   key(event) {

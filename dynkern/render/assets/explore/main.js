@@ -1,8 +1,8 @@
 // The header and the toolbar, and the first drawing of everything.
 
-/** Radio buttons that set `state[key]` to one of `values`. */
-function addChoice(id, key, values, labelOf = (value) => value) {
-  for (const value of values) {
+/** Radio buttons that set `state[key]` to one of its choices. */
+function addChoice(id, key, labelOf = (value) => value) {
+  for (const value of choices()[key]) {
     const input = make("input", {
       type: "radio",
       name: key,
@@ -18,6 +18,16 @@ function addToggle(id, key, available) {
   watch([key], () => byId(id).setAttribute("aria-pressed", state[key]));
 }
 
+/** A toggle between playing and not, whose icon and tooltip say what a press would do. */
+function addPlayToggle(id, key, available, playsWhen, what) {
+  addToggle(id, key, available);
+  watch([key], () => {
+    const verb = state[key] === playsWhen ? "Pause" : "Play";
+    byId(id).title = `${verb} ${what}`;
+    byId(id).querySelector("use").setAttribute("href", `#icon-${verb.toLowerCase()}`);
+  });
+}
+
 function setUpHeader() {
   const clusters = clips.length > 1 ? [plural(data.typical.length, "cluster")] : [];
   const facts = [plural(clips.length, "clip"), ...clusters, `${data.kernel} kernel`];
@@ -29,24 +39,20 @@ function setUpHeader() {
     if (event.target === byId("help") && !inside) byId("help").close();
   };
   byId("theme").onclick = () => update({ theme: state.theme === "dark" ? "light" : "dark" });
-  addToggle("pause", "paused", hasPreviews);
-  addToggle("pair-pause", "paused", true);
+  addPlayToggle("pause", "paused", hasPreviews, false, "previews");
+  addPlayToggle("pair-pause", "paused", true, false, "the pair");
   watch(["paused"], () => document.body.classList.toggle("paused", state.paused));
 }
 
 function setUpToolbar() {
   const counted = (name) =>
     name === "Duplicates" && duplicates.length ? `${name} ${formatCount(duplicates.length)}` : name;
-  addChoice("views", "view", ["Map", "Heatmap", "Both"]);
-  addChoice(
-    "layouts",
-    "layout",
-    data.layouts.map(({ name }) => name),
-  );
-  addChoice("colorings", "coloring", Object.keys(colorings));
-  addChoice("lists", "list", Object.keys(LISTS), counted);
+  addChoice("views", "view");
+  addChoice("layouts", "layout");
+  addChoice("colorings", "coloring");
+  addChoice("lists", "list", counted);
   addToggle("show-tiles", "showTiles", hasPictures);
-  addToggle("play-tiles", "playTiles", hasPreviews);
+  addPlayToggle("play-tiles", "playTiles", hasPreviews, true, "every thumbnail");
   byId("show-tiles").parentNode.hidden = !hasPictures;
   watch(["showTiles"], () => (byId("play-tiles").disabled = !state.showTiles));
   watch(["view"], () => {
@@ -65,10 +71,4 @@ document.body.style.setProperty("--aspect", data.aspect);
 document.body.style.setProperty("--frames", data.previewFrames);
 document.body.classList.toggle("pictureless", !hasPictures);
 document.body.classList.add("ready");
-update({
-  ...state,
-  theme: systemTheme(),
-  selection: keptSelection(),
-  coloring: firstColoring,
-  current: clips.length > 1 ? null : clips[0],
-});
+update({ ...state, theme: systemTheme(), coloring: firstColoring, ...stateBeforeReload() });

@@ -57,12 +57,16 @@ function makeComparison(title, others, noteOf) {
 function makeCopies({ duplicate: own }) {
   if (!own) return null;
   const card = (file) => {
+    const onclick = () => {
+      leaveFrom(byId("neighbors"));
+      openPair(file === file.group[0] ? own : file);
+    };
     const opener = make(
       "button.open",
-      { title: file.path, onclick: () => openPair(file === file.group[0] ? own : file) },
+      { title: file.path, onclick },
       makeFilePlayer(file),
       make("span.line", {}, makeRelation(file)),
-      make("span.line", {}, makeName(file.shortPath)),
+      make("span.line", {}, makeName(file.shortPath, duplicatePaths)),
       make("small.line", {}, make("span.cut", {}, fileFacts(file))),
     );
     return make("div.card", {}, opener);
@@ -74,7 +78,8 @@ function makeCopies({ duplicate: own }) {
 
 function makeDetails(clip) {
   const facts = [["Time", clip.time]];
-  if (clip.label !== null) facts.push(["Label", makeName(clip.label)]);
+  if (clip.label !== null) facts.push(["Label", makeLabel(clip.label)]);
+  if (clip.suspicion !== null) facts.push(["Suspicion", clip.suspicion.toFixed(2)]);
   if (clips.length > 1) {
     const rank = make(
       "small",
@@ -87,7 +92,7 @@ function makeDetails(clip) {
     make("dt", {}, term),
     make("dd", {}, ...value),
   ]);
-  const close = { title: "Close", "aria-label": "Close", onclick: () => openClip(null) };
+  const close = { title: "Close", "aria-label": "Close", onclick: closeOpen };
   const heading = [
     make("h2", {}, makeFileLine(clip)),
     make("button.icon", close, makeSvg("use", { href: "#icon-close" })),
@@ -99,6 +104,14 @@ function makeDetails(clip) {
   );
   const text = make("div", {}, path, make("dl", {}, ...terms));
   return makeShelf(heading, make("div.details", {}, makePlayer(clip), text));
+}
+
+/** Both labels in full, for a clip whose label the other clips dispute. */
+function makeDispute(clip) {
+  if (!isDisputed(clip)) return null;
+  const entry = (term, label) => [make("dt", {}, term), make("dd", {}, make("bdi", {}, label))];
+  const labels = [...entry("Suggested label", clip.predicted), ...entry("Given label", clip.label)];
+  return makeShelf([make("h2", {}, "Label in doubt")], make("dl.dispute", {}, ...labels));
 }
 
 function makeWelcome(title, text) {
@@ -131,6 +144,7 @@ function shelvesOf(current, partner) {
   const rankOf = (clip) => (neighbors.includes(clip) ? `#${neighbors.indexOf(clip) + 1}` : "");
   return [
     makeDetails(current),
+    makeDispute(current),
     makeComparison("Compared with", partner ? [partner] : [], rankOf),
     makeCopies(current),
     makeComparison("Nearest clips", neighbors, rankOf),
@@ -144,8 +158,7 @@ function shelvesOf(current, partner) {
 byId("neighbors").addEventListener(
   "wheel",
   ({ currentTarget: panel, deltaX, deltaY }) => {
-    const pageScrolls = document.documentElement.scrollHeight > innerHeight;
-    if (!deltaX && !pageScrolls) panel.scrollLeft += deltaY;
+    if (!deltaX && !pageScrolls()) panel.scrollLeft += deltaY;
   },
   { passive: true },
 );

@@ -54,7 +54,7 @@ class PairView {
   constructor() {
     Object.assign(this, { moments: [], slider: byId("pair-moment"), picture: byId("timelines") });
     watch(["pair"], () => this.open());
-    byId("pair-close").onclick = () => update({ pair: null });
+    byId("pair-close").onclick = closeOpen;
     this.slider.oninput = () => this.stopAt(this.slider.valueAsNumber);
     this.picture.onclick = (event) => this.click(event);
     setInterval(() => {

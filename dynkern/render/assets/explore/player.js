@@ -11,14 +11,15 @@ function makePlayer(clip, { moving = true } = {}) {
   return make("span.player", {}, frame);
 }
 
-const makeLabel = (text) => make("bdi.cut", { title: text }, text);
+const makeLabel = (text) => makeName(text, labelNames);
 
 const makeFileLine = (clip) =>
-  make("span.line", {}, makeMarker(groupOf(clip)), makeName(clip.file));
+  make("span.line", {}, makeMarker(groupOf(clip)), makeName(clip.file, fileNames));
 
 function makeTimeLine(clip, by = state.coloring) {
-  const { name } = groupOf(clip, by === "File" ? "Cluster" : by);
-  return make("small.line", {}, clip.time, make("span", {}, "·"), makeLabel(name));
+  if (by === "File") by = "Cluster";
+  const group = makeName(groupOf(clip, by).name, colorings[by].names);
+  return make("small.line", {}, clip.time, make("span", {}, "·"), group);
 }
 
 const tooltip = {

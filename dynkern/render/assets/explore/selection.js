@@ -1,4 +1,4 @@
-// The selection: its counts, its CSV files, and keeping it over a reload.
+// The selection: its counts and its CSV files.
 
 const removableFiles = duplicateFiles.filter((file) => file.removable);
 const selectedOf = (some) => some.filter((item) => state.selection.has(item));
@@ -23,6 +23,7 @@ function setUpFooter(id, all, { download, header, describe, wanted }) {
     count.replaceChildren(chosen.length ? describe(chosen) : "None selected");
     if (hidden) count.append(make("small", {}, `${formatCount(hidden)} hidden by the filter`));
     clear.hidden = save.disabled = !chosen.length;
+    byId(id).classList.toggle("unused", !chosen.length);
     byId(id).hidden = !chosen.length && !wanted();
   });
 }
@@ -41,23 +42,4 @@ setUpFooter("selected-files", removableFiles, {
   wanted: () => state.list === "Duplicates",
 });
 
-// Items are kept by name, since the page may have been written again before the reload.
-const STORAGE_KEY = `dynkern selection ${location.pathname}`;
-const keyOf = (item) => `${item.path} ${item.time ?? "file"}`;
-
-function keptSelection() {
-  try {
-    const keys = new Set(JSON.parse(sessionStorage.getItem(STORAGE_KEY)));
-    return new Set([...clips, ...removableFiles].filter((item) => keys.has(keyOf(item))));
-  } catch {
-    return new Set(); // the browser forbids storage
-  }
-}
-
-watch(["selection"], () => {
-  try {
-    sessionStorage.setItem(STORAGE_KEY, JSON.stringify([...state.selection].map(keyOf)));
-  } catch {
-    // Without storage, the selection lasts until a reload.
-  }
-});
+watch(["selection"], () => document.body.classList.toggle("selecting", state.selection.size > 0));

@@ -15,6 +15,10 @@ function makeBar(share) {
   return bar;
 }
 
+/** With a filter, how many of `all` it leaves, followed by `then`. */
+const shareOf = (found, all, then) =>
+  state.matches ? `${formatCount(found.length)} of ${formatCount(all.length)}${then}` : "";
+
 function listClips() {
   const found = clips.filter(isMatch);
   const share = state.matches ? `${formatCount(found.length)} of ` : "";
@@ -36,7 +40,7 @@ function listOutliers() {
   const top = found.slice(0, 10);
   return {
     items: found.map((clip) => clipItem(clip, makeNote)),
-    summary: `Oddest first, by ${data.kernel}`,
+    summary: shareOf(found, clips, ", oddest first") || `Oddest first, by ${data.kernel}`,
     featured: top,
     action: [`Select the top ${top.length}`, top],
     empty: clips.length <= 2 && ["Too few clips", "It takes three clips for one to stand out."],
@@ -45,18 +49,23 @@ function listOutliers() {
 
 function listSuspects() {
   const found = suspects.filter(isMatch);
-  const disputed = (clip) => clip.predicted !== null && clip.predicted !== clip.label;
   const makeNote = (clip) => {
-    const other = disputed(clip) ? [make("span", {}, "→"), makeLabel(clip.predicted)] : [];
     const score = make("span.score", { title: "Suspicion" }, clip.suspicion.toFixed(2));
-    const line = make("small.line", {}, score, makeLabel(clip.label), ...other);
-    line.classList.toggle("disputed", disputed(clip));
-    return line;
+    const given = make("small.line", {}, score, makeLabel(clip.label));
+    if (!isDisputed(clip)) return given;
+    const arrow = make("span.score", { title: "The label that fits better" }, "→");
+    return make(
+      "div.disputed",
+      {},
+      given,
+      make("small.line", {}, arrow, makeLabel(clip.predicted)),
+    );
   };
-  const doubtful = found.filter(disputed);
+  const item = (clip) => ({ ...clipItem(clip, makeNote), ...(isDisputed(clip) && { height: 64 }) });
+  const doubtful = found.filter(isDisputed);
   return {
-    items: found.map((clip) => clipItem(clip, makeNote)),
-    summary: "Most suspect first",
+    items: found.map(item),
+    summary: shareOf(found, suspects, ", most suspect first") || "Most suspect first",
     featured: doubtful,
     action: [`Select ${formatCount(doubtful.length)} in doubt`, doubtful],
   };

@@ -1,5 +1,7 @@
 // What the views share. Each changes it with `update` and follows it with `watch`: that links them.
 
+const VIEWS = ["Map", "Heatmap", "Both"];
+
 const state = {
   current: null, // the clip whose neighbours are shown
   partner: null, // a clip to show beside it, chosen in the heatmap
@@ -44,6 +46,21 @@ function openClip(current, partner = null) {
 /** Show a copy beside its group's best. For the best itself, show its first copy. */
 function openPair(file) {
   update({ pair: file === file.group[0] ? file.group[1] : file });
+}
+
+// In a narrow window, opening something scrolls the page away from where it was chosen.
+let wayBack = null;
+
+function leaveFrom(node) {
+  wayBack = node && { node, top: node.getBoundingClientRect().top };
+}
+
+/** Close the pair, or else the clip, and return to where it was opened from. */
+function closeOpen() {
+  if (state.pair) update({ pair: null });
+  else openClip(null);
+  if (wayBack) scrollBy(0, wayBack.node.getBoundingClientRect().top - wayBack.top);
+  wayBack = null;
 }
 
 function hover(hovered) {

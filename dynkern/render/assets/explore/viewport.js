@@ -83,6 +83,7 @@ class Viewport {
     const gliding = smoothly && !reducedMotion.matches;
     this.glide = gliding ? { from: this.camera, to, start: performance.now() } : null;
     if (!gliding) this.camera = to;
+    this.gestures.claimSwipes();
     this.redraw();
   }
 
