@@ -29,7 +29,8 @@ RING = [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)]
 CHANGED, DRAWS = 0.08, 50
 
 MAIN = [{"name": "blend"}, {"name": "tangent"}, {"name": "blend", "mirror_blind": True}]
-OF_FRAMES = [k for k in KERNELS if all(MODELS[model].of_frames for model in make_kernel(k).models)]
+FITTED = [kernel for kernel in map(make_kernel, KERNELS) if not kernel.uses_vectors]
+OF_FRAMES = [k.name for k in FITTED if all(MODELS[model].of_frames for model in k.models)]
 OTHERS = [{"name": name} for name in OF_FRAMES if {"name": name} not in MAIN]
 OTHERS += [{"name": name, "view": "patches"} for name in OF_FRAMES if "view" in option_names(name)]
 

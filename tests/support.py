@@ -17,6 +17,7 @@ from dynkern.compute import reducers
 from dynkern.compute.models import LoadedModels
 from dynkern.compute.resources import Resources
 from dynkern.models.base import ClipModel
+from dynkern.models.given import GivenVector
 from dynkern.models.table import MODELS
 from dynkern.store.shelves import column
 from dynkern.video.settings import FitSettings
@@ -45,7 +46,8 @@ def fit_models(frames, follows=None, rate=25.0, only=None, **settings):
     clip = SimpleNamespace(frames=frames, times=steps / rate, follows=follows, rate=rate)
     clip.thumbnail = clip.preview = b""
     clip.longer = None
-    arrays = {}
+    moments = frames.mean(), frames.std(), np.diff(frames, axis=0).std(), 0.1
+    arrays = GivenVector.of(np.float32(moments))  # as a user might make one
     for model in (MODELS[name] for name in only or MODELS):
         if issubclass(model, ClipModel) and model.suits(frames.ndim == 2):
             arrays |= model.checked(model().fit(clip, FitSettings(**settings)))

@@ -48,7 +48,7 @@ class ClassifyMixin(CollectionBase):
         check_whole(Option("k"), k := VOTERS if k is None else k, 1, 1000)
         space = choose_space(self._clips, kernel, options, exact)
         clips = space.clips
-        marks = label_clips(clips, labels)
+        marks = label_clips(self._clips, labels, kept=clips)
         known, names = labelled(marks.labels)
         unknown = np.setdiff1d(np.arange(len(clips)), known)
         classification.encode(names)  # explains when there are too few classes

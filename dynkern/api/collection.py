@@ -1,6 +1,6 @@
-"""Clips and their models, from a store or from arrays, with every question as a method."""
+"""Clips and their models, from a store, arrays or vectors, with every question as a method."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
@@ -22,8 +22,10 @@ from dynkern.api.page import PageMixin
 from dynkern.api.search import SearchMixin
 from dynkern.basics.text import counted
 from dynkern.compute.resources import Resources
+from dynkern.io.given import VectorSource, read_vectors, require_all
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, StorePath
+from dynkern.store.given import clips_of_vectors
 
 
 class Collection(
@@ -42,7 +44,7 @@ class Collection(
     PageMixin,
     SearchMixin,
 ):
-    """Clips and their models. Make one with `from_arrays` or `open`.
+    """Clips and their models. Make one with `open`, `from_arrays` or `from_vectors`.
 
     >>> clips = Collection.from_arrays({"a": frames_a, "b": frames_b}, fps=25)
     >>> clips.gram(kernel="trace", distance=True).matrix
@@ -78,6 +80,20 @@ class Collection(
         from dynkern.fitting.arrays import fit_arrays
 
         return cls(fit_arrays(arrays, settings, models, Resources(jobs)))
+
+    @classmethod
+    def from_vectors(cls, vectors: VectorSource, *, names: Sequence[Any] | None = None) -> Self:
+        """Clips of one vector each, such as CLIP's, to compare by cosine. Nothing is written.
+
+        To see the clips' pictures, or to use their motion too, give the vectors to `fit` instead.
+
+        Args:
+            vectors: A matrix (N, d), a mapping from names to vectors, a DataFrame, or a .npz,
+                .npy, .csv, .h5 or .parquet file.
+            names: One for each vector; by default those that they have, or "0", "1" and so on.
+        """
+        require_all(given := read_vectors(vectors, names))
+        return cls(clips_of_vectors(given.names, given.vectors))
 
     @property
     def names(self) -> list[str]:

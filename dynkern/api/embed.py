@@ -11,7 +11,7 @@ from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.files import PathLike
 from dynkern.io.labels import LabelSource, label_clips
 from dynkern.io.outputs import output_path
-from dynkern.io.tables import Table, save_csv
+from dynkern.io.tables import TABLE_SUFFIXES, Table
 from dynkern.kernels import table as kernels
 from dynkern.learn import embedding
 from dynkern.learn.methods import METHODS
@@ -44,7 +44,7 @@ class EmbedMixin(CollectionBase):
         """Map the current distances, and return each clip's coordinates.
 
         Args:
-            output: A picture, or a .csv of coordinates.
+            output: A picture, or a .csv or .parquet file of coordinates.
             method: "lle", "tsne", "isomap", "mds" or "kpca".
             neighbors: The size of a neighbourhood.
             dim: Dimensions of the map.
@@ -61,10 +61,12 @@ class EmbedMixin(CollectionBase):
         space = current_space(self._clips, kernel, options, exact)
         clips = space.clips
         inputs = clips, labels, options.get("weight")
-        path = output_path(output, (*PICTURE_SUFFIXES, ".csv"), *inputs) if output else None
-        is_csv = path is not None and path.suffix.lower() == ".csv"
-        canvas = Canvas(None if is_csv else path, ax, title, figsize, dpi)
-        marks = label_clips(clips, labels) if labels is not None else None
+        path = (
+            output_path(output, (*PICTURE_SUFFIXES, *TABLE_SUFFIXES), *inputs) if output else None
+        )
+        is_table = path is not None and path.suffix.lower() in TABLE_SUFFIXES
+        canvas = Canvas(None if is_table else path, ax, title, figsize, dpi)
+        marks = label_clips(self._clips, labels, kept=clips) if labels is not None else None
         if space.is_large:
             sketches = space.sketches.astype(np.float32)
             points = embedding.embed_large(space.graph(), sketches, method, dim, neighbors)
@@ -76,8 +78,8 @@ class EmbedMixin(CollectionBase):
         extra = {"label": map(marks.as_given, marks.labels)} if marks else {}
         rows = zip(clips.names, *points.T, *extra.values(), strict=True)
         table = Table(["clip", *axes, *extra], rows)
-        if path and is_csv:
-            save_csv(path, table.columns, (row.values() for row in table))
+        if path and is_table:
+            table.save(path)
         if canvas.is_wanted:
             from dynkern.render.scatter import draw_map
 

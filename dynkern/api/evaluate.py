@@ -25,6 +25,7 @@ from dynkern.learn.leaks import warn_of_leaks
 from dynkern.learn.trial import Trial, plan_trial
 from dynkern.neighbors.space import ClipSpace
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
+from dynkern.store.given import having_vectors
 from dynkern.store.records import Manifest
 
 if TYPE_CHECKING:
@@ -88,14 +89,16 @@ class EvaluateMixin(CollectionBase):
         path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
         canvas = Canvas(path, ax, title, figsize, dpi)
         chosen = _kernels(kernel, options, clips.manifest)
-        marks = label_clips(clips, labels, groups, splits)
+        if any(one.uses_vectors for one in chosen.values()):
+            clips = having_vectors(clips)  # all kernels are scored on the same clips
+        marks = label_clips(self._clips, labels, groups, splits, kept=clips)
         trial = plan_trial(marks, clips.names, held_out)
         check_dense(len(trial.rows), len(trial.rows), "Label a sample of the clips.")
 
         rows: list[tuple[Any, ...]] = []
         scores: dict[str, Scores] = {}
         for name, one in chosen.items():
-            D = ClipSpace(clips, one, resources).distances(trial.rows)
+            D = ClipSpace.of(clips, one, resources).distances(trial.rows)
             if canvas.is_wanted or not per_clip:
                 scores[name] = follow(trial.protocol, D, trial.labels)
             if per_clip:
@@ -119,7 +122,9 @@ def _kernels(kernel: Kernels, options: Mapping[str, Any], manifest: Manifest) ->
     chosen = []
     for entry in [kernel] if kernel is None or isinstance(kernel, str) else kernel:
         own = {**options, **(entry if isinstance(entry, Mapping) else {"name": entry})}
-        chosen.append(choose_kernel(own.pop("name"), own, manifest))
+        name, weights = own.pop("name"), own.pop("vector_weight", None)
+        variants = [{}] if weights is None else [{"vector_weight": w} for w in np.ravel(weights)]
+        chosen += [choose_kernel(name, own | variant, manifest) for variant in variants]
     return {kernels.title(one): one for one in chosen}
 
 

@@ -86,6 +86,7 @@ def _check_kernel(name: str | None, options: dict[str, Any], sources: list[Sourc
     own = {
         k: v for k, v in kernel_options_in(options).items() if k not in ("weight", "mirror_blind")
     }
+    name = "joint" if "vector_weight" in own and name in (None, "blend", "series") else name
     if name is None:
         videos = any(VIDEO_SUFFIXES.fullmatch(Path(source.path).suffix) for source in sources)
         name = default_kernel(features=1, models=None)

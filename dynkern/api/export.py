@@ -7,9 +7,12 @@ from dynkern.basics.arrays import spans
 from dynkern.basics.files import PathLike
 from dynkern.basics.progress import progress
 from dynkern.io.outputs import output_path
-from dynkern.io.vectors import SUFFIXES, save_vectors
-from dynkern.models.tangent import tangents
+from dynkern.io.vectors import SUFFIXES, VectorTable
+from dynkern.models.given import VECTOR
+from dynkern.models.tangent import REFERENCE_VERSION, tangents
 from dynkern.store import rewrite
+from dynkern.store.clips import Clips
+from dynkern.store.given import having_vectors
 
 BATCH = 4096  # clips loaded at a time
 
@@ -29,22 +32,33 @@ class ExportMixin(CollectionBase):
             rewrite.export(clips, path, advance)
         return len(clips)
 
-    def vectors(self, *, output: PathLike | None = None) -> np.ndarray:
+    def vectors(self, *, output: PathLike | None = None, given: bool = False) -> np.ndarray:
         """One float32 row a clip, (N, d), to compare by Euclidean distance, also between stores.
 
         Args:
-            output: A .npz or .h5 file of `vectors`, `clips` and `reference_version`; a .csv; a
-                .npy.
+            output: A .npz, .h5, .csv or .parquet file of the rows and their names, or a .npy.
+            given: Return the vectors that you gave instead, for the clips that have one.
         """
+        return self._vector_table(output, given).vectors
+
+    def _vector_table(self, output: PathLike | None, given: bool) -> VectorTable:
         clips = self._clips
         path = output_path(output, SUFFIXES, clips) if output else None
-        parts = []
-        with progress("Making vectors", len(clips)) as advance:
-            for rows in spans(len(clips), BATCH):
-                gaussians = clips.models[rows].load(["blend/gaussian"])["blend/gaussian"]
-                parts.append(tangents(gaussians).astype(np.float32))
-                advance(len(gaussians))
-        found = np.concatenate(parts)
+        if given or not clips.manifest.has_footage:
+            clips = having_vectors(clips)
+            table = VectorTable(clips.names, clips.models.load([VECTOR])[VECTOR], None)
+        else:
+            table = VectorTable(clips.names, _tangents(clips), REFERENCE_VERSION)
         if path:
-            save_vectors(path, found, clips.names)
-        return found
+            table.save(path)
+        return table
+
+
+def _tangents(clips: Clips) -> np.ndarray:
+    parts = []
+    with progress("Making vectors", len(clips)) as advance:
+        for rows in spans(len(clips), BATCH):
+            gaussians = clips.models[rows].load(["blend/gaussian"])["blend/gaussian"]
+            parts.append(tangents(gaussians).astype(np.float32))
+            advance(len(gaussians))
+    return np.concatenate(parts)

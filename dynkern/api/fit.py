@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from typing import Unpack
 
+from dynkern.api.base import read_clips
 from dynkern.api.keywords import FitOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike, as_names
 from dynkern.basics.limits import check_range
+from dynkern.basics.progress import log
+from dynkern.basics.text import counted, some
 from dynkern.basics.wording import Option
 from dynkern.compute.resources import Resources
 from dynkern.fitting import plan
@@ -15,8 +18,10 @@ from dynkern.fitting.jobs import Job, chosen_models, new_jobs, usual_models
 from dynkern.fitting.lacks import Lacks
 from dynkern.fitting.run import FitReport, fit_into, skip
 from dynkern.fitting.task import Terms
+from dynkern.io.given import NamedVectors, VectorSource, read_vectors
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, StorePath
+from dynkern.store.given import carry_vectors, mention_clips_without_vectors, store_vectors
 from dynkern.store.records import Manifest
 from dynkern.video.source import Source
 from dynkern.video.sources import find_sources
@@ -31,6 +36,7 @@ def fit(
     *,
     store: StorePath = None,
     models: str | Iterable[str] | None = None,
+    vectors: VectorSource | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     shard: Shard = None,
@@ -46,6 +52,8 @@ def fit(
         paths: Files and folders; by default, every stored file that lacks a model.
         store: The store; by default $DYNKERN_STORE, or dynkern.store.
         models: The names of the models to fit; by default all, or those that a small store has.
+        vectors: Your own vector for each clip, to store under its name: a mapping, a DataFrame, or
+            a .npz, .csv, .h5 or .parquet file. With no `paths` or `models`, nothing is fitted.
         jobs: Cores to use; all by default.
         scheduler: The address of a Dask scheduler to fit on.
         shard: (I, N), to fit only the I-th of N shares of the files.
@@ -56,13 +64,33 @@ def fit(
     target.check_writable()
     manifest = Manifest(plan.settings_for(target, settings), models=chosen_models(models))
     report = FitReport()
-    if paths is None:
+    given = None if vectors is None else read_vectors(vectors)  # before hours of fitting
+    if given and paths is None and models is None and target.exists():
+        work = []
+    elif paths is None:
         work = _for_stored(target, manifest.models, shard, report)
     else:
         work = _for_paths(as_names(paths), target, manifest.models, shard, report)
     spill = None if scheduler else target  # a cluster's workers need not see the store
     fit_into(target, work, Terms(manifest, timeout, spill), resources, report)
+    carry_vectors(target)
+    if given:
+        _add_vectors(read_clips(store), given, report)
     return report
+
+
+def _add_vectors(clips: Clips, given: NamedVectors, report: FitReport) -> None:
+    rows, vectors, unknown = given.match(clips)
+    store_vectors(clips, rows, vectors)
+    log.info(f"Stored {counted(len(rows), 'vector')} of {vectors.shape[1]:,} numbers.")
+    for name, fault in given.unusable.items():
+        skip(report.skipped, name, f"its vector {fault}")
+    if unknown:
+        log.warning(
+            f"No stored clip matches {counted(len(unknown), 'vector')}: {some(unknown, 10)}."
+        )
+    report.skipped = dict.fromkeys(unknown, "names no stored clip. Fit it first.") | report.skipped
+    mention_clips_without_vectors(Clips.read(clips.store))
 
 
 def _for_stored(store: DiskStore, models: Names, shard: Shard, report: FitReport) -> list[Job]:

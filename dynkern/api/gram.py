@@ -7,8 +7,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from dynkern.api.base import CollectionBase, Other, read_against
-from dynkern.api.choices import choose_kernel, mention_mixed_rates, resources_in
+from dynkern.api.base import CollectionBase, Other
+from dynkern.api.choices import (
+    choose_space,
+    mention_mixed_rates,
+    space_against,
+)
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.files import PathLike, whole_file
 from dynkern.basics.wording import Message, Option
@@ -54,15 +58,14 @@ class GramMixin(CollectionBase):
             against: A Collection or a store, for the columns.
             output: A .csv, .npy, .npz or .h5 file. An .h5 is streamed, and resumes after a kill.
         """
-        resources = resources_in(options)
-        clips = self._clips
-        other = None if against is None else read_against(clips, against)
-        chosen = choose_kernel(kernel, options, clips.manifest)
+        space = choose_space(self._clips, kernel, options)
+        clips, chosen, resources = space.clips, space.kernel, space.resources
+        other = None if against is None else space_against(space, against).clips
         columns = clips if other is None else other
         path = (
             output_path(output, SUFFIXES, clips, columns, options.get("weight")) if output else None
         )
-        mention_mixed_rates(clips, columns)
+        mention_mixed_rates(chosen, clips, columns)
         if path and path.suffix.lower() == ".h5":
             values = stream_matrix(path, chosen, clips, other, distance, resources)
             return Matrix(values, clips.names, columns.names, title(chosen))

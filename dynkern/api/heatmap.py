@@ -59,7 +59,7 @@ class HeatmapMixin(CollectionBase):
         inputs = clips, labels, options.get("weight")
         path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
         canvas = Canvas(path, ax, title, figsize, dpi)
-        marks = label_clips(clips, labels).labels if labels is not None else None
+        marks = label_clips(self._clips, labels, kept=clips).labels if labels is not None else None
         D, names = space.distances(keep=kernel is None), clips.names
         if (order := _order(sort, D, marks)) is not None:
             D, names = D[np.ix_(order, order)], [names[i] for i in order]

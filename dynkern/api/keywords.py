@@ -39,6 +39,10 @@ class KernelOptions(ResourceOptions, total=False):
     base: Annotated[str | None, 'The nonlinear kernel\'s kernel on frames: "rbf" or "linear".']
     width: Annotated[float | None, "The width of that RBF, in grey levels from 0 to 1."]
     landmarks: Annotated[int | None, "Frames of each clip that the nonlinear kernel keeps."]
+    vector_weight: Annotated[
+        float | Sequence[float] | None,
+        "How much given vectors count beside the blend, from 0 to 1. `evaluate` takes several.",
+    ]
 
 
 class FitOptions(TypedDict, total=False):

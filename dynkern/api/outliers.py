@@ -4,15 +4,14 @@ from typing import Unpack
 
 import numpy as np
 
-from dynkern.api.base import CollectionBase, Other, read_against
-from dynkern.api.choices import choose_space, mention_mixed_rates
+from dynkern.api.base import CollectionBase, Other
+from dynkern.api.choices import choose_space, mention_mixed_rates, space_against
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Option
 from dynkern.io.tables import Table
 from dynkern.learn.outliers import scores_against, scores_among
-from dynkern.neighbors.space import ClipSpace
 
 
 class OutliersMixin(CollectionBase):
@@ -36,17 +35,14 @@ class OutliersMixin(CollectionBase):
         """
         space = choose_space(self._clips, kernel, options, exact)
         clips = space.clips
-        normal = clips if against is None else read_against(clips, against)
+        other = space if against is None else space_against(space, against, exact)
+        normal = other.clips
         if against is None and len(clips) == 1:
             raise UsageError(
                 "One clip cannot be odd by itself. Fit more clips, or use ", Option("against"), "."
             )
-        mention_mixed_rates(clips, normal)
-        if against is None:
-            scores, near = scores_among(space)
-        else:
-            normal_space = ClipSpace.of(normal, space.kernel, space.resources, exact)
-            scores, near = scores_against(clips, normal_space)
+        mention_mixed_rates(space.kernel, clips, normal)
+        scores, near = scores_among(space) if against is None else scores_against(clips, other)
         if (near.index < 0).all():
             raise UsageError(
                 "Every clip overlaps all those that it would be compared with. Fit more footage."

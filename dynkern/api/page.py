@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from dynkern.api.base import CollectionBase
-from dynkern.api.choices import choose_kernel, mention_mixed_rates, resources_in
+from dynkern.api.choices import choose_space, mention_mixed_rates
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.progress import log
+from dynkern.basics.text import counted
 from dynkern.compute.matrices import distances, kernel_in_use
 from dynkern.io.labels import Labels, LabelSource, label_clips, labelled
 from dynkern.io.outputs import output_path
@@ -51,12 +52,14 @@ class PageMixin(CollectionBase):
         from dynkern.render.page import room_for_passages, write_page
         from dynkern.render.page_content import Page
 
-        everything, resources = self._clips, resources_in(options)
+        space = choose_space(self._clips, kernel, options)
+        everything, chosen, resources = space.clips, space.kernel, space.resources
         path = output_path(output, SUFFIXES, everything, labels)
-        chosen = choose_kernel(kernel, options, everything.manifest)
-        marks = None if labels is None else label_clips(everything, labels)
+        marks = None if labels is None else label_clips(self._clips, labels, kept=everything)
         notices = []
-        if mixed := mention_mixed_rates(everything):
+        if left_out := len(self._clips) - len(everything):
+            notices.append(f"Not showing {counted(left_out, 'clip')} with no vector.")
+        if mixed := mention_mixed_rates(chosen, everything):
             notices.append(mixed.for_shell)
         shown = _sample(everything, notices)
         clips = everything.subset(shown)
@@ -69,7 +72,7 @@ class PageMixin(CollectionBase):
         entries = _entries(clips, D, clusters, everything.sources.of_clips[shown], notices)
         if marks:
             entries = _with_labels(entries, D, marks, shown)
-        groups = listed_duplicates(everything, resources, notices)
+        groups = listed_duplicates(self._clips, resources, notices)
         page = Page(
             title=_common_folder(clips) or "dynkern",
             kernel=title(chosen),

@@ -1,11 +1,13 @@
 """The stored clips nearest to a query, with its copies first and placed in time."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from dynkern.api.base import CollectionBase
-from dynkern.api.choices import choose_kernel, resources_in
+from dynkern.api.choices import choose_space
 from dynkern.api.keywords import KernelOptions, public
+from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.limits import MAX_COUNT, check_choice, check_whole
 from dynkern.basics.progress import log, progress
@@ -13,8 +15,11 @@ from dynkern.basics.wording import Message, Option
 from dynkern.finding.hits import Finder, Hit
 from dynkern.finding.queries import Queries, Query, read_queries
 from dynkern.finding.saving import check_folder, save_stretches
+from dynkern.finding.vector_queries import read_vector_queries, those_with_vectors, vectors_among
 from dynkern.io.tables import Table
+from dynkern.neighbors.space import ClipSpace
 from dynkern.store.clips import Clips
+from dynkern.store.given import vector_length
 
 COLUMNS = (
     *("query", "rank", "clip", "distance", "match", "mirrored"),
@@ -46,7 +51,8 @@ class SearchMixin(CollectionBase):
 
         Args:
             queries: One or many of: an array, a clip's name, a file or a folder, and a range of a
-                file such as "film.mp4#t=13.5,19". A mapping gives arrays names.
+                file such as "film.mp4#t=13.5,19". A mapping gives arrays names. If the clips have
+                given vectors, a query may be a vector, a matrix of several, or a file of them.
             k: Hits for each query.
             only_copies: Leave out the clips that merely move alike.
             sort: "distance", or "time" to list each query's hits by file and time.
@@ -56,17 +62,25 @@ class SearchMixin(CollectionBase):
         """
         check_whole(Option("k"), k, 1, MAX_COUNT)
         check_choice(Option("sort"), sort, ("distance", "time"))
-        resources, clips = resources_in(options), self._clips
-        finder = Finder(clips, choose_kernel(kernel, options, clips.manifest), resources, exact)
+        queries = list(queries) if isinstance(queries, Iterator) else queries
+        vectors = _vectors_among(queries, self._clips, kernel)
+        if vectors and "vector_weight" not in options:
+            kernel = kernel or "cosine"
+        space = choose_space(self._clips, kernel, options)
+        clips, resources = space.clips, space.resources
+        finder = Finder(clips, space.kernel, resources, exact)
         if save is not None:
             check_folder(Path(save), clips)
         skipped, found = dict[str, str](), list[_Ranked]()
-        asked = read_queries(queries, clips, finder.kernel.models, resources, skipped)
+        asked = _read(vectors, queries, space, skipped)
+        if only_copies and vectors:
+            raise UsageError("A vector has no footage to copy. Drop ", Option("only_copies"), ".")
+        has_footage = only_copies or (clips.manifest.has_footage and not vectors)
+        copied = finder.copies(asked, only_copies) if has_footage else [[] for _ in asked]
         with progress("Searching", len(asked) * (len(asked) > 1)) as advance:
-            for query, copies in zip(asked, finder.copies(asked, only_copies), strict=True):
-                hits = finder.ranked(copies, () if only_copies else finder.look_alikes(query, k))[
-                    :k
-                ]
+            for query, copies in zip(asked, copied, strict=True):
+                look_alikes = () if only_copies else finder.look_alikes(query, k)
+                hits = finder.ranked(copies, look_alikes)[:k]
                 ranked = [_Ranked(query, rank, hit) for rank, hit in enumerate(hits, 1)]
                 if sort == "time":
                     ranked.sort(key=lambda one: (one.hit.clip, one.hit.start))
@@ -86,6 +100,25 @@ class SearchMixin(CollectionBase):
         saved = save_stretches(clips, stretches, Path(save), resources, skipped)
         rows = [(*row, saved.get(stretch)) for row, stretch in zip(rows, stretches, strict=True)]
         return Table([*COLUMNS, "saved"], rows, skipped)
+
+
+def _vectors_among(queries: Queries, clips: Clips, kernel: str | None) -> dict[str, Any]:
+    """In a store of series, an array is a series too, unless the kernel says otherwise."""
+    is_cosine = (kernel or clips.manifest.kernel) == "cosine"
+    if is_cosine or (vector_length(clips) and not clips.manifest.features):
+        return vectors_among(queries, clips)
+    return {}
+
+
+def _read(
+    vectors: dict[str, Any], queries: Queries, space: ClipSpace, skipped: dict[str, str]
+) -> list[Query]:
+    if vectors and space.kernel.models:
+        raise UsageError("A vector has no motion to compare. Use ", Option("kernel", "cosine"), ".")
+    if vectors:
+        return read_vector_queries(vectors, space.clips, skipped)
+    asked = read_queries(queries, space.clips, space.kernel.models, space.resources, skipped)
+    return those_with_vectors(asked, skipped) if space.kernel.uses_vectors else asked
 
 
 def _row(clips: Clips, query: Query, rank: int, hit: Hit) -> tuple[object, ...]:

@@ -10,13 +10,17 @@ from sklearn.utils.validation import check_is_fitted
 from dynkern.api.base import read_clips
 from dynkern.api.choices import choose_kernel
 from dynkern.api.collection import Collection
-from dynkern.basics.errors import UsageError
+from dynkern.basics.errors import InputError, UsageError
+from dynkern.basics.text import some
 from dynkern.compute import reducers
 from dynkern.compute.models import Models
 from dynkern.compute.resources import Resources
+from dynkern.kernels.base import Kernel
 from dynkern.learn.classification import gaussian, kernel_width
+from dynkern.models.given import VECTOR
 from dynkern.store.clips import Clips
 from dynkern.store.disk import StorePath
+from dynkern.store.given import GIVE_THEM, told_apart_by_vectors
 
 
 class ClipKernel(TransformerMixin, BaseEstimator):
@@ -52,30 +56,31 @@ class ClipKernel(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> np.ndarray:
+        # scikit-learn takes any attribute that ends in an underscore for a sign of a fit. So an
+        # earlier fit's are dropped first, and the new ones are set only once nothing can fail.
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
         if self.bandwidth is not None and not self.bandwidth > 0:
             raise UsageError(f"bandwidth is {self.bandwidth}. Give a positive number, or None.")
         clips = read_clips(self.store)
-        self.kernel_ = choose_kernel(self.kernel, self.options or {}, clips.manifest)
-        self.store_ = clips.store.absolute()  # a pickle may be loaded in another directory
-        rows = _rows(clips, X)
-        self.models_ = clips.models[rows]
-        self.names_ = np.array([clips.name(row) for row in rows], object)
-        self.width_ = None
-        values = self._compare(self.models_, None, distance=self.bandwidth is not None)
+        kernel = choose_kernel(self.kernel, self.options or {}, clips.manifest)
+        models = _models(clips, rows := _rows(clips, X), kernel)
+        distance, width = self.bandwidth is not None, None
+        values = reducers.finished(kernel, models, None, Resources(self.jobs), distance)
         if self.bandwidth is not None:
-            self.width_ = self.bandwidth * (kernel_width(values) if values.any() else 1.0)
-        return gaussian(values, self.width_) if self.width_ else values
+            width = self.bandwidth * (kernel_width(values) if values.any() else 1.0)
+        self.kernel_, self.models_, self.width_ = kernel, models, width
+        self.store_ = clips.store.absolute()  # a pickle may be loaded in another directory
+        self.names_ = np.array([clips.name(row) for row in rows], object)
+        return gaussian(values, width) if width else values
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         # A Collection's places hold, whatever has happened to its store since.
         clips = self.store._clips if isinstance(self.store, Collection) else Clips.read(self.store_)
-        models = clips.models[_rows(clips, X)]
-        values = self._compare(models, self.models_, distance=self.width_ is not None)
+        models, resources = _models(clips, _rows(clips, X), self.kernel_), Resources(self.jobs)
+        values = reducers.finished(self.kernel_, models, self.models_, resources, bool(self.width_))
         return gaussian(values, self.width_) if self.width_ else values
-
-    def _compare(self, left: Models, right: Models | None, distance: bool) -> np.ndarray:
-        return reducers.finished(self.kernel_, left, right, Resources(self.jobs), distance)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """The training clips' names, one for each column."""
@@ -84,7 +89,19 @@ class ClipKernel(TransformerMixin, BaseEstimator):
 
 
 def _rows(clips: Clips, X: ArrayLike) -> np.ndarray:
-    rows = [clips.find_one(clip) for clip in np.ravel(np.array(X, object))]
+    listed = np.array(X, object)
+    if listed.shape[1:] not in ((), (1,)):
+        raise UsageError(f"X has shape {listed.shape}. Give one column, of the clips' names.")
+    rows = [clips.find_one(clip) for clip in listed.ravel()]
     if not rows:
         raise UsageError("X is empty. Give the names or paths of stored clips.")
     return np.array(rows)
+
+
+def _models(clips: Clips, rows: np.ndarray, kernel: Kernel) -> Models:
+    if not kernel.uses_vectors:
+        return clips.models[rows]
+    if len(lacking := rows[~clips.models[rows].has([VECTOR])]):
+        names = some([clips.name(row) for row in lacking])
+        raise InputError(f"There is no vector for {names}. Store some with ", GIVE_THEM, ".")
+    return told_apart_by_vectors(clips.subset(rows)).models

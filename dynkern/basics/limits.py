@@ -17,6 +17,7 @@ MAX_ORDER = 100
 MAX_CLIP_FRAMES = 3000
 MAX_CLIP_VALUES = 2**28  # pixels × frames of one clip
 MAX_FEATURES = 4096
+MAX_VECTOR_LENGTH = 65_536  # numbers in the vector that a user gives for a clip
 MAX_DENSE_CLIPS = 20_000
 MAX_COUNT = 100_000
 PATIENCE_SECONDS = 120.0  # without a frame, after which a decoder counts as hung

@@ -18,6 +18,12 @@ from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, show_rows
     help="Fit only these, such as blend or blend,pixels.",
     usual="all, or those that the store has",
 )
+@option(
+    "--vectors",
+    type=FILE,
+    metavar="FILE",
+    help="Store your own vector for each clip, from a .npz, .csv, .h5 or .parquet file.",
+)
 @options.fitting
 @options.jobs
 @options.timeout
@@ -36,7 +42,8 @@ def fit(paths: tuple[str, ...] = (), summary: str | None = None, **given: Any) -
     that it lacks. A store keeps the settings of its first fit.
     """
     report = dynkern.fit(with_stdin(paths) if paths else None, **given)
-    log.info(fit_summary(report))
+    if paths or "models" in given or "vectors" not in given:
+        log.info(fit_summary(report))
     if summary:
         facts = vars(report) | {"skipped": len(report.skipped)}
         show_rows(list(facts), [facts.values()], summary)

@@ -64,7 +64,9 @@ def heatmap(output: str = "heatmap.png", summary: str | None = None, **given: An
 )
 @option("--dim", type=int, metavar="N", help="Dimensions of the map.", usual=2)
 @options.labels
-@options.output("A .png, .svg or .pdf picture, or a .csv of coordinates.", "embedding.png")
+@options.output(
+    "A .png, .svg or .pdf picture, or a .csv or .parquet of coordinates.", "embedding.png"
+)
 @options.figure
 @option("--thumbnails/--no-thumbnails", help="Show thumbnails and names, or only dots.")
 @option(

@@ -11,7 +11,7 @@ from dynkern.basics.progress import log
 from dynkern.basics.text import counted
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import MEASURE, command
-from dynkern.commands.shell.options import FILE, choice, option
+from dynkern.commands.shell.options import FILE, choice, option, switch
 from dynkern.commands.shell.output import conclude, show_rows
 
 
@@ -29,25 +29,26 @@ def synth(clip: str, output: str = "synth.mp4", summary: str | None = None, **gi
 
 
 @command(MEASURE)
-@options.output("A .npz, .npy, .csv or .h5 file.")
+@options.output("A .npz, .npy, .csv, .h5 or .parquet file.")
+@switch("--given", help="Give back the vectors that `fit --vectors` stored.")
 @option("--format", "form", type=choice("table", "csv", "json"), help="Print the vectors.")
-def vectors(output: str | None = None, form: str | None = None, store: str | None = None) -> None:
+def vectors(
+    output: str | None = None,
+    given: bool = False,
+    form: str | None = None,
+    store: str | None = None,
+) -> None:
     """Give one row of numbers a clip, for other tools.
 
     Compare rows by Euclidean distance, as `--kernel tangent` does. Rows from different stores
     compare too, if the version of their reference is the same.
     """
-    from dynkern.io.vectors import vector_columns, vector_rows
-    from dynkern.models.tangent import REFERENCE_VERSION
-
     if not output and not form and sys.stdout.isatty():
         raise UsageError("A vector has hundreds of numbers. Save them with -o vectors.npz.")
-    clips = dynkern.Collection.open(store)
-    found = clips.vectors(output=output)
+    table = dynkern.Collection.open(store)._vector_table(output, given)
     if form or not output:
-        show_rows(vector_columns(found), vector_rows(found, clips.names), form)
+        show_rows(table.columns, table.rows(), form)
     if output:
-        log.info(
-            f"Wrote {output}: {counted(len(found), 'vector')} of {found.shape[1]:,} numbers, "
-            f"reference version {REFERENCE_VERSION}."
-        )
+        count, length = table.vectors.shape
+        version = f", reference version {table.version}" if table.version else ""
+        log.info(f"Wrote {output}: {counted(count, 'vector')} of {length:,} numbers{version}.")

@@ -44,7 +44,7 @@ def kernel_in_use(clips: Clips) -> Kernel:
 def square(clips: Clips, kernel: Kernel, resources: Resources, *, keep: bool) -> Block:
     """All pairs, computing only those that the current matrix lacks. `keep` makes them current."""
     check_dense(len(clips), len(clips), "Use a store with fewer clips.")
-    ids, saved = clips.table["id"], current_values(clips.store, describe(kernel))
+    ids, saved = clips.cache_keys, current_values(clips.store, describe(kernel))
     if saved and np.array_equal(saved.ids, ids):
         return Block(saved.raw, saved.raw.diagonal(), saved.raw.diagonal())
     if saved and np.isin(ids, saved.ids).any():
@@ -67,7 +67,7 @@ def distances(
 
 def make_current(clips: Clips, kernel: Kernel, block: Block | None) -> None:
     """Remember the kernel, and its values if they are at hand."""
-    ids = clips.table["id"][: len(block.raw) if block else 0]
+    ids = clips.cache_keys[: len(block.raw) if block else 0]
     try:
         Current(describe(kernel), ids, block.raw if block else np.zeros((0, 0))).save(clips.store)
     except OSError as error:
@@ -91,8 +91,8 @@ def stream_matrix(
     left, right = clips.models, None if other is None else other.models
     digests = (left if right is None else right).digests
     job = hashlib.sha256(json.dumps([describe(kernel), distance, __version__]).encode())
-    job.update(left.keys.tobytes())
-    job.update(b"" if right is None else b"against" + right.keys.tobytes())
+    job.update(clips.cache_keys.tobytes())
+    job.update(b"" if other is None else b"against" + other.cache_keys.tobytes())
     names = clips.names, None if other is None else other.names
     with MatrixFile(path, job.hexdigest()[:12], *names) as file:
         if len(file.done):

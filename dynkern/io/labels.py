@@ -32,6 +32,13 @@ class Labels:
     unknown: list[str] = field(default_factory=list)  # rows or keys that match no clip
     numbers: dict[str, Value] = field(default_factory=dict)  # labels that were not given as text
 
+    def of(self, rows: np.ndarray) -> "Labels":
+        """Those of the clips at `rows`."""
+        labels, groups, splits = (
+            [column[row] for row in rows] for column in (self.labels, self.groups, self.splits)
+        )
+        return replace(self, labels=labels, groups=groups, splits=splits)
+
     def as_given(self, label: str | None) -> Value | None:
         """A label for a result: a number again, if it came as one."""
         return None if label is None else self.numbers.get(label, label)
@@ -110,14 +117,20 @@ def _entries(rows: list[Row], column: str) -> list[Assignment]:
 
 
 def label_clips(
-    clips: Clips, source: LabelSource, groups: Values | None = None, splits: Values | None = None
+    clips: Clips,
+    source: LabelSource,
+    groups: Values | None = None,
+    splits: Values | None = None,
+    *,
+    kept: Clips | None = None,
 ) -> Labels:
+    """The labels of the clips, or of those among them that are `kept` for a question."""
     labels = read_labels(source, clips.paths, clips.names, groups=groups, splits=splits)
     if unknown := list(dict.fromkeys(labels.unknown)):
         is_file = isinstance(source, str | os.PathLike)
         what = f"{counted(len(unknown), 'row')} of {source}" if is_file else "these labels"
         log.warning(f"No stored clip matches {what}: {some(unknown, 10)}.")
-    return labels
+    return labels if kept is None else labels.of(np.flatnonzero(np.isin(clips.rows, kept.rows)))
 
 
 def labelled(labels: Sequence[str | None]) -> tuple[np.ndarray, list[str]]:

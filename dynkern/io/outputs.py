@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.files import PathLike
+from dynkern.io.parquet import require_pyarrow
 from dynkern.store.clips import Clips
 from dynkern.store.disk import SEGMENTS
 from dynkern.video.sequences import frame_files
@@ -21,6 +22,8 @@ def output_path(output: PathLike, suffixes: Collection[str], *inputs: object) ->
         raise UsageError(
             f"The suffix of {output} picks the format. End it in {' or '.join(suffixes)}."
         )
+    if path.suffix.lower() == ".parquet":
+        require_pyarrow()
     folder = path.resolve().parent
     if path.is_dir():
         raise DynkernError(f"{output} is a folder. Name a file to write.")

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
-from dynkern.basics.files import whole_file
+from dynkern.basics.files import PathLike, whole_file
 from dynkern.basics.text import as_cell, printable, utf8
+
+TABLE_SUFFIXES = (".csv", ".parquet")
 
 
 class Table(list[dict[str, Any]]):
@@ -21,6 +23,23 @@ class Table(list[dict[str, Any]]):
         super().__init__(dict(zip(columns, map(_plain, row), strict=True)) for row in rows)
         self.columns = tuple(columns)
         self.skipped = skipped or {}
+
+    def save(self, output: PathLike) -> None:
+        """Write the table to a .csv or .parquet file."""
+        from dynkern.io.outputs import output_path
+        from dynkern.io.parquet import write_parquet
+
+        path, rows = output_path(output, TABLE_SUFFIXES), (row.values() for row in self)
+        if path.suffix.lower() == ".csv":
+            save_csv(path, self.columns, rows)
+            return
+        with whole_file(path) as temporary, temporary.open("wb") as file:
+            write_parquet(file, by_column(self.columns, rows))
+
+
+def by_column(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> dict[str, list[Any]]:
+    listed = [list(row) for row in rows]
+    return {name: [row[at] for row in listed] for at, name in enumerate(columns)}
 
 
 def _plain(value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from dynkern.basics.arrays import Array, Arrays, length, spans, take
+from dynkern.models.given import VECTOR
 from dynkern.models.table import MODELS
 
 
@@ -39,12 +40,17 @@ class Kernel(ABC):
     @property
     @abstractmethod
     def models(self) -> tuple[str, ...]:
-        """Names of the models that it compares."""
+        """Names of the fitted models that it compares."""
 
     @property
     def needs(self) -> tuple[str, ...]:
         """Names of the arrays that `prepare` reads: all of those models', unless fewer will do."""
         return tuple(name for model in self.models for name in MODELS[model].names())
+
+    @property
+    def uses_vectors(self) -> bool:
+        """Does it compare the vectors that the user gave, which some clips may lack?"""
+        return VECTOR in self.needs
 
     @property
     def sketch(self) -> tuple[Sketch, ...]:

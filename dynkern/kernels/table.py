@@ -11,6 +11,7 @@ from dynkern.kernels.base import Kernel
 from dynkern.kernels.bhattacharyya import Bhattacharyya
 from dynkern.kernels.blend import BlendKernel, Tangent
 from dynkern.kernels.compound import Compound, Determinant, Fredholm
+from dynkern.kernels.cosine import Cosine, Joint
 from dynkern.kernels.martin import Cepstral, Martin
 from dynkern.kernels.mirror_blind import MirrorBlind
 from dynkern.kernels.nonlinear import Nonlinear
@@ -30,6 +31,8 @@ _ALL = (
     Compound,
     Fredholm,
     Nonlinear,
+    Cosine,
+    Joint,
 )
 KERNELS: dict[str, type[Kernel]] = {kernel.name: kernel for kernel in _ALL}
 
@@ -39,7 +42,8 @@ def default_kernel(features: int | None, models: Collection[str] | None) -> str:
     usable = [
         kernel
         for kernel in ([SeriesKernel] * bool(features) + list(KERNELS.values()))
-        if suits(kernel(), features) and (models is None or {*kernel().models} <= {*models})
+        if suits(kernel(), features) and not kernel().uses_vectors
+        if (models is None or {*kernel().models} <= {*models})
     ]
     return usable[0].name if usable else BlendKernel.name
 
@@ -95,5 +99,6 @@ def title(kernel: Kernel) -> str:
     view = {"view": "patches"} if options.get("view") == "patches" else {}
     defaults = asdict(make_kernel(kernel.name, None, **view)) | {"view": "pixels"}
     changed = {name: value for name, value in options.items() if value != defaults[name]}
+    changed |= {name: options[name] for name in options.keys() & {"vector_weight"}}  # always shown
     flags = [Option(name, None if name == "weight" else value) for name, value in changed.items()]
     return " ".join([kernel.name, *(flag.for_shell for flag in flags)])

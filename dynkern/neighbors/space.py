@@ -14,6 +14,7 @@ from dynkern.kernels.base import Kernel
 from dynkern.neighbors.lists import Neighbors
 from dynkern.neighbors.shortlist import rerank, shortlist
 from dynkern.store.clips import Clips
+from dynkern.store.given import told_apart_by_vectors
 
 LARGE = 2000  # clips, past which a shortlist is several times quicker than all pairs
 SHORTLIST = 96  # candidates for each clip, at least; the blend takes them 16 at a time
@@ -29,7 +30,12 @@ class ClipSpace:
 
     @classmethod
     def of(cls, clips: Clips, kernel: Kernel, resources: Resources, exact: bool = False) -> Self:
-        """With a shortlist if the clips are many and the kernel has a sketch, unless `exact`."""
+        """With a shortlist if the clips are many and the kernel has a sketch, unless `exact`.
+
+        Clips that lack a given vector are left out if the kernel needs one.
+        """
+        if kernel.uses_vectors and clips.vector_digests is None:
+            clips = told_apart_by_vectors(clips)
         # A partial sketch misses neighbours, so it serves only where no matrix would fit.
         most = MAX_DENSE_CLIPS if any(part.is_partial for part in kernel.sketch) else LARGE
         return cls(

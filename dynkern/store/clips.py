@@ -37,6 +37,7 @@ class Clips:
     rows: np.ndarray  # each clip's row in the ledger
     files: np.ndarray  # and its file record there
     aliases: Mapping[str, str] = field(default_factory=dict)  # by path: names to show instead
+    vector_digests: np.ndarray | None = None  # by row of the ledger, where given vectors count
 
     @classmethod
     def read(cls, store: Store) -> "Clips":
@@ -64,7 +65,16 @@ class Clips:
 
     @cached_property
     def models(self) -> StoredModels:
-        return StoredModels(self._shared, "clip", self.table["id"], self.table["digest"])
+        return StoredModels(self._shared, "clip", self.table["id"], self._with_vectors("digest"))
+
+    @property
+    def cache_keys(self) -> np.ndarray:
+        """A number for each clip, which changes whenever a cached distance to it would."""
+        return self._with_vectors("id")
+
+    def _with_vectors(self, column: str) -> np.ndarray:
+        extra = 0 if self.vector_digests is None else self.vector_digests[self.rows]
+        return self.table[column] + extra
 
     @cached_property
     def sources(self) -> Sources:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import h5py
 import numpy as np
@@ -85,6 +85,14 @@ def reading(path: Path, shared: bool = False) -> Iterator[h5py.File]:
         if "already open for write" in str(error):
             raise StoreError(f"{path} is open for writing. Close it there first.") from error
         raise Damaged.at(path) from error
+
+
+def read_arrays(stream: BinaryIO) -> dict[str, np.ndarray]:
+    """Every dataset of another program's file, by its path there."""
+    with h5py.File(stream, "r") as file:
+        paths: list[str] = []
+        file.visit(paths.append)
+        return {p: np.asarray(file[p][()]) for p in paths if isinstance(file[p], h5py.Dataset)}
 
 
 def write_names(file: h5py.File, key: str, names: Iterable[str]) -> None:

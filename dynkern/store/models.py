@@ -172,6 +172,11 @@ LOOKED_FOR = 200  # files, which is enough to notice a disk that is not mounted
 
 def explain_lack(store: Store, ledger: Ledger, arrays: list[str], records: np.ndarray) -> Message:
     """For these file records, which lack some of `arrays`."""
+    if not store.manifest().has_footage:
+        return Message(
+            f"There are only vectors in {store.path}, and no footage. For what needs footage, ",
+            *(Call("fit"), " the videos, and give it the vectors with ", Option("vectors"), "."),
+        )
     models = list(dict.fromkeys(model.name if (model := owner(a)) else a for a in arrays))
     cause = (
         f"The model{'s' * (len(models) > 1)} {' and '.join(models)} "

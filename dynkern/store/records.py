@@ -9,6 +9,7 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import StoreError
+from dynkern.models.given import GivenVector
 from dynkern.video.settings import FitSettings
 
 FORMAT = 2
@@ -50,8 +51,15 @@ class Manifest:
     format: int = field(default=FORMAT, compare=False)
 
     @property
+    def has_footage(self) -> bool:
+        """False for a collection that was made of given vectors alone."""
+        return self.models != (GivenVector.name,)
+
+    @property
     def shape(self) -> str:
         """What one observation is, in words."""
+        if not self.has_footage:
+            return f"one vector of {self.features} numbers"
         width, height = self.settings.size
         return (
             f"vectors of {self.features} features" if self.features else f"{width}x{height} frames"

@@ -30,7 +30,7 @@ def test_arrays_give_what_a_store_of_them_gives_and_write_nothing(waves, monkeyp
     monkeypatch.chdir(empty)
     monkeypatch.setenv("TMPDIR", str(empty))
     clips = Collection.from_arrays(ARRAYS, size=SIZE, order=4)
-    for kernel in KERNELS.keys() - {"series"}:
+    for kernel in KERNELS.keys() - {"series", "cosine", "joint"}:
         found, expected = (c.gram(kernel=kernel, distance=True).matrix for c in (clips, stored))
         np.testing.assert_allclose(found, expected, rtol=1e-5, err_msg=kernel)
     for question in (Collection.outliers, Collection.cluster, Collection.embed):

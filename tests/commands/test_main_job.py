@@ -139,6 +139,7 @@ def test_feature_vectors_go_through_every_kernel(tmp_path, monkeypatch, cli):
         for seed in range(2):
             np.save(f"{kind}{seed}.npy", wave(kind, seed, frames=200)[:, :3, :3].reshape(200, 9))
     assert cli("fit", ".", "--order", 4).status == 0
+    dynkern.fit(vectors=dict(zip(dynkern.Collection.open().names, np.eye(6), strict=True)))
     for row in cli("kernels").rows:
         D = dynkern.gram(kernel=row["kernel"], distance=True).matrix
         assert np.isfinite(D).all()

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy.linalg import logm, sqrtm
 from scipy.signal import lfilter
+from scipy.spatial import distance
 
 from dynkern.basics.arrays import stack
 from dynkern.basics.errors import UsageError
@@ -112,6 +113,14 @@ def series(a, b, background):
     return np.exp(-matrices.trace_kernel(gap, gap) - background * 0.2 * B / (B + 0.15 * k))
 
 
+def cosine(a, b):
+    return 1 - distance.cosine(*(np.float64(clip.stored["given/vector"]) for clip in (a, b)))
+
+
+def joint(a, b, vector_weight):
+    return blend(a, b) ** (1 - vector_weight) * np.exp(-2 * vector_weight * (1 - cosine(a, b)))
+
+
 # A kernel's value between two Clips, given its options. A new kernel needs one, and some CASES.
 COUNTERPARTS = {
     "blend": blend,
@@ -125,6 +134,8 @@ COUNTERPARTS = {
     "compound": on_systems(systems.compound_kernel),
     "fredholm": on_systems(systems.fredholm_kernel),
     "nonlinear": nonlinear,
+    "cosine": cosine,
+    "joint": joint,
 }
 TRAJECTORIES = (
     {"start": "first"},
@@ -147,6 +158,8 @@ CASES = [
     *((name, kind, {}) for name in ("martin", "cepstral") for kind in ("many", "few", "scalar")),
     *((name, "many", {"weight": tuple(np.linspace(0.1, 2, 12))}) for name in ("trace", "compound")),
     *((name, "frames", {"view": "patches"}) for name in ON_PATCHES),
+    ("cosine", "scalar", {}),
+    ("joint", "frames", {"vector_weight": 0.3}),
     ("cepstral", "growing", {"lambda_": 0.3}),
     ("trace", "growing", {}),
 ]

@@ -47,6 +47,15 @@ class IntegerPair(Listed):
         return int(match[1]), int(match[2])
 
 
+class Numbers(Listed):
+    """A number, or several separated by commas."""
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float | tuple[float, ...]:
+        words = str(super().convert(value, param, ctx)).split(",")
+        numbers = tuple(click.FLOAT.convert(word, param, ctx) for word in words)
+        return numbers if len(numbers) > 1 else numbers[0]
+
+
 def option(*names: str, help: str, usual: object = None, **settings: Any) -> Decorator:
     """An option that is None unless given. `usual` is the default that the help shows."""
     text = help if usual is None else f"{help}  [default: {usual}]"
@@ -93,10 +102,23 @@ def output(help: str, usual: str | None = None) -> Decorator:
 
 FILE = click.Path(readable=False)  # for completion; the calls explain what is wrong with one
 
+
+def _check_form(context: click.Context, parameter: click.Parameter, form: str | None) -> str | None:
+    """Refuse Parquet that cannot be written before the work, and not after it."""
+    if form == "parquet":
+        from dynkern.io.parquet import require_pyarrow
+
+        if sys.stdout.isatty():
+            raise UsageError("Parquet is not text. Send it to a file with > FILE.parquet.")
+        require_pyarrow()
+    return form
+
+
 form = option(
     "--format",
     "form",
-    type=choice("table", "csv", "json"),
+    type=choice("table", "csv", "json", "parquet"),
+    callback=_check_form,
     help="How to print.",
     usual="table on a terminal, else csv",
 )
@@ -229,6 +251,12 @@ kernel_options = together(
         type=int,
         metavar="N",
         help="Frames of each clip that the nonlinear kernel keeps.",
+    ),
+    option(
+        "--vector-weight",
+        type=Numbers("W"),
+        help="Join the blend with your vectors, which count for W from 0 to 1. "
+        "`evaluate` compares several, as in 0,0.5,1.",
     ),
 )
 

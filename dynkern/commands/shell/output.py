@@ -16,7 +16,7 @@ import click
 from dynkern.basics.progress import log
 from dynkern.basics.text import counted, printable
 from dynkern.basics.wording import Message
-from dynkern.io.tables import Table, write_csv
+from dynkern.io.tables import Table, by_column, write_csv
 
 if TYPE_CHECKING:
     from dynkern.fitting.run import FitReport
@@ -76,6 +76,10 @@ def show_rows(columns: Sequence[str], rows: Iterable[Iterable[Any]], form: str |
     with while_read(sys.stdout):
         if form == "csv":
             write_csv(sys.stdout, columns, rows)
+        elif form == "parquet":
+            from dynkern.io.parquet import write_parquet
+
+            write_parquet(sys.stdout.buffer, by_column(columns, rows))
         elif form == "json":
             _json(columns, rows)
         else:
