@@ -53,7 +53,7 @@ function listSuspects() {
     const score = make("span.score", { title: "Suspicion" }, clip.suspicion.toFixed(2));
     const given = make("small.line", {}, score, makeLabel(clip.label));
     if (!isDisputed(clip)) return given;
-    const arrow = make("span.score", { title: "The label that fits better" }, "→");
+    const arrow = make("span.arrow", { title: "The label that fits better" }, "→");
     return make(
       "div.disputed",
       {},
