@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,18 @@ class StoredTracks(Sequence[Track]):
         batches = (self._seconds[files] * BYTES_A_SECOND + LEAST_BYTES).cumsum() // max(room, 1)
         for batch in np.split(files, np.flatnonzero(np.diff(batches)) + 1):
             yield from map(self._read(np.unique(batch)).__getitem__, batch.tolist())
+
+    def with_steps(self, number: int, steps: slice) -> Track:
+        """A track with only some of its pictures, so that little of a long one is read.
+
+        Its `start` and `end` are still those of the whole.
+        """
+        file = int(self._files[number])
+        if not self._whole[file]:
+            track = self[number]
+            return replace(track, frames=track.frames[steps], seen=track.seen[steps])
+        models = self._clips.sources.models[file : file + 1]
+        return track_in(models.load_part(Footage.names(), steps))
 
     def subset(self, files: Sequence[int] | np.ndarray) -> "StoredTracks":
         """Only these, numbered anew."""

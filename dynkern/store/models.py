@@ -94,12 +94,19 @@ class StoredModels:
     def load(self, names: Iterable[str]) -> Arrays:
         return {array.name: v for array, v in self.load_versions(map(_wanted, names)).items()}
 
-    def load_versions(self, arrays: Iterable[VersionedArray]) -> ShelfRows:
+    def load_part(self, names: Iterable[str], part: slice) -> Arrays:
+        """The entries of the one clip or file here. Of a ragged one, only `part` is read."""
+        loaded = self.load_versions(map(_wanted, names), part)
+        return {array.name: entries[0] for array, entries in loaded.items()}
+
+    def load_versions(
+        self, arrays: Iterable[VersionedArray], part: slice | None = None
+    ) -> ShelfRows:
         arrays = list(arrays)
         while True:
             ledger = self.shared.ledger
             try:
-                return self._load(ledger.index, arrays)
+                return self._load(ledger.index, arrays, part)
             except FileNotFoundError:  # `compact` has moved them
                 self.shared.ledger = self.shared.read_again()
                 if self.shared.ledger.segments == ledger.segments:
@@ -136,7 +143,9 @@ class StoredModels:
             raise StoreError(self.lack(array.name for array in arrays) or "The store has changed.")
         return places
 
-    def _load(self, index: ArrayIndex, arrays: list[VersionedArray]) -> ShelfRows:
+    def _load(
+        self, index: ArrayIndex, arrays: list[VersionedArray], part: slice | None
+    ) -> ShelfRows:
         together = defaultdict(list)
         for array in arrays:
             together[index.holders(self.scope, array)].append(array)
@@ -148,7 +157,7 @@ class StoredModels:
             for number, group in zip(numbers, np.split(order, starts[1:]), strict=False):
                 rows, inverse = np.unique(places.row[group], return_inverse=True)
                 with self.shared.store.open(index.segments[number]) as file:
-                    read = {array: segment.read_entries(file, array, rows) for array in own}
+                    read = {array: segment.read_entries(file, array, rows, part) for array in own}
                 for array, entries in read.items():
                     if array not in loaded:
                         loaded[array] = np.empty((len(self), *entries.shape[1:]), entries.dtype)

@@ -142,14 +142,17 @@ def entry_count(file: h5py.File, array: VersionedArray) -> int:
     return file.get(f"{name}.lengths", file[name]).shape[0] if file[name].ndim else 0
 
 
-def read_entries(file: h5py.File, array: VersionedArray, rows: np.ndarray) -> np.ndarray:
-    """An array's entries at `rows`, which are increasing."""
+def read_entries(
+    file: h5py.File, array: VersionedArray, rows: np.ndarray, part: slice | None = None
+) -> np.ndarray:
+    """An array's entries at `rows`, which are increasing. Ragged ones may be read in `part`."""
     name = _dataset_name(file, array)
     dataset, first, last = file[name], int(rows[0]), int(rows[-1]) + 1
     if f"{name}.lengths" in file:
         ends = np.append(0, file[f"{name}.lengths"][()].cumsum())
-        if last - first > len(rows):
-            return column([dataset[ends[row] : ends[row + 1]] for row in rows], ragged=True)
+        if part or last - first > len(rows):
+            wanted = (range(ends[row], ends[row + 1])[part or slice(None)] for row in rows)
+            return column([dataset[own.start : own.stop] for own in wanted], ragged=True)
         joined = dataset[ends[first] : ends[last]]
         return column(np.split(joined, ends[first + 1 : last] - ends[first]), ragged=True)
     if last - first == len(rows):

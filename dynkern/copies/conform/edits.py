@@ -1,0 +1,92 @@
+"""What is found: frames of a cut that show one source at one speed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dynkern.copies.conform.archive import Archive
+from dynkern.copies.conform.motion import Evidence, MotionMeasures
+from dynkern.copies.conform.retiming import Retiming
+from dynkern.copies.stretch import Box
+
+STILL_SLACK_SECONDS = 0.5  # within which a still picture is taken to carry on a shot
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    file: int
+    frames: range
+    retiming: Retiming
+    placements: np.ndarray  # (len(frames), 4)
+    misfits: np.ndarray  # (len(frames),)
+    motion: MotionMeasures
+    coarse: bool = False  # only the track was at hand
+    repeated: bool = False  # the source has these pictures more than once
+    fade_in: int = 0  # frames, from black or from the edit before
+    fade_out: int = 0
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.motion.evidence
+
+    @property
+    def misfit(self) -> float:
+        return float(np.median(self.misfits))
+
+    @property
+    def placement(self) -> Box:
+        return Box(*np.median(self.placements, axis=0).tolist())
+
+    @property
+    def is_mirrored(self) -> bool:
+        return bool(self.placements[0, 0] > self.placements[0, 2])
+
+    def over(self, frames: range) -> "Edit":
+        """Cut down or drawn out to these frames. New ones take after the nearest old one."""
+        rows = (np.array(frames) - self.frames.start).clip(0, len(self.frames) - 1)
+        placements, misfits = self.placements[rows], self.misfits[rows]
+        return replace(self, frames=frames, placements=placements, misfits=misfits)
+
+    def moved(self, by: int) -> "Edit":
+        return replace(self, frames=range(self.frames.start + by, self.frames.stop + by))
+
+    def leads_into(self, other: "Edit", time: float, seconds: float) -> bool:
+        """Does the other take up the same source where this one is at `time` of the cut?"""
+        moment = np.array(time)
+        apart = abs(self.retiming(moment) - other.retiming(moment))
+        return (
+            self.file == other.file and self.frames.stop == other.frames.start and apart <= seconds
+        )
+
+
+def joined(edits: Iterable[Edit], edges: np.ndarray, archive: Archive) -> list[Edit]:
+    """Edits that are in order, with each that only carries on the one before made part of it."""
+    done: list[Edit] = []
+    for edit in edits:
+        both = done and _as_one(done[-1], edit, edges, 1 / archive.timing(edit.file).rate)
+        done[-1:] = [both] if both else [*done[-1:], edit]
+    return done
+
+
+def _as_one(first: Edit, second: Edit, edges: np.ndarray, interval: float) -> Edit | None:
+    """`interval` is the seconds between the source's frames."""
+    if (
+        not first.leads_into(second, edges[second.frames.start], np.inf)
+        or first.is_mirrored != second.is_mirrored
+    ):
+        return None
+    surer, other = sorted((first, second), key=lambda edit: (edit.evidence, -len(edit.frames)))
+    ends = edges[[other.frames[0], other.frames[-1]]]
+    allowed = STILL_SLACK_SECONDS if other.evidence is Evidence.STILL else 0.75 * interval
+    line = surer.retiming
+    if np.abs(line(ends) - other.retiming(ends)).max() > allowed:
+        return None
+    return replace(
+        surer,
+        frames=range(first.frames.start, second.frames.stop),
+        placements=np.concatenate([first.placements, second.placements]),
+        misfits=np.concatenate([first.misfits, second.misfits]),
+        fade_in=first.fade_in,
+        fade_out=second.fade_out,
+    )

@@ -1,0 +1,80 @@
+"""Whether a cut moves as its supposed source does.
+
+Another take, or another hour of one camera, has the same background and so a low misfit. Only what
+moves tells them apart. So both sides lose their mean, and the remainders are correlated.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from dynkern.copies.conform.comparison import PATCH_PIXELS, Comparison
+from dynkern.copies.conform.looks import patches
+
+# Motion is the variance in time of a look, in one patch.
+FAINT_MOTION = 0.004  # the least that can confirm a match
+PLAIN_MOTION = 0.04  # the least that an encoder cannot have made or lost
+LEAST_AGREEMENT = 0.7
+HIDDEN_CORRELATION = 0.5  # a patch whose pictures agree less is under a title or an inset
+LEAST_VISIBLE = 0.3  # of the source's motion, that must be in view to be judged by
+FREEZE_SECONDS = 0.4  # on both sides of a frozen frame, from which it must stand out
+
+
+class Evidence(IntEnum):
+    """What the motion says of a match, from the best to the worst."""
+
+    CONFIRMED = 0  # both sides move alike
+    STILL = 1  # neither moves, so other frames would fit as well
+    CONTRADICTED = 2  # they move differently: it is another take, or another hour
+
+
+class MotionMeasures(NamedTuple):
+    agreement: float  # the correlation of the two motions, where the source moves and is in view
+    ours: float  # the motion of the cut's busiest patch
+    theirs: float
+
+    @property
+    def evidence(self) -> Evidence:
+        if self.agreement >= LEAST_AGREEMENT and self.theirs >= FAINT_MOTION:
+            return Evidence.CONFIRMED
+        moves = max(self.ours, self.theirs) >= PLAIN_MOTION
+        return Evidence.CONTRADICTED if moves else Evidence.STILL
+
+
+def measure_motion(blocks: Iterable[tuple[Comparison, np.ndarray]]) -> MotionMeasures:
+    """From comparisons of about a second each, with the reel's frame at each of the cut's."""
+    shared = weight = ours = theirs = 0.0
+    for comparison, numbers in blocks:
+        cut, source = (
+            patches(side, PATCH_PIXELS) for side in (comparison.ours, comparison.theirs(numbers))
+        )
+        cut_mean, source_mean = cut.mean(axis=1, keepdims=True), source.mean(axis=1, keepdims=True)
+        if numbers.min() == numbers.max():
+            cut_mean = source_mean = _around(comparison, int(numbers[0]))
+        likeness, _, _ = _correlations(cut, source)
+        agreement, cut_motion, motion = _correlations(cut - cut_mean, source - source_mean)
+        moving = np.maximum(motion - np.median(motion) / 2, 0)
+        visible = moving * (likeness > HIDDEN_CORRELATION)
+        shared += len(numbers) * float(visible @ agreement)
+        weight += len(numbers) * max(visible.sum(), LEAST_VISIBLE * moving.sum())
+        theirs = max(theirs, motion.max())
+        ours = max(ours, cut.var(axis=1).mean(axis=1).max())
+    return MotionMeasures(float(shared / max(weight, 1e-9)), float(ours), float(theirs))
+
+
+def _around(comparison: Comparison, number: int) -> np.ndarray:
+    """The mean look of the source around a frozen frame, as patches."""
+    reach = round(FREEZE_SECONDS / comparison.reel.interval)
+    near = comparison.theirs(slice(max(number - reach, 0), number + reach + 1))
+    return patches(near.mean(axis=0, keepdims=True), PATCH_PIXELS)
+
+
+def _correlations(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each patch: the correlation, and the mean square of each side."""
+    ours, theirs, both = (
+        np.vecdot(a, b).mean(axis=1) / PATCH_PIXELS**2
+        for a, b in ((first, first), (second, second), (first, second))
+    )
+    return both / np.sqrt(ours * theirs + 1e-12), ours, theirs

@@ -1,0 +1,136 @@
+"""Small grey frames of a cut and of its sources, decoded by workers and held while needed."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from dynkern.basics.errors import InputError
+from dynkern.compute.workers import Beat, Workers
+from dynkern.copies.conform.archive import Archive
+from dynkern.video import bars
+from dynkern.video.decoding import Video
+from dynkern.video.frames import Frame
+from dynkern.video.geometry import EVERYTHING, Box, Size
+from dynkern.video.ranges import Span
+from dynkern.video.source import Source
+
+PIXELS = 160 * 90  # of a decoded frame, whatever its shape
+BRIDGED_SECONDS = 2.0  # to decode through a gap this short costs less than to seek past it
+SAME_ASPECT = 0.02  # the relative difference under which two shapes count as one
+
+
+@dataclass(frozen=True, eq=False)
+class Reel:
+    """Consecutive frames of one file."""
+
+    times: np.ndarray  # (N,) seconds at which each is first shown
+    frames: np.ndarray  # (N, h, w) uint8
+    aspect: float  # width over height, as displayed
+
+    @cached_property
+    def interval(self) -> float:
+        """The usual seconds from one frame to the next."""
+        return float(np.median(np.diff(self.times))) if len(self.times) > 1 else 0.04
+
+    def at(self, times: np.ndarray) -> np.ndarray:
+        """The number of the frame on show at each time; -1 outside the reel."""
+        numbers = np.searchsorted(self.times, times, "right") - 1
+        return np.where(times < self.times.max(initial=0) + self.interval, numbers, -1)
+
+
+class Decode(NamedTuple):
+    """What to decode."""
+
+    source: Source
+    span: Span
+    fps: float | None = None  # of a source that has no clock
+    aspect: float | None = None  # of the picture between its bars, if they are to be left out
+    most_frames: int | None = None
+
+
+def read_reel(wanted: Decode, beat: Beat) -> Reel:
+    times, pictures, aspect = [], list[np.ndarray](), 1.0
+    video = Video(wanted.source, fps=wanted.fps, beat=beat)
+    with closing(video.frames(wanted.span, colour=False)) as frames:
+        for frame in islice(frames, wanted.most_frames):
+            if not pictures:
+                box = _between_bars(frame, wanted.aspect)
+                aspect, size = _aspect(frame.cropped(box)), _small(frame.cropped(box))
+            times.append(frame.time)
+            pictures.append(frame.grey(size, box))
+    return Reel(np.array(times), np.array(pictures), aspect)
+
+
+@dataclass
+class SourceReels:
+    """The decoded parts of stored files. A file that is out of reach gives its track instead."""
+
+    archive: Archive
+    workers: Workers
+    _held: dict[int, list[tuple[Span, Reel]]] = field(default_factory=lambda: defaultdict(list))
+
+    def decode(self, wanted: Iterable[tuple[int, Span]]) -> None:
+        """Get these spans of files ready, on all cores."""
+        joined: list[tuple[int, Span]] = []
+        for file, (start, end) in sorted(one for one in wanted if self._find(*one) is None):
+            if joined and joined[-1][0] == file and start < joined[-1][1][1] + BRIDGED_SECONDS:
+                before = joined.pop()[1]
+                start, end = before[0], max(end, before[1])
+            joined.append((file, (start, end)))
+        files = {
+            Decode(source, span, self.archive.fps, self.archive.timing(file).aspect): file
+            for file, span in joined
+            if (source := self.archive.source(file))
+        }
+        for decode, outcome in self.workers.run(read_reel, files):
+            if isinstance(outcome, InputError):
+                self.archive.give_up(files[decode], outcome)
+            else:
+                self._held[files[decode]].append((decode.span, outcome))
+
+    def during(self, file: int, span: Span) -> Reel:
+        """A reel that holds this span, as far as the file does. It may hold more."""
+        self.decode([(file, span)])
+        if self.archive.source(file) and (reel := self._find(file, span)):
+            return reel
+        track = self.archive.during(file, *span)
+        return Reel(track.times - track.step / 2, track.frames, track.aspect)
+
+    def forget(self) -> None:
+        self._held.clear()
+
+    def _find(self, file: int, span: Span) -> Reel | None:
+        holding = (r for (start, end), r in self._held[file] if start <= span[0] <= span[1] <= end)
+        return next(holding, None)
+
+
+def _between_bars(frame: Frame, aspect: float | None) -> Box:
+    """The part of a frame that its track shows, of which the store knows only the shape."""
+    if aspect is None:
+        return EVERYTHING
+    for box in bars.find_picture([frame.grey()]), EVERYTHING:
+        if abs(_aspect(frame.cropped(box)) / aspect - 1) < SAME_ASPECT:
+            return box
+    (width, height), narrower = frame.size, aspect / _aspect(frame)
+    top, left = (
+        round(height * max(1 - 1 / narrower, 0) / 2),
+        round(width * max(1 - narrower, 0) / 2),
+    )
+    return slice(top, height - top), slice(left, width - left)
+
+
+def _aspect(frame: Frame) -> float:
+    return frame.size[0] * frame.pixel_aspect / frame.size[1]
+
+
+def _small(frame: Frame) -> Size:
+    width, height = frame.size
+    scale = min(1, math.sqrt(PIXELS / (width * height)))
+    return max(round(width * scale), 1), max(round(height * scale), 1)

@@ -1,0 +1,173 @@
+"""Which parts of the stored tracks are indexed, and which parts of a cut's picture ask for them.
+
+A cut may show any part of its source. So tiles of each source are indexed, and windows of the cut
+are tried at enough sizes and places for one of them to be close to a tile.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dynkern.basics.arrays import Arrays, spans
+from dynkern.copies.conform.index import (
+    BATCH,
+    ENTRY_BYTES,
+    MOST_OWNERS,
+    LookIndex,
+    labels,
+    vectors,
+)
+from dynkern.copies.conform.looks import resampler
+from dynkern.copies.stretch import Box
+from dynkern.copies.track import Track
+from dynkern.models.footage import SHAPE
+
+ZOOMS = 1.1 ** np.arange(8)  # up to twice as close
+OFFSETS = (-0.125, -0.042, 0.042, 0.125)  # of a window's side: they span the gap between two tiles
+LARGEST_WINDOW = 1.2  # of the cut's picture
+OUTER_EVERY = 4  # steps: tiles off the centre take turns, which keeps the index small
+SAME_CORRELATION = 0.99  # a look so like the one before is not indexed, but for one in a while
+SAME_EVERY = 16
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """Tiles of one size. The middle one is in the centre of the picture."""
+
+    name: str
+    width: float = 1.0
+    height: float = 1.0
+    across: int = 1
+    down: int = 1
+    of_change: bool = False  # it shows how the picture changes, in which a fixed background is lost
+
+    def tile(self, number: int) -> Box:
+        row, column = divmod(number, self.across)
+        left = (1 - self.width) * (column / (self.across - 1) if self.across > 1 else 0.5)
+        top = (1 - self.height) * (row / (self.down - 1) if self.down > 1 else 0.5)
+        return Box(left, top, left + self.width, top + self.height)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The pixels that a track has of one tile."""
+        return round(self.height * SHAPE[0]), round(self.width * SHAPE[1])
+
+
+PICTURE = Tiling("picture")
+CHANGE = Tiling("change", of_change=True)
+TILES = Tiling("tiles", 0.6, 0.6, across=3, down=3)
+TILE_CHANGE = Tiling("tile change", 0.6, 0.6, of_change=True)
+STRIPS = Tiling("strips", 0.3, 0.9, across=9)  # for an upright cut of a wide source
+TILINGS = (PICTURE, CHANGE, TILES, TILE_CHANGE, STRIPS)
+
+
+@dataclass
+class TrackLooks:
+    """The indexed looks of some tracks, which are numbered in the order of their adding."""
+
+    indexes: dict[str, LookIndex]  # by the name of their tiling
+    aspects: np.ndarray  # of each track; 0 for one with no pictures
+
+    @property
+    def tracks(self) -> int:
+        return len(self.aspects)
+
+    @classmethod
+    def of(cls, tracks: Iterable[Track], room_bytes: float) -> Self:
+        """Takes tracks until the room is full."""
+        indexes, aspects = {tiling.name: LookIndex() for tiling in TILINGS}, []
+        for number, track in enumerate(tracks):
+            usable = track.frames.shape[1:] == SHAPE
+            aspects.append(track.aspect if usable else 0)
+            for tiling in TILINGS if usable else ():
+                for view, steps, rows in _looks_of(track, tiling):
+                    indexes[tiling.name].add(rows, labels(number, steps, view))
+            full = ENTRY_BYTES * sum(map(len, indexes.values())) >= room_bytes
+            if full or len(aspects) == MOST_OWNERS:
+                break
+        return cls(indexes, np.array(aspects))
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls({t.name: LookIndex(arrays[t.name]) for t in TILINGS}, arrays["aspects"])
+
+    def to_arrays(self) -> Arrays:
+        saved = {name: index.to_bytes() for name, index in self.indexes.items()}
+        return saved | {"aspects": self.aspects}
+
+
+def changes(pictures: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """At each of these numbers, the next picture less the one before."""
+    after, before = np.minimum(numbers + 1, len(pictures) - 1), np.maximum(numbers - 1, 0)
+    return pictures[after].astype(np.float32) - pictures[before]
+
+
+def _looks_of(track: Track, tiling: Tiling) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """A tile's number, some steps, and its looks at those steps."""
+    count = tiling.across * tiling.down
+    for view in range(count):
+        central = view == count // 2
+        every = (1 + tiling.of_change) if central else OUTER_EVERY
+        wanted = np.flatnonzero(track.seen)[view % every :: every]
+        for batch in spans(len(wanted), BATCH):
+            steps = wanted[batch]
+            pictures = changes(track.frames, steps) if tiling.of_change else track.frames[steps]
+            rows = vectors(pictures, tiling.tile(view))
+            fresh = np.arange(len(rows)) % SAME_EVERY == 0
+            fresh[1:] |= np.vecdot(rows[1:], rows[:-1]) < SAME_CORRELATION
+            yield view, steps[fresh], rows[fresh]
+
+
+class Windows(NamedTuple):
+    """Parts of a cut's picture that may be tiles of one tiling, plain and mirrored."""
+
+    tiling: Tiling
+    boxes: list[Box]
+    down: np.ndarray  # the matrices that cut each out, at the tile's size
+    across: np.ndarray
+
+    def vectors(self, picture: np.ndarray) -> np.ndarray:
+        """The look of each window."""
+        bands = self.down.reshape(-1, len(picture)) @ picture
+        return vectors(bands.reshape(len(self.boxes), -1, picture.shape[1]) @ self.across.mT)
+
+
+@lru_cache(64)
+def windows(shape: tuple[int, int], widths: tuple[float, ...], reframed: bool) -> list[Windows]:
+    """Those to try in a picture of this shape: a few central ones, or else many `reframed` ones.
+
+    `widths` has, for each shape of source, its width in this picture if their heights were equal.
+    """
+    filling = [(max(width, 1), max(1 / width, 1)) for width in widths]
+    if reframed:
+        zoomed = [(zoom * width, zoom * height) for width, height in filling for zoom in ZOOMS]
+        sizes = {TILES: zoomed, STRIPS: [size for size in zoomed if size[0] > 1.4 * size[1]]}
+    else:
+        fitting = [(min(width, 1), min(1 / width, 1)) for width in widths]
+        whole, closer = [(1, 1), *fitting], [(1.15 * w, 1.15 * h) for w, h in filling]
+        sizes = {PICTURE: whole, CHANGE: whole, TILES: filling + closer, TILE_CHANGE: filling}
+        sizes[STRIPS] = [size for size in filling if size[0] > 1.4 * size[1]]
+    made = []
+    for tiling, of_sources in sizes.items():
+        offsets = [OFFSETS if reframed and n > 1 else (0,) for n in (tiling.across, tiling.down)]
+        boxes = [
+            _window(side * tiling.width * width, tiling.height * height, right, down)
+            for width, height in dict.fromkeys(of_sources)
+            if max(tiling.width * width, tiling.height * height) <= LARGEST_WINDOW
+            for side, right, down in product((1, -1), *offsets)
+        ]
+        if boxes:
+            down = [resampler(shape[0], box.top, box.bottom, tiling.shape[0]) for box in boxes]
+            across = [resampler(shape[1], box.left, box.right, tiling.shape[1]) for box in boxes]
+            made.append(Windows(tiling, boxes, np.array(down), np.array(across)))
+    return made
+
+
+def _window(width: float, height: float, right: float, down: float) -> Box:
+    """Moved from the centre by shares of its own sides. A negative width mirrors it."""
+    left, top = 0.5 + (right - 0.5) * width, 0.5 + (down - 0.5) * height
+    return Box(left, top, left + width, top + height)
