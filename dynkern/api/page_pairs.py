@@ -10,13 +10,13 @@ from dynkern.api.duplicates import duplicate_files
 from dynkern.basics.errors import InputError, StoreError
 from dynkern.basics.progress import log
 from dynkern.compute.resources import Resources
+from dynkern.compute.workers import Beat, Workers
 from dynkern.copies.choose.groups import Copy, Group
 from dynkern.models.footage import Footage
 from dynkern.render.page import MAX_COPIES
 from dynkern.render.page_content import Passage
 from dynkern.render.passages import film_pairs
 from dynkern.store.clips import Clips
-from dynkern.video import stills
 from dynkern.video.source import Source
 
 
@@ -50,16 +50,27 @@ def listed_duplicates(clips: Clips, resources: Resources, notices: list[str]) ->
 def filmed_pairs(clips: Clips, groups: list[Group], room: int) -> dict[int, list[Passage]]:
     if clips.manifest.features:
         return {}
-    return film_pairs(groups, partial(_pictures_at, fps=clips.manifest.settings.fps), room)
+    with Workers(1) as workers:
+        return film_pairs(groups, partial(_pictures_at, workers, clips.manifest.settings.fps), room)
 
 
-def _pictures_at(file: Copy, times: np.ndarray, side: int, fps: float | None) -> list[np.ndarray]:
+def _pictures_at(
+    workers: Workers, fps: float | None, file: Copy, times: np.ndarray, side: int
+) -> list[np.ndarray]:
     """From the file if it is as it was fitted, and otherwise from its track in the store."""
     if file.path and file.disk:
         with suppress(OSError, InputError):
-            return stills.pictures_at(Source.at(file.path), times.tolist(), side, fps)
+            return workers.call(partial(_decoded, times.tolist(), side, fps), Source.at(file.path))
     track = file.track()
     steps = np.clip((times - track.start) // track.step, 0, len(track) - 1).astype(int)
     height = 2 * track.frames.shape[1]
     size = max(round(height * track.aspect), 1), height
     return [cv2.resize(frame.astype(np.uint8), size) for frame in track.frames[steps]]
+
+
+def _decoded(
+    times: list[float], side: int, fps: float | None, source: Source, beat: Beat
+) -> list[np.ndarray]:
+    from dynkern.video.stills import pictures_at  # a page without pairs loads no decoder
+
+    return pictures_at(source, times, side, fps, beat)

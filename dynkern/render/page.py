@@ -148,7 +148,7 @@ def _file(member: Member, group: Group, number: int, page: Page) -> dict[str, An
 
 
 def _times(passage: Passage) -> dict[str, Any]:
-    times = map(_seconds, [*passage.in_copy, *(passage.in_best or (None, None))])
+    times = map(_seconds, [*(passage.in_copy or (None, None)), *(passage.in_best or (None, None))])
     return dict(zip(("start", "end", "bestStart", "bestEnd"), times, strict=True))
 
 

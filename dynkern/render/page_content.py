@@ -35,12 +35,17 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Passage:
-    """Some footage of a copy, and the same footage in the best if it has that."""
+    """The same footage in a copy and in its best, or footage that only one of them has."""
 
-    in_copy: Span
+    in_copy: Span | None
     in_best: Span | None = None
     strip: bytes = b""  # one JPEG of PREVIEW_FRAMES frames side by side
     best_strip: bytes = b""
+
+    @property
+    def span(self) -> Span:
+        """In the copy, or else in the best."""
+        return self.in_copy or self.in_best or Span(0, 0)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Choosing and picturing the passages in which the page plays a copy beside its best."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 import cv2
 import numpy as np
@@ -18,7 +19,7 @@ SECONDS = 1.5  # of a passage, which the page plays at its true speed
 MOST_PASSAGES = 6  # of a pair. Each costs a seek in both files.
 # For both strips of a passage: what is still legible, what is good, and what is plenty.
 LEAST_BYTES, GOOD_BYTES, MOST_BYTES = 15_000, 60_000, 120_000
-_SLACK = 0.5  # seconds
+_SLIVER_SECONDS = 0.5  # the edges of a shared stretch are no surer than this
 _PIXELS_A_BYTE = 11  # a JPEG of fair quality
 
 
@@ -33,31 +34,45 @@ def film_pairs(groups: list[Group], pictures_at: PicturesAt, room: int) -> dict[
     filmed: dict[int, list[Passage]] = {}
     for group in groups:
         members = group.copies[: max(room // share - len(filmed), 0)]
-        plans = [choose_passages(member, count) for member in members]
+        plans = [choose_passages(member, group.best.copy, count) for member in members]
         in_best = [passage.in_best for plan in plans for passage in plan if passage.in_best]
         best_strips = _strips(group.best.copy, in_best, pictures_at, strip_bytes)
         if in_best and not best_strips:
             continue
         for member, plan in zip(members, plans, strict=True):
-            strips = _strips(member.copy, [p.in_copy for p in plan], pictures_at, strip_bytes)
+            in_copy = [passage.in_copy for passage in plan if passage.in_copy]
+            strips = _strips(member.copy, in_copy, pictures_at, strip_bytes)
             filmed[member.copy.source] = [
-                replace(p, strip=strips[p.in_copy], best_strip=best_strips.get(p.in_best, b""))
-                for p in (plan if strips else [])
+                replace(
+                    p, strip=strips.get(p.in_copy, b""), best_strip=best_strips.get(p.in_best, b"")
+                )
+                for p in (plan if strips or not in_copy else [])
             ]
     return filmed
 
 
-def choose_passages(member: Member, count: int) -> list[Passage]:
-    """Up to `count` passages, spread over the copy. None crosses the edge of a shared stretch."""
-    parts = sorted(_parts(member), key=lambda part: -part.in_copy.seconds)[:count]
+def choose_passages(member: Member, best: Copy, count: int) -> list[Passage]:
+    """Up to `count` passages, spread over both files. None crosses the edge of a shared stretch.
+
+    What is shared, what only the copy has and what only the best has take turns, so that even a
+    few passages show something of each.
+    """
+    shared = shared_passages(member)
+    kinds = (
+        shared,
+        [Passage(span) for span in _gaps(member.copy, (p.in_copy for p in shared))],
+        [Passage(None, span) for span in _gaps(best, (p.in_best for p in shared))],
+    )
+    longest_first = (sorted(kind, key=lambda part: -part.span.seconds) for kind in kinds)
+    parts = [part for turn in zip_longest(*longest_first) for part in turn if part][:count]
     if not parts:
         return []
-    seconds = np.array([part.in_copy.seconds for part in parts])
+    seconds = np.array([part.span.seconds for part in parts])
     dealt = np.ones(len(parts), int)
     while dealt.sum() < count and (seconds / dealt).max() > SECONDS:
         dealt[(seconds / dealt).argmax()] += 1
     chosen = [one for part, n in zip(parts, dealt, strict=True) for one in _spread(part, n)]
-    return sorted(chosen, key=lambda passage: passage.in_copy)
+    return sorted(chosen, key=lambda passage: (passage.in_copy is None, passage.span))
 
 
 def shared_passages(member: Member) -> list[Passage]:
@@ -66,26 +81,26 @@ def shared_passages(member: Member) -> list[Passage]:
         Passage(Span(one.start, one.end), Span(one.other_start, one.other_end))
         for one in member.stretches
     )
-    return sorted(passages, key=lambda passage: passage.in_copy)
+    return sorted(passages, key=lambda passage: passage.span)
 
 
-def _parts(member: Member) -> Iterator[Passage]:
-    """The copy's shared stretches, and any footage between them that is more than their slack."""
-    reached = member.copy.start
-    for shared in shared_passages(member):
-        if shared.in_copy.start - reached > _SLACK:
-            yield Passage(Span(reached, shared.in_copy.start))
-        yield shared
-        reached = max(reached, shared.in_copy.end)
-    if member.copy.end - reached > _SLACK:
-        yield Passage(Span(reached, member.copy.end))
+def _gaps(file: Copy, spans: Iterable[Span | None]) -> Iterator[Span]:
+    """The parts of a file that lie outside these spans, but for slivers."""
+    reached = file.start
+    for span in [*sorted(filter(None, spans)), Span(file.end, file.end)]:
+        if span.start - reached > _SLIVER_SECONDS:
+            yield Span(reached, span.start)
+        reached = max(reached, span.end)
 
 
 def _spread(part: Passage, count: int) -> Iterator[Passage]:
-    half = min(SECONDS, part.in_copy.seconds / count) / 2
-    for middle in _middles(part.in_copy, count).tolist():
-        in_copy = Span(middle - half, middle + half)
-        in_best = part.in_best and Span(*np.interp(in_copy, part.in_copy, part.in_best).tolist())
+    half = min(SECONDS, part.span.seconds / count) / 2
+    for middle in _middles(part.span, count).tolist():
+        ends = middle - half, middle + half
+        in_copy, in_best = (
+            whole and Span(*np.interp(ends, part.span, whole).tolist())
+            for whole in (part.in_copy, part.in_best)
+        )
         yield Passage(in_copy, in_best)
 
 

@@ -23,7 +23,7 @@ from tests.page.samples import (
 @pytest.fixture
 def page(show):
     found = groups()
-    page = show(collection(duplicates=found, passages=film_pairs(found, clock_faces, 10**6)))
+    page = show(collection(duplicates=found, passages=film_pairs(found, clock_faces, 10**7)))
     choose(page, "Duplicates")
     return page
 
@@ -98,6 +98,9 @@ def test_a_pair_draws_its_stretches_and_plays_in_step(page):
     page.click("#timelines", position={"x": 0.4 * width, "y": 80})
     assert times_seen() == pytest.approx([8], abs=0.2)
     assert page.get_by_text("Not in the best").is_visible()
+    page.click("#timelines", position={"x": 0.85 * width, "y": 12})
+    assert times_seen() == pytest.approx([17], abs=0.2)
+    assert page.get_by_text("Not in the copy").is_visible()
 
     frame = page.input_value("#pair-moment")
     page.get_by_role("button", name="Pause the pair").click()
@@ -115,8 +118,10 @@ def test_an_open_clip_leads_to_the_duplicates_of_its_file(page):
 
 def test_passages_keep_to_their_stretch_and_its_speed():
     copy = member(0, "overlap", (0, 1, 30, 32), (10, 20, 0, 20))
-    passages = choose_passages(copy, 6)
+    passages = choose_passages(copy, replace(copy.copy, end=32.0), 6)
     assert len(passages) == 6
+    only_in_best = passages.pop()
+    assert (only_in_best.in_copy, only_in_best.in_best) == (None, (24.25, 25.75))
     for passage in passages:
         start, end = passage.in_copy
         assert 0 < end - start <= SECONDS

@@ -163,7 +163,7 @@ def test_duplicates_and_suspects_are_those_of_the_commands(footage, cli, visit, 
         shutil.rmtree("client")
         shutil.rmtree("secret")
     assert cli("explore", "--labels", "folders").status == 0
-    page = visit(footage / PAGE)
+    page = visit(footage / PAGE, window={"width": 1100, "height": 900})
     assert ("out of reach" in page.text_content("#notices")) != reachable
 
     choose(page, "Suspects")

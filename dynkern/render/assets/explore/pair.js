@@ -2,15 +2,15 @@
 
 const FRAME_MS = 125;
 
-/** Every frame of a copy's passages, with its time in both files. */
+/** Every frame of a copy's passages, with its time in each file, or null if that lacks it. */
 function momentsOf({ passages }) {
   const count = data.previewFrames;
   return passages.flatMap((passage) =>
     Array.from({ length: count }, (_, frame) => {
       const { start, end, bestStart, bestEnd } = passage;
       const share = (frame + 0.5) / count;
-      const bestTime = bestStart === null ? null : mix(bestStart, bestEnd, share);
-      return { passage, frame, time: mix(start, end, share), bestTime };
+      const during = (from, to) => (from === null ? null : mix(from, to, share));
+      return { passage, frame, time: during(start, end), bestTime: during(bestStart, bestEnd) };
     }),
   );
 }
@@ -97,7 +97,7 @@ class PairView {
       passage.bestStrip,
       frame,
     );
-    copy.show(formatTime(time), passage.strip, frame);
+    copy.show(time === null ? "Not in the copy" : formatTime(time), passage.strip, frame);
     movePlayhead(this.picture, state.pair.group[0], state.pair, moment);
   }
 
@@ -113,7 +113,7 @@ class PairView {
     const file = onBest ? state.pair.group[0] : state.pair;
     const wanted = mix(file.start, file.end, (clientX - left) / width);
     const apart = ({ time, bestTime }) =>
-      Math.abs((onBest ? (bestTime ?? Infinity) : time) - wanted);
+      Math.abs(((onBest ? bestTime : time) ?? Infinity) - wanted);
     const nearest = least(this.moments, apart);
     if (nearest) this.show(this.moments.indexOf(nearest));
   }

@@ -3,6 +3,8 @@
 // Heights in a picture that is 100 wide and 100 high, and is stretched to its box.
 const BEST_TRACK = { y: 6, height: 20 };
 const COPY_TRACK = { y: 74, height: 20 };
+const ABOVE_BEST = { y: 0, height: 4 };
+const BELOW_COPY = { y: 96, height: 4 };
 
 /** How far along its file a time is, from 0 to 100. */
 const along = ({ start, end }, time) => clamp((100 * (time - start)) / (end - start) || 0, 0, 100);
@@ -26,7 +28,10 @@ function makeBand(best, copy, { start, end, bestStart, bestEnd }) {
 
 function drawTimelines(picture, best, copy) {
   const rest = copy.relation === "overlap" ? "own" : "rest";
-  const passages = { y: COPY_TRACK.y + COPY_TRACK.height + 2, height: 4 };
+  const markPassage = ({ start, end, bestStart, bestEnd }) =>
+    start === null
+      ? makeStretch("passage", best, ABOVE_BEST, bestStart, bestEnd)
+      : makeStretch("passage", copy, BELOW_COPY, start, end);
   picture.replaceChildren(
     makeStretch("rest", best, BEST_TRACK, best.start, best.end),
     makeStretch(rest, copy, COPY_TRACK, copy.start, copy.end),
@@ -35,15 +40,15 @@ function drawTimelines(picture, best, copy) {
       makeStretch("shared", best, BEST_TRACK, stretch.bestStart, stretch.bestEnd),
       makeStretch("shared", copy, COPY_TRACK, stretch.start, stretch.end),
     ]),
-    ...copy.passages.map(({ start, end }) => makeStretch("passage", copy, passages, start, end)),
+    ...copy.passages.map(markPassage),
     makeShape("polyline", { class: "playhead" }),
   );
 }
 
-/** Draw a line through a moment of the copy, and through the best's if it has that footage. */
+/** Draw a line through a moment, in each of the two files that has that footage. */
 function movePlayhead(picture, best, copy, { time, bestTime }) {
   const through = (x, { y, height }) => [x, y, x, y + height];
   const above = bestTime === null ? [] : through(along(best, bestTime), BEST_TRACK);
-  const points = [...above, ...through(along(copy, time), COPY_TRACK)];
-  picture.querySelector(".playhead").setAttribute("points", points.join(" "));
+  const below = time === null ? [] : through(along(copy, time), COPY_TRACK);
+  picture.querySelector(".playhead").setAttribute("points", [...above, ...below].join(" "));
 }
