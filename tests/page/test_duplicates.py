@@ -120,9 +120,9 @@ def test_passages_keep_to_their_stretch_and_its_speed():
     copy = member(0, "overlap", (0, 1, 30, 32), (10, 20, 0, 20))
     passages = choose_passages(copy, replace(copy.copy, end=32.0), 6)
     assert len(passages) == 6
-    only_in_best = passages.pop()
-    assert (only_in_best.in_copy, only_in_best.in_best) == (None, (24.25, 25.75))
-    for passage in passages:
+    only_in_best = [passage.in_best for passage in passages if passage.in_copy is None]
+    assert only_in_best == [(21.75, 23.25), (26.75, 28.25)]
+    for passage in passages[:-2]:
         start, end = passage.in_copy
         assert 0 < end - start <= SECONDS
         if passage.in_best:
