@@ -8,11 +8,13 @@ import dynkern
 from dynkern.basics.progress import log
 from dynkern.commands.shell.main import run
 from dynkern.commands.shell.output import Notices
+from dynkern.linalg.compiled import COMPILING
 from dynkern.video.environment import ENVIRONMENT
 from tests.support import SIZE, Result, save_waves
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
+log.addFilter(lambda record: record.msg != COMPILING)  # which test meets it depends on the cache
 
 
 @pytest.fixture(autouse=True)

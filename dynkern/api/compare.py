@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from dynkern.api.stretches import COLUMNS, row_of, side
 from dynkern.basics.errors import InputError, UsageError
 from dynkern.basics.files import PathLike
+from dynkern.basics.limits import PATIENCE_SECONDS
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Message
 from dynkern.compute.resources import Resources
@@ -16,7 +17,6 @@ from dynkern.copies.align.shared import shared
 from dynkern.copies.stored import track_in
 from dynkern.copies.stretch import Stretch, own_spans
 from dynkern.copies.track import Track
-from dynkern.fitting.defaults import PATIENCE
 from dynkern.fitting.outcomes import guarded
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
@@ -96,7 +96,7 @@ def _track(source: Source, span: Span | None, settings: FitSettings) -> Track:
         return track_in(model.finish(reading.recording))
 
     try:
-        return guarded(read, PATIENCE)
+        return guarded(read, PATIENCE_SECONDS)
     except InputError as error:
         raise InputError(f"Cannot compare {source.name}: ", error.message) from None
 

@@ -9,11 +9,10 @@ import numpy as np
 
 from dynkern.basics.errors import DynkernError, InputError, UsageError
 from dynkern.basics.files import PathLike
-from dynkern.basics.limits import check_range
+from dynkern.basics.limits import PATIENCE_SECONDS, check_range
 from dynkern.basics.wording import Option
 from dynkern.compute.machine import at_most
 from dynkern.compute.resources import Resources
-from dynkern.fitting.defaults import PATIENCE
 from dynkern.fitting.run import skip
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table, save_csv
@@ -44,7 +43,7 @@ def events(
     output: PathLike | None = None,
     fps: float | None = None,
     jobs: int | None = None,
-    timeout: float = PATIENCE,
+    timeout: float = PATIENCE_SECONDS,
 ) -> Table:
     """The moments at which something moves unlike the rest of a fixed camera's footage.
 

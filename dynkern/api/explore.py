@@ -15,9 +15,9 @@ from dynkern.api.keywords import FitOptions, KernelOptions, public
 from dynkern.api.page import SUFFIXES
 from dynkern.basics.errors import DynkernError, InputError, StoreError
 from dynkern.basics.files import PathLike, as_names
+from dynkern.basics.limits import PATIENCE_SECONDS
 from dynkern.basics.text import some
 from dynkern.fitting import plan
-from dynkern.fitting.defaults import PATIENCE
 from dynkern.fitting.run import FitReport, skip
 from dynkern.io.label_table import read_rows
 from dynkern.io.labels import LabelSource, read_labels
@@ -42,7 +42,7 @@ def explore(
     output: PathLike = "explore.html",
     labels: LabelSource | None = None,
     kernel: str | None = None,
-    timeout: float = PATIENCE,
+    timeout: float = PATIENCE_SECONDS,
     **options: Unpack[ExploreOptions],
 ) -> FitReport:
     """Fit what is new in `paths`, and write one self-contained HTML page. Returns fit's report.

@@ -7,17 +7,15 @@ from dynkern.api.base import read_clips
 from dynkern.api.keywords import FitOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike, as_names
-from dynkern.basics.limits import check_range
+from dynkern.basics.limits import PATIENCE_SECONDS, check_range
 from dynkern.basics.progress import log
 from dynkern.basics.text import counted, some
 from dynkern.basics.wording import Option
 from dynkern.compute.resources import Resources
 from dynkern.fitting import plan
-from dynkern.fitting.defaults import PATIENCE
-from dynkern.fitting.jobs import Job, chosen_models, new_jobs, usual_models
-from dynkern.fitting.lacks import Lacks
+from dynkern.fitting.jobs import Job, Lacks, chosen_models, new_jobs, usual_models
 from dynkern.fitting.run import FitReport, fit_into, skip
-from dynkern.fitting.task import Terms
+from dynkern.fitting.task import FitContext
 from dynkern.io.given import NamedVectors, VectorSource, read_vectors
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, StorePath
@@ -40,7 +38,7 @@ def fit(
     jobs: int | None = None,
     scheduler: str | None = None,
     shard: Shard = None,
-    timeout: float = PATIENCE,
+    timeout: float = PATIENCE_SECONDS,
     **settings: Unpack[FitOptions],
 ) -> FitReport:
     """Fit the files that are new or changed, and add the models that stored ones lack.
@@ -72,7 +70,7 @@ def fit(
     else:
         work = _for_paths(as_names(paths), target, manifest.models, shard, report)
     spill = None if scheduler else target  # a cluster's workers need not see the store
-    fit_into(target, work, Terms(manifest, timeout, spill), resources, report)
+    fit_into(target, work, FitContext(manifest, timeout, spill), resources, report)
     carry_vectors(target)
     if given:
         _add_vectors(read_clips(store), given, report)
@@ -98,7 +96,7 @@ def _for_stored(store: DiskStore, models: Names, shard: Shard, report: FitReport
         raise UsageError(f"There is no store at {store.path} to complete. Name some videos to fit.")
     clips = Clips.read(store)
     files = plan.share(range(len(clips.sources)), shard)
-    lacks = Lacks(clips.of_files(files), models)
+    lacks = Lacks(clips.of_files(files), models or usual_models(clips, None))
     sources, problems = lacks.reachable()
     for name, reason in problems:
         skip(report.skipped, name, reason)
@@ -111,8 +109,11 @@ def _for_paths(
 ) -> list[Job]:
     sources, problems = find_sources(names)
     clips = Clips.read(store) if store.exists() else None
+    sources = plan.in_order(sources)
+    if clips is not None and plan.follow_moves(clips, sources):
+        clips = Clips.read(store)
     strays = plan.strays(sources) if clips is None else {}
-    sources = list(plan.share(plan.in_order(sources), shard))
+    sources = list(plan.share(sources, shard))
     for name, reason in problems + [(s.name, strays[s.path]) for s in sources if s.path in strays]:
         skip(report.skipped, name, reason)
     if clips is None:
@@ -121,8 +122,7 @@ def _for_paths(
     stored, new = list[Source](), list[Source]()
     for source in sources:
         (stored if clips.ledger.is_fitted(source.path, source.fingerprint) else new).append(source)
-    plan.mention_moves(clips.ledger, new)
-    lacks = Lacks(clips, models or usual_models(clips))
+    lacks = Lacks(clips, models or usual_models(clips, clips.manifest.models))
     completing = lacks.completing(stored)
     report.unchanged = len(stored) - len(completing)
     return [lacks.afresh(source) for source in new] + completing

@@ -1,10 +1,13 @@
 """How much of the machine a job may use: a container or a batch system often allows less."""
 
+import math
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
+
+from dynkern.video.environment import environment
 
 GROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # Numerical libraries read these once, as they load.
@@ -20,9 +23,16 @@ NO_SPINNING = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "12"}
 
 
 def cores() -> int:
-    from loky import cpu_count  # heeds CPU affinity, and a container's quota
+    """Those that CPU affinity allows, or fewer if a control group has a quota."""
+    from loky import cpu_count  # which heeds the quota of the outermost group alone
 
-    return cpu_count()
+    counts = [cpu_count()]
+    for group in _groups("cpu"):
+        for names in ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]:
+            with suppress(OSError, ValueError):  # absent, or "max"
+                quota, period = map(int, " ".join((group / n).read_text() for n in names).split())
+                counts += [math.ceil(quota / period)] if quota > 0 else []
+    return min(counts)
 
 
 @contextmanager
@@ -34,7 +44,7 @@ def at_most(jobs: int | None) -> Iterator[None]:
     count = jobs if isinstance(jobs, int) and jobs > 0 else cores()
     with ExitStack() as stack:
         stack.enter_context(
-            _environment({n: v for n, v in NO_SPINNING.items() if n not in os.environ})
+            environment({n: v for n, v in NO_SPINNING.items() if n not in os.environ})
         )
         if count < (os.cpu_count() or 1):
             stack.enter_context(_threads(count))
@@ -52,23 +62,11 @@ def _threads(count: int) -> Iterator[None]:
     given = (os.environ.get(name, "") for name in THREAD_LIMITS)
     asked = min((int(text) for text in given if text.isdecimal() and int(text)), default=cores())
     try:
-        with _environment(dict.fromkeys(THREAD_LIMITS, str(min(count, asked)))):
+        with environment(dict.fromkeys(THREAD_LIMITS, str(min(count, asked)))):
             yield
     finally:
         for library in ThreadpoolController().lib_controllers:  # those loaded meanwhile too
             library.set_num_threads(before.get(library.filepath, asked))
-
-
-@contextmanager
-def _environment(values: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in values if name in os.environ}
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for name in values:
-            os.environ.pop(name, None)
-        os.environ.update(before)
 
 
 def memory() -> int:
@@ -76,24 +74,23 @@ def memory() -> int:
     limits = [sys.maxsize]
     with suppress(AttributeError, ValueError, OSError):  # Windows has no sysconf
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for file in _limit_files():
-        with suppress(OSError, ValueError):  # absent, or "max"
-            limits.append(int(file.read_text()))
+    for group in _groups("memory"):
+        for name in "memory.max", "memory.limit_in_bytes":
+            with suppress(OSError, ValueError):  # absent, or "max"
+                limits.append(int((group / name).read_text()))
     return min(limits)
 
 
-def _limit_files() -> list[Path]:
-    """Those of this process's control group and of each above it, in versions 1 and 2."""
+def _groups(controller: str) -> list[Path]:
+    """The folders of this process's control group and of each above it, in versions 1 and 2."""
     try:
         lines = MEMBERSHIP.read_text(errors="surrogateescape").splitlines()
     except OSError:
         return []
-    files = []
+    folders = []
     for _, controllers, name in (line.split(":", 2) for line in lines):
-        group = PurePosixPath(name.lstrip("/"))
-        for level in group, *group.parents:
-            if not controllers:
-                files.append(GROUPS / level / "memory.max")
-            elif "memory" in controllers.split(","):
-                files.append(GROUPS / "memory" / level / "memory.limit_in_bytes")
-    return files
+        if not controllers or controller in controllers.split(","):
+            group = PurePosixPath(name.lstrip("/"))
+            top = GROUPS / controller if controllers else GROUPS
+            folders += [top / level for level in (group, *group.parents)]
+    return folders

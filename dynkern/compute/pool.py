@@ -114,7 +114,7 @@ class _Worker(LokyContext):
 
     def start(self, item: Any, task: Callable[..., Any], arguments: Iterable[Any]) -> None:
         # Libraries read these as they load, and on Windows from the process's first environment.
-        environment = dict.fromkeys(THREAD_LIMITS, "1") | ENVIRONMENT
+        environment = dict.fromkeys(THREAD_LIMITS, "1") | ENVIRONMENT | {"NUMBA_DISABLE_JIT": "0"}
         self.executor = self.executor or ProcessPoolExecutor(
             1, context=self, initializer=_start_worker, initargs=(os.getpid(),), env=environment
         )

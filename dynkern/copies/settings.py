@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 COPY_DISTANCE = 0.3  # past which `duplicates` takes two clips for different footage
-PATIENCE = 2  # refused partners of a file, after which those that promise less are not tried
+PATIENCE_SECONDS = (
+    2  # refused partners of a file, after which those that promise less are not tried
+)
 
 
 class Search(NamedTuple):

@@ -2,20 +2,21 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from dynkern.basics.errors import DynkernError, InputError, UsageError
 from dynkern.basics.progress import progress
 from dynkern.basics.wording import Option
-from dynkern.compute.pool import processes
 from dynkern.compute.resources import Resources
-from dynkern.compute.watchdog import WorkerLost
+from dynkern.compute.workers import Beat, Workers
 from dynkern.fitting.run import skip
 from dynkern.store.clips import Clips
+from dynkern.store.records import FileRecord
 from dynkern.video.ranges import Span
 from dynkern.video.source import Source
 
-Stretch = tuple[int, Span]  # a clip, and seconds of its file
+Excerpt = tuple[int, Span]  # a clip, and seconds of its file
 
 
 def check_folder(folder: Path, clips: Clips) -> None:
@@ -29,37 +30,39 @@ def check_folder(folder: Path, clips: Clips) -> None:
 
 def save_stretches(
     clips: Clips,
-    stretches: Iterable[Stretch],
+    stretches: Iterable[Excerpt],
     folder: Path,
     resources: Resources,
     skipped: dict[str, str],
-) -> dict[Stretch, str]:
+) -> dict[Excerpt, str]:
     """The file written for each. A source that is gone or has changed is added to `skipped`."""
-    wanted, saved = list(dict.fromkeys(stretches)), dict[Stretch, str]()
-
-    def arguments(stretch: Stretch) -> tuple[object, ...]:
-        record = clips.ledger.record(clips.files[stretch[0]])
-        return record.path, record.fingerprint, stretch[1], folder, clips.manifest.settings.fps
-
-    with processes(resources.workers) as run, progress("Saving", len(wanted)) as advance:
-        for stretch, future in run(_save, wanted, arguments):
-            try:
-                saved[stretch] = str(future.result())
-            except (InputError, WorkerLost) as error:
-                reason = error.message if isinstance(error, InputError) else "crashed the decoder."
-                if (name := clips.file_name(stretch[0])) not in skipped:
-                    skip(skipped, name, reason)
+    items = {one: (clips.ledger.record(clips.files[one[0]]), one[1]) for one in stretches}
+    wanted = {item: one for one, item in items.items()}
+    saved: dict[tuple[FileRecord, Span], str] = {}
+    task = partial(_save, folder=folder, fps=clips.manifest.settings.fps)
+    with Workers(resources.workers) as workers, progress("Saving", len(wanted)) as advance:
+        for item, outcome in workers.run(task, wanted):
+            if not isinstance(outcome, InputError):
+                saved[item] = str(outcome)
+            elif (name := clips.file_name(wanted[item][0])) not in skipped:
+                skip(skipped, name, outcome.message)
             advance(1)
-    return saved
+    return {one: saved[item] for one, item in items.items() if item in saved}
 
 
-def _save(path: str, fingerprint: str, span: Span, folder: Path, fps: float | None) -> Path:
+def _save(item: tuple[FileRecord, Span], beat: Beat, folder: Path, fps: float | None) -> Path:
     from dynkern.video.excerpts import save_excerpt
 
+    record, span = item
     try:
-        source = Source.at(path)
+        source = Source.at(record.path)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}. Bring it back to save it.") from error
-    if source.fingerprint != fingerprint:
+    if source.fingerprint != record.fingerprint:
         raise InputError("has changed since it was fitted. Fit it again.")
-    return save_excerpt(source, span, folder, fps)
+    try:
+        return save_excerpt(source, span, folder, fps, beat)
+    except OSError as error:  # the source's own faults are InputError
+        raise DynkernError(
+            f"Cannot write in {folder}: {error.strerror}. Choose another."
+        ) from error

@@ -14,7 +14,7 @@ from dynkern.compute.resources import Resources
 from dynkern.fitting.jobs import chosen_models, new_jobs
 from dynkern.fitting.plan import features_in, settings_for
 from dynkern.fitting.run import FitReport, fit_into
-from dynkern.fitting.task import Terms
+from dynkern.fitting.task import FitContext
 from dynkern.store.base import MemoryStore
 from dynkern.store.clips import Clips
 from dynkern.store.records import Manifest
@@ -36,7 +36,7 @@ def fit_arrays(
     sources = _sources(arrays)
     if misreading := _misreading(arrays, sources):
         log.warning(misreading)
-    fit_into(store, new_jobs(sources, manifest.models), Terms(manifest), resources, report)
+    fit_into(store, new_jobs(sources, manifest.models), FitContext(manifest), resources, report)
     if failed := [source.name for source in sources if source.name in report.skipped]:
         others = f" So too for {some(failed[1:])}." if failed[1:] else ""
         hint = f" {misreading}" if misreading else ""

@@ -1,15 +1,16 @@
-"""A job is one source and the models to fit to it."""
+"""Jobs: each is one source and the models to fit to it, which are those that it lacks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from dynkern.basics.errors import UsageError
-from dynkern.basics.wording import Option
+from dynkern.basics.wording import Call, Message, Option
 from dynkern.models.base import Model
-from dynkern.models.table import MODELS, named, owner
+from dynkern.models.table import MODELS, fittable, named, owner
 from dynkern.store.clips import Clips
+from dynkern.video.ranges import Span
 from dynkern.video.source import Source
 
 Models = tuple[type[Model], ...]
@@ -26,9 +27,9 @@ class Stored:
 @dataclass(frozen=True)
 class Job:
     source: Source
-    models: Models  # those that do not suit the file are passed over
+    models: Models  # those that do not suit the file, or that read nothing, are passed over
     stored: Stored | None = None
-    span: tuple[float, float] | None = None  # seconds, to fit part of the file
+    span: Span | None = None  # to fit part of the file
 
     @property
     def path(self) -> str:
@@ -43,19 +44,75 @@ def chosen_models(names: str | Iterable[str] | None) -> tuple[str, ...] | None:
     listed = names.replace(",", " ").split() if isinstance(names, str) else names
     words = [str(word).lower() for word in listed]
     if not words:
-        raise UsageError(Option("models"), f" is empty. Choose from {', '.join(MODELS)}.")
-    return tuple(model.name for model in named(MODELS if "all" in words else words))
+        raise UsageError(Option("models"), f" is empty. Choose from {', '.join(fittable())}.")
+    return tuple(model.name for model in named(fittable() if "all" in words else words))
 
 
-def usual_models(clips: Clips) -> tuple[str, ...] | None:
-    """What new files get: every model or, in a store that began with a few, those that it has."""
-    if clips.manifest.models is None:
-        return None
+def default_models() -> list[str]:
+    return [name for name in fittable() if MODELS[name].by_default]
+
+
+def usual_models(clips: Clips, first: Iterable[str] | None) -> list[str]:
+    """The models `first`, or else those fitted by default, and any others that the store has."""
     arrays = clips.models.array_names() + clips.sources.models.array_names()
-    held = {model.name for name in arrays if (model := owner(name))} | {*clips.manifest.models}
-    return tuple(name for name in MODELS if name in held)
+    held = {model.name for name in arrays if (model := owner(name))}
+    return [name for name in fittable() if name in held.union(first or default_models())]
 
 
 def new_jobs(sources: Iterable[Source], models: Iterable[str] | None) -> list[Job]:
-    wanted = tuple(named(MODELS if models is None else models))
+    wanted = tuple(named(default_models() if models is None else models))
     return [Job(source, wanted) for source in sources]
+
+
+class Lacks:
+    """Which stored files lack which of some models, or have them outdated."""
+
+    def __init__(self, clips: Clips, models: Iterable[str]) -> None:
+        self.clips, features = clips, bool(clips.manifest.features)
+        self.wanted = [m for m in named(models) if m.reads and m.suits(features)]
+        self.has = {model: self._has(model) for model in MODELS.values()}
+        self._numbers = {clips.sources.path(file): file for file in range(len(clips.sources))}
+
+    def _has(self, model: type[Model]) -> np.ndarray:
+        sources = self.clips.sources
+        if model.scope == "file":
+            return sources.models.has(model.names())
+        lacking = sources.of_clips[~self.clips.models.has(model.names())]
+        return np.bincount(lacking, minlength=len(sources)) == 0
+
+    def files(self) -> list[int]:
+        complete = np.ones(len(self.clips.sources), bool)
+        for model in self.wanted:
+            complete &= self.has[model]
+        return np.flatnonzero(~complete).tolist()
+
+    def completing(self, sources: Sequence[Source]) -> list[Job]:
+        """For those of these stored files that lack something."""
+        lacking = {self.clips.sources.path(file) for file in self.files()}
+        return [self._completing(source) for source in sources if source.path in lacking]
+
+    def afresh(self, source: Source) -> Job:
+        """For a new file, or for a stored one, which must not lose the models that it has."""
+        return Job(source, tuple(dict.fromkeys([*self.wanted, *self._held(source)])))
+
+    def _completing(self, source: Source) -> Job:
+        stored, file, held = self.clips.sources, self._numbers[source.path], self._held(source)
+        if source.fingerprint != stored.fingerprint(file):
+            return self.afresh(source)
+        lacking = tuple(model for model in self.wanted if model not in held)
+        return Job(source, lacking, Stored(self.clips.table[stored.clips_of(file)], held))
+
+    def _held(self, source: Source) -> Models:
+        file = self._numbers.get(source.path)
+        return tuple(model for model, has in self.has.items() if file is not None and has[file])
+
+    def reachable(self) -> tuple[list[Source], list[tuple[str, str]]]:
+        """The files that lack something, as they are on disk now; and those that are not there."""
+        found, problems, stored = [], list[tuple[str, str]](), self.clips.sources
+        for file in self.files():
+            try:
+                found.append(Source.at(stored.path(file), stored.record(file).name))
+            except OSError as error:
+                cause = f"is out of reach ({error.strerror}). Bring it back, or follow it with "
+                problems.append((stored.name(file), Message(cause, Call("relocate"), ".")))
+        return found, problems

@@ -1,7 +1,8 @@
 """What a `fit` will do, decided before any file is decoded."""
 
 import math
-from collections import Counter
+import os
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,16 +14,19 @@ import numpy as np
 from dynkern.basics.errors import StoreError, UsageError
 from dynkern.basics.limits import coerced
 from dynkern.basics.progress import log
-from dynkern.basics.text import natural_key
+from dynkern.basics.text import counted, natural_key
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.store.base import Store
-from dynkern.store.ledger import Ledger
+from dynkern.store.clips import Clips
+from dynkern.store.upkeep import repoint
+from dynkern.video.formats import is_table
 from dynkern.video.region import Region
 from dynkern.video.settings import FitSettings
 from dynkern.video.sources import Source, exists
 
 T = TypeVar("T")
 SPLIT_OPTIONS = {"stride": "windows", "count": "random", "seed": "random"}  # and who uses each
+MOUNT_FOLDERS = ("/", "/mnt", "/media", "/media/*", "/run/media/*", "/Volumes")
 
 
 def settings_for(store: Store, given: Mapping[str, Any]) -> FitSettings:
@@ -81,30 +85,52 @@ def strays(sources: list[Source]) -> dict[str, str]:
 
 def _features(path: str) -> int | None:
     """The length of a file's vectors, or None for frames."""
-    suffix = Path(path).suffix.lower()
-    if suffix in (".csv", ".tsv"):
+    if is_table(path):
         from dynkern.video.readers.table import read_series
 
         return int(read_series(path).shape[1])
-    return features_in(np.lib.format.open_memmap(path, "r").shape) if suffix == ".npy" else None
+    is_array = Path(path).suffix.lower() == ".npy"
+    return features_in(np.lib.format.open_memmap(path, "r").shape) if is_array else None
 
 
 def features_in(shape: tuple[int, ...]) -> int | None:
     return math.prod(shape[1:]) if len(shape) in (1, 2) else None
 
 
-def mention_moves(ledger: Ledger, new: list[Source]) -> None:
-    """Point out `relocate` when a new file is a stored one that has left its place."""
-    fresh = {source.fingerprint: source for source in new if source.path not in ledger.latest}
-    for index in ledger.held.tolist() if fresh else ():
-        if (source := fresh.get(ledger.fingerprints[index])) and not exists(ledger.paths[index]):
-            log.warning(
-                Message(
-                    f"{source.name} was stored as {ledger.paths[index]}. ",
-                    Call("remove", missing=True),
-                    " drops the old clips; next time, ",
-                    Call("relocate"),
-                    " saves the refit.",
-                )
-            )
-            return
+def follow_moves(clips: Clips, sources: list[Source]) -> bool:
+    """Point the records of moved or renamed files at their new places. Returns whether any was."""
+    ledger, arrivals = clips.ledger, defaultdict[str, list[Source]](list)
+    for source in sources:
+        if not ledger.is_fitted(source.path, source.fingerprint):
+            arrivals[source.fingerprint].append(source)
+    places, stranded = {}, []
+    for index in ledger.held.tolist() if arrivals else ():
+        old = Path(ledger.paths[index])
+        if not (alike := arrivals.get(ledger.fingerprints[index])) or exists(str(old)):
+            continue
+        if _may_be_unplugged(old):
+            stranded.append(old)
+            continue
+        source = next((source for source in alike if Path(source.path).name == old.name), alike[0])
+        alike.remove(source)
+        places[ledger.record(index)] = source.path, source.name
+    if stranded:
+        cause = f"Some new files were stored before, such as {stranded[0]}, which is out of reach. "
+        remedy = Call("remove", missing=True)
+        log.warning(Message(cause, "If those have moved for good, drop them with ", remedy, "."))
+    if places:
+        repoint(clips.store, places)
+        record, (_, name) = next(iter(places.items()))
+        moved = counted(len(places), "moved file")
+        log.warning(f"Followed {moved} without decoding again, such as {record.name}, now {name}.")
+    return bool(places)
+
+
+def _may_be_unplugged(path: Path) -> bool:
+    """Is this missing file perhaps on a disk that is not mounted? Its record must then stay."""
+    nearest = next((folder for folder in path.parents if os.path.isdir(folder)), None)  # noqa: PTH112
+    if nearest is None or any(nearest.match(place) for place in MOUNT_FOLDERS):
+        return True
+    with suppress(OSError):
+        return nearest != path.parent and not any(nearest.iterdir())
+    return True

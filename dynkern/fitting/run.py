@@ -2,22 +2,32 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from threading import Thread
+
+import numpy as np
 
 from dynkern.basics.errors import InputError
 from dynkern.basics.progress import log, progress
+from dynkern.basics.text import counted, natural_key, some
 from dynkern.basics.wording import Message
-from dynkern.compute.cluster import cluster
-from dynkern.compute.pool import Run, in_threads, processes
 from dynkern.compute.resources import Resources
+from dynkern.compute.workers import Workers
+from dynkern.fitting.forecast import announce
 from dynkern.fitting.jobs import Job
-from dynkern.fitting.outcomes import outcomes
-from dynkern.fitting.task import Fitted, Terms, admit, fit_file
+from dynkern.fitting.task import FitContext, Fitted, admit, fit_file
+from dynkern.linalg.compiled import is_any_cached
+from dynkern.models.base import ClipModel
+from dynkern.models.footage import Footage
 from dynkern.store.base import MemoryStore, Store
 from dynkern.store.clips import Clips
 from dynkern.store.ledger import Ledger
 from dynkern.store.records import FileRecord, Manifest, Transaction
+from dynkern.video.clip import Clip
+from dynkern.video.formats import is_table
+from dynkern.video.settings import FitSettings
 
 BATCH_BYTES = 2**25
 
@@ -32,32 +42,55 @@ class FitReport:
 
 
 def fit_into(
-    store: Store, jobs: Sequence[Job], terms: Terms, resources: Resources, report: FitReport
+    store: Store, jobs: Sequence[Job], context: FitContext, resources: Resources, report: FitReport
 ) -> None:
     """Each job that fails is named, and added to the report's `skipped`."""
     if not jobs:
         return
-    with (
-        closing(_Batcher(store)) as batcher,
-        _workers(jobs, resources) as run,
-        progress("Fitting", len(jobs)) as advance,
-    ):
-        threads = 1 if resources.scheduler else max(1, resources.workers // len(jobs))
-        terms, numbers = replace(terms, threads=threads), range(len(jobs))
-        ended = outcomes(run, fit_file, numbers, lambda n: (jobs[n], terms), terms.patience)
-        for number, outcome in ended:
-            name = jobs[number].source.name
-            try:
-                if isinstance(outcome, InputError):
-                    raise outcome
-                admit(store, terms.manifest, outcome.features)
-            except InputError as error:
-                skip(report.skipped, name, error.message)
-            else:
-                batcher.add(number, jobs[number], outcome)
-                _account(report, name, outcome, terms.advise)
-            advance(1)
+    cores, scheduler, settings = resources.workers, resources.scheduler, context.manifest.settings
+    files = [job.source for job in jobs if job.source.array is None]
+    count = min(cores, len(jobs))
+    workers = Workers(count, context.patience, isolated=bool(files), scheduler=scheduler)
+    context = replace(context, threads=1 if scheduler else cores // count)
+    numbers, sampled = {id(job): number for number, job in enumerate(jobs)}, []
+    with closing(_Batcher(store)) as batcher, workers:
+        if files and not scheduler:
+            _compile_meanwhile(jobs[0], settings)
+            if context.advise:
+                announce(files, settings, workers, cores)
+        with progress("Fitting", len(jobs)) as advance:
+            for job, outcome in workers.run(partial(fit_file, context=context), jobs):
+                try:
+                    if isinstance(outcome, InputError):
+                        raise outcome
+                    admit(store, context.manifest, outcome.features)
+                except InputError as error:
+                    skip(report.skipped, job.source.name, error.message)
+                else:
+                    batcher.add(numbers[id(job)], job, outcome)
+                    _account(report, job.source.name, outcome, context.advise)
+                    sampled += [job] * outcome.sampled
+                advance(1)
+    if sampled and context.advise:
+        _mention_sampling(sampled)
     Ledger.read(store)  # which brings its summary up to date
+
+
+def _compile_meanwhile(job: Job, settings: FitSettings) -> None:
+    """On the first run, this process has nothing else to do while its workers decode."""
+    may_be_series = is_table(job.source.path) or job.source.path.lower().endswith(".npy")
+    if not may_be_series and not is_any_cached("dynkern.models"):
+        models = [model for model in job.models if issubclass(model, ClipModel)]
+        Thread(target=_fit_noise, args=(models, settings), daemon=True).start()
+
+
+def _fit_noise(models: list[type[ClipModel]], settings: FitSettings) -> None:
+    frames = np.random.default_rng(0).random((12, *settings.size[::-1]), np.float32)
+    times = np.arange(len(frames)) / 25
+    clip = Clip(frames, times, times > 0, 0, 0.48, 25, True, False, settings.size, "", b"", b"")
+    for model in models:
+        with suppress(Exception):  # if it matters, a worker will meet it too, and report it
+            model().fit(clip, settings)
 
 
 def _account(report: FitReport, name: str, fitted: Fitted, advise: bool) -> None:
@@ -71,26 +104,30 @@ def _account(report: FitReport, name: str, fitted: Fitted, advise: bool) -> None
         report.completed += 1
 
 
+def _mention_sampling(jobs: list[Job]) -> None:
+    names = sorted((job.source.name for job in jobs), key=natural_key)
+    tracked = all(Footage in job.models for job in jobs)
+    log.warning(
+        f"The motion of {counted(len(jobs), 'long file')} ({some(names)}) was sampled, in short "
+        "runs of frames from the start to the end."
+        + " The search for shared footage and duplicates still covers every frame."
+        * tracked
+    )
+
+
 def in_memory(
     jobs: Sequence[Job], like: Manifest, resources: Resources, skipped: dict[str, str]
 ) -> Clips:
     """The jobs' clips, in their order, fitted as a store of this manifest would fit them."""
     store = MemoryStore()
     store.establish(like)
-    fit_into(store, jobs, Terms(like, advise=False), resources, FitReport(skipped=skipped))
+    fit_into(store, jobs, FitContext(like, advise=False), resources, FitReport(skipped=skipped))
     return Clips.read(store)
 
 
 def skip(skipped: dict[str, str], name: str, reason: str) -> None:
     skipped[name] = reason
     log.warning(Message(f"Skipped {name}: ", reason))
-
-
-def _workers(jobs: Sequence[Job], resources: Resources) -> AbstractContextManager[Run]:
-    if resources.scheduler:
-        return cluster(resources.scheduler)
-    only_arrays = all(job.source.array is not None for job in jobs)
-    return (in_threads if only_arrays else processes)(min(resources.workers, len(jobs)))
 
 
 class _Batcher:

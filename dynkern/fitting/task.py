@@ -3,23 +3,25 @@
 import hashlib
 import secrets
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
-from dynkern.basics.errors import DynkernError, InputError, StoreError
+from dynkern.basics.errors import InputError, StoreError
+from dynkern.basics.limits import PATIENCE_SECONDS
 from dynkern.basics.wording import Option
-from dynkern.compute.watchdog import Beat
-from dynkern.fitting.defaults import PATIENCE
+from dynkern.compute.workers import Beat
 from dynkern.fitting.jobs import Job
-from dynkern.fitting.outcomes import guarded
 from dynkern.kernels.table import default_kernel
-from dynkern.models.base import ClipModel, FileModel, Model
+from dynkern.models.base import ClipModel, FileModel, Input, Model
 from dynkern.store.base import Store
 from dynkern.store.records import CLIP, UNLISTED, Manifest, ModelEntry, Transaction
-from dynkern.video.clip import Clip, Sight
+from dynkern.video.clip import Clip
 from dynkern.video.settings import FitSettings
+
+if TYPE_CHECKING:
+    from dynkern.video.frames import Frame
 
 SPILL_BYTES = 4 * 2**20
 
@@ -27,11 +29,11 @@ M = TypeVar("M", bound=Model)
 
 
 @dataclass(frozen=True)
-class Terms:
+class FitContext:
     """What all the jobs of a run share."""
 
     manifest: Manifest  # that a new store gets, but for what depends on the kind of input
-    patience: float = PATIENCE
+    patience: float = PATIENCE_SECONDS
     spill: Store | None = None  # takes a long file's clips as they come, to bound memory
     threads: int = 1
     advise: bool = True  # on settings, which is no use where the user did not choose them
@@ -44,20 +46,21 @@ class Fitted:
     count: int = 0  # clips
     batch: Transaction = field(default_factory=Transaction)  # what is not yet in the store
     features: int | None = None
+    sampled: bool = False  # it is one clip, and too long for the models to see all its frames
     notices: list[str] = field(default_factory=list)
 
 
-class _OtherClips(DynkernError):
+class _OtherClips(Exception):
     """A file no longer splits as it did, as may happen with another version of a decoder."""
 
 
-def fit_file(job: Job, terms: Terms) -> Fitted:
+def fit_file(job: Job, beat: Beat, context: FitContext) -> Fitted:
     """Spilt clips of a new file count for nothing until its own record is committed."""
     try:
-        return guarded(_Fitting(job, terms).run, terms.patience)
+        return _Fitting(job, context).run(beat)
     except _OtherClips:
         assert job.stored
-        return fit_file(Job(job.source, job.models + job.stored.models), terms)
+        return fit_file(Job(job.source, job.models + job.stored.models), beat, context)
 
 
 def admit(store: Store, manifest: Manifest, features: int | None) -> None:
@@ -79,14 +82,16 @@ def admit(store: Store, manifest: Manifest, features: int | None) -> None:
 
 
 class _Fitting:
-    def __init__(self, job: Job, terms: Terms) -> None:
-        self.job, self.terms, self.settings = job, terms, terms.manifest.settings
+    def __init__(self, job: Job, context: FitContext) -> None:
+        self.job, self.context, self.settings = job, context, context.manifest.settings
         fit = int(job.stored.rows["fit"][0]) if job.stored else secrets.randbits(62) + 1
         self.result = Fitted(fit, is_new=not job.stored)
         # The stored clips that have not come by yet.
         self.awaited = {int(row["id"]): row for row in job.stored.rows} if job.stored else {}
-        self.of_clips = [model() for model in job.models if issubclass(model, ClipModel)]
-        self.of_file = [model() for model in job.models if issubclass(model, FileModel)]
+        models = [model() for model in job.models if model.reads]
+        self.of_clips = [model for model in models if isinstance(model, ClipModel)]
+        self.of_file = [model for model in models if isinstance(model, FileModel)]
+        self.watchers = _reading(self.of_file, Input.GREY, Input.COLOUR)
 
     def run(self, beat: Beat) -> Fitted:
         from dynkern.video.reading import Reading  # only workers load the decoders
@@ -97,29 +102,37 @@ class _Fitting:
             self.settings,
             notify=result.notices.append,
             beat=beat,
-            watch=self.see if self.of_file else None,
+            watch=self.see,
             span=job.span,
-            threads=self.terms.threads,
+            threads=self.context.threads,
+            colour=bool(_reading([*self.of_clips, *self.of_file], Input.COLOUR)),
+            sound=bool(_reading(self.of_clips, Input.SOUND)),
         )
-        if job.stored and not self.of_clips:
-            reading.skim()
-        else:
+        if self.of_clips or not job.stored:
             for clip in reading.clips():
                 self.add_clip(clip)
                 beat()
             if self.awaited:
                 raise _OtherClips
+        elif self.watchers:
+            reading.skim()
+        else:
+            reading.glance()
         for model in self.suited(self.of_file):
+            for frame in reading.video.key_frames() if Input.KEY_FRAMES in model.reads else ():
+                model.see_key_frame(frame)
+            for block in reading.video.sound(span=job.span) if Input.SOUND in model.reads else ():
+                model.hear(block)
             self.add_entry(model, result.fit, model.finish(reading.recording))
         return result
 
     def suited(self, models: list[M]) -> list[M]:
         return [model for model in models if model.suits(self.result.features is not None)]
 
-    def see(self, sight: Sight) -> None:
-        self.result.features = len(sight.small) if sight.small.ndim == 1 else None
-        for model in self.suited(self.of_file):
-            model.see(sight)
+    def see(self, frame: "Frame", small: np.ndarray) -> None:
+        self.result.features = len(small) if small.ndim == 1 else None
+        for model in self.suited(self.watchers):
+            model.see(frame, small)
 
     def add_clip(self, clip: Clip) -> None:
         result = self.result
@@ -128,6 +141,7 @@ class _Fitting:
             kind = "frames" if result.features is None else "feature vectors"
             cause = f"holds {kind}, which none of the chosen models suits. Change "
             raise InputError(cause, Option("models"), ".")
+        result.sampled = clip.whole and (clip.longer or clip).sampled
         key, result.count = result.fit + result.count, result.count + 1
         if result.is_new:
             row: np.ndarray | None = _catalog_row(clip, self.settings, result.fit, key)
@@ -141,9 +155,9 @@ class _Fitting:
             for column, value in model.listed(arrays).items():
                 row[column] = value
         result.batch.clips.append(row)
-        if self.terms.spill and result.batch.nbytes > SPILL_BYTES:
-            admit(self.terms.spill, self.terms.manifest, result.features)
-            self.terms.spill.commit(result.batch)
+        if self.context.spill and result.batch.nbytes > SPILL_BYTES:
+            admit(self.context.spill, self.context.manifest, result.features)
+            self.context.spill.commit(result.batch)
             result.batch = Transaction()
 
     def stored_row(self, clip: Clip, key: int) -> np.ndarray | None:
@@ -157,6 +171,11 @@ class _Fitting:
         ragged = frozenset(field.name for field in model.arrays if field.ragged)
         entry = ModelEntry(model.scope, key, model.version, model.checked(arrays), ragged)
         self.result.batch.entries.append(entry)
+
+
+def _reading(models: list[M], *inputs: Input) -> list[M]:
+    """The models that read any of these inputs."""
+    return [model for model in models if model.reads.intersection(inputs)]
 
 
 def _catalog_row(clip: Clip, settings: FitSettings, fit: int, key: int) -> np.ndarray:

@@ -8,26 +8,29 @@ NumPy does, and may call other loops. It is compiled again when its own file cha
 function that it calls.
 """
 
-import pickle
+import os
 import sys
 import threading
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
-from functools import cached_property, update_wrapper
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
+
+from dynkern.basics.progress import log
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 # Fused multiply-adds are allowed. Reordering is not, so a sum does not depend on its neighbours.
 EXACT = frozenset({"contract"})
-CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError)
+COMPILING = "Compiling for this machine, which takes a few seconds. Later runs start at once."
+_LOOPS: list["Loop"] = []
 _ONE_THREAD = threading.Lock()
 _BEAT: ContextVar[Callable[[], None]] = ContextVar("beat", default=lambda: None)
 
@@ -40,6 +43,7 @@ class Loop(Generic[Arguments, Result]):
         self.function = function
         self.freedoms = freedoms
         self.ready: set[tuple] = set()
+        _LOOPS.append(self)
 
     def __call__(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
         kinds = tuple(map(_kind, arguments))
@@ -65,17 +69,22 @@ class Loop(Generic[Arguments, Result]):
         """What Numba asks of a global, so that one loop can call another."""
         return self.dispatcher._numba_type_
 
+    @cached_property
+    def cache_name(self) -> str:
+        """Numba watches a loop's own file only, but it names the cache after the function."""
+        sources = b"".join(Path(file).read_bytes() for file in sorted(self._files()))
+        return f"{self.function.__name__}_{zlib.crc32(sources):08x}"
+
+    def cache_files(self, folder: Path) -> list[Path]:
+        return list(folder.glob(f"*.{self.cache_name}-*.nb[ic]"))
+
     def _jit(self, cache: bool) -> Any:
         import numba
 
-        # Numba watches a loop's own file only, but it names the cache after the function.
-        sources = b"".join(Path(file).read_bytes() for file in sorted(self._files()))
-        self.function.__qualname__ = f"{self.function.__name__}_{zlib.crc32(sources):08x}"
+        self.function.__qualname__ = self.cache_name
         fastmath = set(self.freedoms)
         jit = numba.njit(cache=cache, nogil=True, error_model="numpy", fastmath=fastmath)
-        dispatcher = jit(self.function)
-        _load_lightly(dispatcher)
-        return dispatcher
+        return jit(self.function)
 
     def _globals(self) -> list[object]:
         return [self.function.__globals__.get(name) for name in self.function.__code__.co_names]
@@ -91,21 +100,33 @@ class Loop(Generic[Arguments, Result]):
         return {str(sys.modules[name].__file__) for name in modules if name.startswith("dynkern.")}
 
     def _compile(self, arguments: tuple) -> None:
-        """One process at a time: two that save at once can mix up the entries of Numba's index."""
-        from filelock import FileLock
         from numba import typeof
 
+        if self.dispatcher is self.function:
+            _mention("NUMBA_DISABLE_JIT is set, so dynkern will be very slow. Unset it.")
+            return
         signature = tuple(map(typeof, arguments))
-        with _ONE_THREAD:
-            if folder := self.dispatcher.stats.cache_path:
-                try:
-                    with FileLock(Path(folder) / "loops.lock"):
-                        self.dispatcher.compile(signature)
-                    return
-                except CACHE_FAULTS:  # a full disk or a damaged cache only costs time
-                    for loop in self._family():
-                        loop.dispatcher = loop._jit(cache=False)
-            self.dispatcher.compile(signature)
+        with _ONE_THREAD, _mentioning_compilation():
+            try:
+                self._compile_cached(signature)
+            except OSError:  # a full disk only costs time
+                for loop in self._family():
+                    loop.dispatcher = loop._jit(cache=False)
+                self.dispatcher.compile(signature)
+
+    def _compile_cached(self, signature: tuple) -> None:
+        """One process at a time: two that save at once can mix up the entries of Numba's index."""
+        from filelock import FileLock
+
+        folder = self.dispatcher.stats.cache_path
+        with FileLock(Path(folder, "loops.lock")) if folder else nullcontext():
+            try:
+                self.dispatcher.compile(signature)
+            except Exception:  # a damaged cache fails in many ways, and any other fault will recur
+                for loop in self._family():
+                    for file in loop.cache_files(Path(loop.dispatcher.stats.cache_path or ".")):
+                        file.unlink(missing_ok=True)
+                self.dispatcher.compile(signature)
 
 
 def compiled(function: Callable[Arguments, Result]) -> Loop[Arguments, Result]:
@@ -127,22 +148,41 @@ def while_compiling(beat: Callable[[], None]) -> Iterator[None]:
         _BEAT.reset(before)
 
 
-def _load_lightly(dispatcher: Any) -> None:
-    """Spare a cached loop the import of Numba's whole library, and with it SciPy: half a second.
+def is_any_cached(package: str) -> bool:
+    """Has any loop of this package been compiled before? This does not import Numba.
 
-    A loop over arrays and numbers needs only the runtime. These names are Numba's private ones,
-    so without them the loop loads the slow way.
+    It looks where Numba says that it keeps its cache: in the folder that the environment names,
+    or else beside the source or in the user's cache folder.
     """
-    with suppress(AttributeError, ImportError):
-        from numba.core.runtime import rtsys
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    shared = Path(chosen or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "numba"))
+    for loop in (loop for loop in _LOOPS if loop.function.__module__.startswith(package)):
+        source = Path(loop.function.__code__.co_filename).parent
+        folders = [*Path(os.path.expanduser(shared)).glob(f"{source.name}_*")]  # noqa: PTH111
+        folders += [] if chosen else [source / "__pycache__"]
+        if any(loop.cache_files(folder) for folder in folders):
+            return True
+    return False
 
-        start_runtime, load = rtsys.initialize, dispatcher._cache._load_overload
 
-        def load_overload(signature: Any, context: Any) -> Any:
-            start_runtime(context)
-            return load(signature, context)
+@cache
+def _mention(notice: str) -> None:
+    """Once in a process."""
+    log.info(notice)
 
-        dispatcher._cache.load_overload = load_overload
+
+@contextmanager
+def _mentioning_compilation() -> Iterator[None]:
+    from numba.core import event
+
+    class Listener(event.Listener):
+        def on_start(self, _: object) -> None:
+            _mention(COMPILING)
+
+        def on_end(self, _: object) -> None: ...
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 def _kind(argument: object) -> object:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from enum import Enum, auto
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ import numpy as np
 from dynkern.basics.arrays import Arrays
 
 if TYPE_CHECKING:
-    from dynkern.video.clip import Clip, Recording, Sight
+    from dynkern.video.clip import Clip, Recording
+    from dynkern.video.frames import Frame
     from dynkern.video.settings import FitSettings
+    from dynkern.video.sound import SoundBlock
 
 
 class Field(NamedTuple):
@@ -22,6 +25,16 @@ class Field(NamedTuple):
     ragged: bool = False  # but for its first axis, which then may have any length
 
 
+class Input(Enum):
+    """What a model can read. A file is decoded only as far as the models that it lacks need."""
+
+    GREY = auto()  # `Clip.frames`, or `FileModel.see`; feature vectors come the same way
+    COLOUR = auto()  # `Clip.colours`, or the colours of the frames in `FileModel.see`
+    SOUND = auto()  # `Clip.sound`, or `FileModel.hear`
+    KEY_FRAMES = auto()  # `FileModel.see_key_frame`
+    CONTAINER = auto()  # the `Recording` in `FileModel.finish`
+
+
 class Model(ABC):
     """An instance serves one file."""
 
@@ -29,6 +42,8 @@ class Model(ABC):
     version: ClassVar[int]  # raise it when old arrays no longer compare with new ones
     scope: ClassVar[str]
     arrays: ClassVar[tuple[Field, ...]]
+    reads: ClassVar[frozenset[Input]] = frozenset({Input.GREY})  # none: given, and never fitted
+    by_default: ClassVar[bool] = True  # or else it is fitted only when it is asked for
     of_frames: ClassVar[bool] = True  # can it be fitted to pictures?
     of_features: ClassVar[bool] = True  # and to feature vectors?
 
@@ -71,9 +86,22 @@ class ClipModel(Model):
 class FileModel(Model):
     scope = "file"
 
-    @abstractmethod
-    def see(self, sight: Sight) -> None:
-        """Take in the next frame. Every decoded frame comes by, so this must be cheap."""
+    def see(self, frame: Frame, small: np.ndarray) -> None:
+        """Take in the next frame, without its bars. Every frame comes by, so this must be cheap.
+
+        `small` is its grey at 64 × 48, as `Frame.values` gives it, or its feature vector. Unless
+        the model reads colour, a long file's `frame` may have to be decoded again, except at the
+        times of `timing.DetailSchedule`.
+        """
+        raise NotImplementedError
+
+    def see_key_frame(self, frame: Frame) -> None:
+        """Take in the next key frame."""
+        raise NotImplementedError
+
+    def hear(self, block: SoundBlock) -> None:
+        """Take in the next second or so of the first sound track."""
+        raise NotImplementedError
 
     @abstractmethod
     def finish(self, recording: Recording) -> Arrays:

@@ -5,13 +5,17 @@ A step is a mean over time, so unlike a sampled frame it does not depend on the 
 
 import math
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.models.base import Field, FileModel
 from dynkern.models.vectors import projection
-from dynkern.video.clip import Recording, Sight
+from dynkern.video.clip import Recording
+
+if TYPE_CHECKING:
+    from dynkern.video.frames import Frame
 
 SHAPE = 18, 24  # height and width of a picture
 FEATURES = 32  # the most that are kept of a feature vector
@@ -40,9 +44,9 @@ class Footage(FileModel):
         self._start = self._step = 0.0
         self._count = 0
 
-    def see(self, sight: Sight) -> None:
-        self._times.append(sight.time)
-        self._fresh.append(sight.small)
+    def see(self, frame: "Frame", small: np.ndarray) -> None:
+        self._times.append(frame.time)
+        self._fresh.append(small)
         if len(self._fresh) == BATCH:
             self._reduce(None)
 

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from dynkern.basics.arrays import Arrays
-from dynkern.models.base import Field, FileModel
+from dynkern.models.base import Field, FileModel, Input
 from dynkern.video.contents import contents_of
-from dynkern.video.timing import Looks
+from dynkern.video.timing import DetailSchedule
 
 if TYPE_CHECKING:
-    from dynkern.video.clip import Recording, Sight
+    from dynkern.video.clip import Recording
+    from dynkern.video.frames import Frame
 
 CELLS, LINES = 4, 8  # cells along each side of the picture; lines through each cell
 CYCLES = np.unique(np.ceil(2 ** (np.arange(2, 20) / 2)).astype(int))  # a cell, by half octaves
@@ -62,6 +63,7 @@ class Facts:
 class Quality(FileModel):
     name = "quality"
     version = 1
+    reads = frozenset({Input.GREY, Input.CONTAINER})
     arrays = (
         Field("quality/times", np.float64, ragged=True),
         Field("quality/spectra", np.float16, ragged=True),
@@ -73,7 +75,7 @@ class Quality(FileModel):
     )
 
     def __init__(self) -> None:
-        self._looks = Looks()
+        self._schedule = DetailSchedule()
         self._times: list[float] = []
         self._lines: list[tuple[np.ndarray, np.ndarray]] = []  # of samples yet to be measured
         self._shape: tuple[int, ...] = ()
@@ -82,15 +84,15 @@ class Quality(FileModel):
         self._burst: list[np.ndarray] = []
         self._fresh_shares: list[float] = []
 
-    def see(self, sight: "Sight") -> None:
-        if sight.small.ndim != 2:
+    def see(self, frame: "Frame", small: np.ndarray) -> None:
+        if small.ndim != 2:
             return
-        if self._looks.due(sight.time):
-            self._sample(sight.time, sight.full())
+        if self._schedule.due(frame.time):
+            self._sample(frame.time, frame.values(frame.size))
             self._fresh_shares += _fresh_share(self._burst)
             self._burst = []
         if len(self._burst) < BURST:
-            self._burst.append(sight.small)
+            self._burst.append(small)
 
     def finish(self, recording: "Recording") -> Arrays:
         self._measure()

@@ -29,6 +29,11 @@ def named(names: Iterable[str]) -> list[type[Model]]:
     return [model for model in MODELS.values() if model.name in names]
 
 
+def fittable() -> list[str]:
+    """The names of the models that are fitted to a file, and not given by the user."""
+    return [name for name, model in MODELS.items() if model.reads]
+
+
 def owner(array: str) -> type[Model] | None:
     """The model that an array belongs to. Another release may have stored some that have none."""
     return next((model for model in MODELS.values() if array in model.names()), None)

@@ -15,6 +15,7 @@ from dynkern.video.settings import FitSettings
 FORMAT = 2
 # What format 1 did, where that is not the default of a later setting.
 FORMAT_1_SETTINGS = {"delays": False}
+UNRECORDED_SETTINGS = {"grey_version": 1}  # what any store did that does not say
 
 # One row a clip. `fit` names one fitting of one file, and `id` is `fit` plus the clip's number.
 CLIP = np.dtype(
@@ -72,7 +73,7 @@ class Manifest:
     def from_json(cls, text: str | bytes, place: Path) -> "Manifest":
         content = json.loads(text, object_hook=_with_tuples)
         check_format(content["format"], place)
-        implied = FORMAT_1_SETTINGS if content["format"] == 1 else {}
+        implied = UNRECORDED_SETTINGS | (FORMAT_1_SETTINGS if content["format"] == 1 else {})
         return cls(**content | {"settings": FitSettings(**implied | content["settings"])})
 
 

@@ -4,47 +4,88 @@ A bar is flat, nearly black, faces another across the picture, and ends in a str
 which the picture lights up at once. A dark background has no such edge.
 """
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice, takewhile
 
 import cv2
 import numpy as np
 
 from dynkern.video.frames import Frame, as_grey
 from dynkern.video.geometry import EVERYTHING, Box
+from dynkern.video.readers.base import Frames
+from dynkern.video.settings import FitSettings
 
-BLACK = 32  # the lightest bar, of 255
-LIT = 8  # this much above the bar is picture
-DIRT = 0.3  # the part of a line in a bar that ringing, a logo or a subtitle may light
-EDGE = 0.6  # the part of a line that must light up at the picture's edge
-THINNEST = 0.01  # of the frame's side
-NARROWEST = 0.25  # the least picture between two bars: upright video in a wide frame has 0.32
-LOPSIDED = 0.15  # the most that two bars differ, of the frame's side
-STEADY = 8  # looks in a row that must agree
-FLASH = 5  # frames for which the bars may light up and still be bars
+BLACK_LEVEL = 32  # the lightest bar, of 255
+LIT_LEVELS = 8  # this much above the bar is picture
+DIRT_SHARE = 0.3  # the part of a line in a bar that ringing, a logo or a subtitle may light
+EDGE_SHARE = 0.6  # the part of a line that must light up at the picture's edge
+THINNEST_SHARE = 0.01  # of the frame's side
+NARROWEST_SHARE = 0.25  # of picture between two bars; upright video in a wide frame has 0.32
+LOPSIDED_SHARE = 0.15  # the most that two bars differ, of the frame's side
+STEADY_SAMPLES = 8  # sampled frames in a row that must agree
+FLASH_FRAMES = 5  # for which the bars may light up and still be bars
+SURVEY_FRAMES, SURVEY_STRIDE = 900, 4  # how far, and how closely, bars are looked for
+MAX_HELD_BYTES = 2**27
 
 
-def may_have_bars(picture: np.ndarray) -> bool:
+def inside_bars(frames: Iterable[Frame], settings: FitSettings) -> Box:
+    """The part of a source's frames that a fit begins with. It takes no more than it needs."""
+    if not settings.crop:
+        return EVERYTHING
+    first = settings.skip_frames
+    samples = islice(frames, first, first + SURVEY_FRAMES, SURVEY_STRIDE)
+    return _find_picture(takewhile(lambda frame: frame.is_picture, samples))
+
+
+def surveyed(decode: Callable[[], Frames], settings: FitSettings) -> tuple[Box, Iterator[Frame]]:
+    """The box inside the bars, and all the frames, so that every frame gets the same crop.
+
+    Those that were looked through are held meanwhile. Only if too large are they decoded again.
+    """
+    frames, size = decode(), 0
+    held: deque[Frame] = deque()
+
+    def holding() -> Iterator[Frame]:
+        nonlocal size
+        for frame in frames:
+            if size <= MAX_HELD_BYTES:
+                held.append(frame.kept())
+                size += frame.pixels.nbytes
+            if size > MAX_HELD_BYTES:
+                held.clear()
+            yield frame
+
+    box = inside_bars(holding(), settings)
+    if size > MAX_HELD_BYTES:
+        frames.close()
+        return box, decode()
+    return box, chain((held.popleft() for _ in range(len(held))), frames)
+
+
+def _may_have_bars(picture: np.ndarray) -> bool:
     """A test of the outermost lines, so that most videos pay nothing for the search."""
     ends = (picture[[0, -1], ::4], picture[::4, [0, -1]])
-    return any(np.mean(lines <= _black(picture)) > 1 - DIRT for lines in ends)
+    return any(np.mean(lines <= _black(picture)) > 1 - DIRT_SHARE for lines in ends)
 
 
-def find_picture(pictures: Iterable[np.ndarray]) -> Box:
-    """The part inside the bars. Takes from `pictures` only until the answer is clear."""
+def _find_picture(frames: Iterable[Frame]) -> Box:
+    """The part inside the bars. Takes from `frames` only until the answer is clear."""
     box, agreed = EVERYTHING, 0
     most: list[np.ndarray] = []
-    for picture in pictures:
-        if not may_have_bars(picture):
+    for frame in frames:
+        picture = frame.levelled(frame.pixels)
+        if not _may_have_bars(picture):
             return EVERYTHING
         lit = _lit(picture)
         now = [_share(lit, axis) for axis in (1, 0)]
         most = [np.maximum(*pair) for pair in zip(most or now, now, strict=True)]
-        if all(max(lines[0], lines[-1]) > EDGE for lines in most):  # dark, but not flat
+        if all(max(lines[0], lines[-1]) > EDGE_SHARE for lines in most):  # dark, but not flat
             return EVERYTHING
         before, box = box, _inside(*most)
         agreed = agreed + 1 if box == before and box != EVERYTHING else 0
-        if agreed >= STEADY:
+        if agreed >= STEADY_SAMPLES:
             break
     return box
 
@@ -56,24 +97,24 @@ class Crop:
     box: Box
     outgrown: int = 0  # pictures in a row that filled the bars
 
-    def follow(self, picture: Frame) -> Box:
+    def follow(self, frame: Frame) -> Box:
         if self.box != EVERYTHING:
-            self.outgrown = self.outgrown + 1 if _bars_are_lit(picture, self.box) else 0
-            if self.outgrown > FLASH:
+            self.outgrown = self.outgrown + 1 if _bars_are_lit(frame, self.box) else 0
+            if self.outgrown > FLASH_FRAMES:
                 self.box = EVERYTHING
         return self.box
 
 
-def _bars_are_lit(picture: Frame, box: Box) -> bool:
-    (rows, columns), pixels = box, picture.pixels
+def _bars_are_lit(frame: Frame, box: Box) -> bool:
+    (rows, columns), pixels = box, frame.pixels
     lines = [pixels[0, ::8], pixels[-1, ::8]] if rows.start else []
     lines += [pixels[::8, 0], pixels[::8, -1]] if columns.start else []
-    lit = picture.levelled(np.concatenate(lines)) > _black(pixels)
-    return bool(np.count_nonzero(lit) > EDGE * lit.size)
+    lit = frame.levelled(np.concatenate(lines)) > _black(pixels)
+    return bool(np.count_nonzero(lit) > EDGE_SHARE * lit.size)
 
 
 def _black(picture: np.ndarray) -> float:
-    return BLACK if picture.dtype == np.uint8 else BLACK / 255
+    return BLACK_LEVEL if picture.dtype == np.uint8 else BLACK_LEVEL / 255
 
 
 def _share(lit: np.ndarray, axis: int) -> np.ndarray:
@@ -84,8 +125,8 @@ def _share(lit: np.ndarray, axis: int) -> np.ndarray:
 def _lit(picture: np.ndarray) -> np.ndarray:
     grey = as_grey(picture)
     grey = grey if grey.dtype == np.uint8 else grey * 255
-    level = min(np.median(grey[[0, -1]]), np.median(grey[:, [0, -1]]), BLACK)
-    return grey > int(level) + LIT
+    level = min(np.median(grey[[0, -1]]), np.median(grey[:, [0, -1]]), BLACK_LEVEL)
+    return grey > int(level) + LIT_LEVELS
 
 
 def _inside(rows: np.ndarray, columns: np.ndarray) -> Box:
@@ -105,18 +146,23 @@ def _between(lit: np.ndarray) -> slice:
         if width > min(first, last) + 2:
             return slice(None)
         first, last = min(first, width), min(last, width)
-    if abs(first - last) > LOPSIDED * size:  # the wider is a bar and a dark part of the picture
+    if (
+        abs(first - last) > LOPSIDED_SHARE * size
+    ):  # the wider is a bar and a dark part of the picture
         first = last = min(first, last)
-    if min(first, last) < max(2, THINNEST * size) or size - first - last < NARROWEST * size:
+    if (
+        min(first, last) < max(2, THINNEST_SHARE * size)
+        or size - first - last < NARROWEST_SHARE * size
+    ):
         return slice(None)
     return slice(first, size - last)
 
 
 def _margin(lit: np.ndarray) -> tuple[int, bool]:
     """How many leading lines are dark, and whether a straight edge ends them."""
-    width = int(np.argmax(np.append(lit, 1) > DIRT))
+    width = int(np.argmax(np.append(lit, 1) > DIRT_SHARE))
     if width in (0, len(lit)):
         return width, False
-    clean = np.median(lit[:width]) < DIRT / 2
+    clean = np.median(lit[:width]) < DIRT_SHARE / 2
     rise = lit[width : width + 2].max() - lit[max(width - 2, 0)]
-    return width, bool(clean and rise > EDGE)
+    return width, bool(clean and rise > EDGE_SHARE)

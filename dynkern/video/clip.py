@@ -1,18 +1,16 @@
 """What reading a file yields."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
 PREVIEW_FRAMES = 12
-SIGHT_SIZE = (64, 48)  # width and height of `Sight.small`
+SMALL_SIZE = (64, 48)  # width and height of the grey frames that the models of a whole file see
 
 
 @dataclass(frozen=True)
 class Clip:
-    """A stretch of one file, ready to be modelled."""
+    """Some frames of one file, ready to be modelled."""
 
     frames: np.ndarray  # (T, height, width) float32 grey in 0..1, or (T, d) feature vectors
     times: np.ndarray  # (T,) seconds from the start of the file, increasing
@@ -27,16 +25,9 @@ class Clip:
     thumbnail: bytes  # one JPEG; empty for feature vectors
     preview: bytes  # one image of PREVIEW_FRAMES frames side by side; empty for feature vectors
     longer: "Clip | None" = None  # of sampled feature vectors: the same, in far longer runs
-
-
-class Sight(NamedTuple):
-    """One decoded frame, upright and without bars, whatever the fit settings leave of it."""
-
-    time: float  # seconds from the start of the file, increasing
-    small: np.ndarray  # (48, 64) grey, uint8 or float32 in 0..1; or a (d,) feature vector
-    # The same at the source's resolution, good during the call. In a long file it is cheap only
-    # for the frames that `timing.Looks` finds due.
-    full: Callable[[], np.ndarray]
+    # These two are there only if a model reads them.
+    colours: np.ndarray | None = None  # (T, height, width, 3) uint8 BGR
+    sound: list[np.ndarray] = field(default_factory=list)  # for each run: mono float32 at 8 kHz
 
 
 @dataclass(frozen=True)

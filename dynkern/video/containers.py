@@ -1,7 +1,7 @@
 """Opening a video file with PyAV."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -69,3 +69,27 @@ def main_stream(container: InputContainer) -> av.VideoStream:
     check_size(stream.codec_context.width, stream.codec_context.height)
     stream.codec_context.thread_count = 1  # on more, FFmpeg conceals damage differently
     return stream
+
+
+def first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoFrame | None:
+    """The frame that sets the clock, from as few packets as will give it."""
+    with suppress(av.FFmpegError):
+        for packet in container.demux(stream):
+            with suppress(av.FFmpegError):
+                frames = packet.decode()
+                if not frames and packet.is_keyframe and not packet.is_discard:
+                    frames = flushed(stream)  # spares the frames that a decoder would wait for
+                    stream.codec_context.flush_buffers()
+                if frames:
+                    return frames[0]
+    return None
+
+
+def flushed(stream: av.VideoStream) -> list[av.VideoFrame]:
+    """The frames that the decoder still holds."""
+    end = av.Packet()
+    if stream.time_base:  # those frames take their unit of time from this packet
+        end.time_base = stream.time_base
+    with suppress(av.FFmpegError):
+        return stream.decode(end)
+    return []

@@ -11,7 +11,7 @@ import av.logging
 from dynkern.basics.errors import InputError
 from dynkern.video import formats
 from dynkern.video.containers import open_container
-from dynkern.video.switches import SWITCHING
+from dynkern.video.environment import SWITCHING
 
 COUNTED = ("mp4", "avi", "matroska")  # these go on declaring their full length when cut
 PACKET_SIZES = {"ts": 188, "m2ts": 192}

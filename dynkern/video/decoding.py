@@ -12,6 +12,7 @@ from pathlib import Path
 
 from dynkern.basics.errors import InputError
 from dynkern.video import formats, timing
+from dynkern.video.environment import calm_opencv
 from dynkern.video.frames import Frame
 from dynkern.video.headers import Header, read_header
 from dynkern.video.ranges import Span
@@ -22,7 +23,6 @@ from dynkern.video.readers.pyav import PyAVReader
 from dynkern.video.seeking import Timetable, read_timetable
 from dynkern.video.sound import SoundBlock, read_sound
 from dynkern.video.source import Source
-from dynkern.video.switches import calm_opencv
 
 SLACK_SECONDS = 6e-4  # names give times to the millisecond
 WHOLE: Span = (0.0, math.inf)
@@ -71,13 +71,18 @@ class Video:
         with file_errors():
             return read_timetable(self.source.path, self.beat)
 
-    def frames(self, span: Span | None = None, colour: bool = True) -> Frames:
+    def frames(self, span: Span | None = None, colour: bool = True, luma: bool = False) -> Frames:
         """The frames of a span, with the times and pixels that reading from the start would give.
 
-        Without `colour`, they may hold the luma plane alone, which is quicker.
+        With `luma`, their grey is the file's luma plane, if it has one. Without `colour` it is too,
+        and they may have no colours, which is quickest.
         """
         start, end = span or WHOLE
-        with file_errors(), calm_opencv, self._from(start, colour) as (reader, decoded):
+        with (
+            file_errors(),
+            calm_opencv,
+            self._from(start, colour, luma or not colour) as (reader, decoded),
+        ):
             for frame in timing.clocked(decoded, reader.rate):
                 self.beat()
                 if frame.time >= end - SLACK_SECONDS:
@@ -104,11 +109,11 @@ class Video:
             return
         seeks = about is not None and header.seconds > 0
         jumps = [header.seconds * n / about for n in range(1, about)] if about and seeks else None
-        self.reader = reader = PyAVReader(self.source.path)
+        reader = PyAVReader(self.source.path, header)
         with (
             file_errors(),
             calm_opencv,
-            closing(reader.key_frames(jumps, colour, self.beat)) as keys,
+            closing(reader.key_frames(jumps, self.beat)) as keys,
         ):
             yield from timing.clocked(keys, USUAL_RATE)
 
@@ -130,7 +135,7 @@ class Video:
         """Those to try, in order."""
         source, rate = self.source, self.fps or USUAL_RATE
         if header := self.header:
-            return [OpenCVReader(source.path, header), PyAVReader(source.path)]
+            return [OpenCVReader(source.path, header), PyAVReader(source.path, header)]
         if source.pictures:
             from dynkern.video.readers.images import ImagesReader
 
@@ -145,10 +150,12 @@ class Video:
             return [NpyReader(source.path, rate, self.beat)]
 
     @contextmanager
-    def _from(self, start: float, colour: bool) -> Iterator[tuple[Reader, Iterator[Frame]]]:
+    def _from(
+        self, start: float, colour: bool, luma: bool
+    ) -> Iterator[tuple[Reader, Iterator[Frame]]]:
         """The first frame, which after a seek serves for its time alone, and all from `start`."""
         for jump in self._jumps(start):
-            with self._begun(jump, colour) as (reader, decoded):
+            with self._begun(jump, colour, luma) as (reader, decoded):
                 pair = list(islice(decoded, 2)) if jump else []
                 landed = pair[1].time - pair[0].time if len(pair) == 2 else math.nan
                 if not jump or 0 < landed <= start + SLACK_SECONDS:
@@ -169,9 +176,11 @@ class Video:
         yield 0
 
     @contextmanager
-    def _begun(self, jump: float, colour: bool) -> Iterator[tuple[Reader, Iterator[Frame]]]:
+    def _begun(
+        self, jump: float, colour: bool, luma: bool
+    ) -> Iterator[tuple[Reader, Iterator[Frame]]]:
         for reader in map(copy, self._readers):
-            with closing(reader.decode(jump, colour)) as decoded, suppress(Unsuited):
+            with closing(reader.decode(jump, colour, luma)) as decoded, suppress(Unsuited):
                 first = list(islice(decoded, 1))  # the reader learns its rate on opening
                 self.reader = reader
                 yield reader, chain(first, decoded)

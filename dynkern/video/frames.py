@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,6 +16,18 @@ from dynkern.video.geometry import EVERYTHING, Box, Size, fitted
 EXPANDED_LEVELS = np.rint((np.arange(256) - 16) * 255 / 219).clip(0, 255).astype(np.uint8)
 # Halving stops at this width, because upright video is squeezed least from side to side.
 LEAST_HALVED_WIDTH = 128
+MAX_SHRUNK_BYTES = 2**16
+
+
+class Chroma(NamedTuple):
+    """The planes that add colour to a luma plane. They show the same picture, at any size."""
+
+    blue: np.ndarray
+    red: np.ndarray
+    shares: tuple[float, float]  # of red and of blue in luma
+
+    def changed(self, change: Callable[[np.ndarray], np.ndarray]) -> "Chroma":
+        return Chroma(change(self.blue), change(self.red), self.shares)
 
 
 @dataclass(eq=False)
@@ -28,6 +42,7 @@ class Frame:
     fetch: Callable[[], np.ndarray]
     pixel_aspect: float = 1.0  # the width of a pixel over its height
     video_levels: bool = False  # the pixels are a luma plane that runs from 16 to 235
+    chroma: Callable[[], Chroma] | None = None  # if the pixels are luma, and colour is at hand
     _pixels: np.ndarray | None = field(default=None, init=False, repr=False)
 
     @property
@@ -41,6 +56,10 @@ class Frame:
     def is_picture(self) -> bool:
         """False for a feature vector, which has `values` and nothing else."""
         return self.pixels.ndim > 1
+
+    @property
+    def has_colour(self) -> bool:
+        return self.chroma is not None or self.pixels.ndim == 3
 
     @property
     def size(self) -> Size:
@@ -60,7 +79,12 @@ class Frame:
     def colour(self, size: Size | None = None, box: Box | None = None) -> np.ndarray:
         """(height, width, 3) uint8 BGR: the part in `box`, resized to `size`."""
         part = self.cropped(box)
-        pixels = as_bytes(self.levelled(resized(part.pixels, size or part.size)))
+        size = size or part.size
+        pixels = resized(part.pixels, size)
+        if part.chroma:
+            blue, red, shares = part.chroma().changed(partial(resized, size=size))
+            return cv2.transform(cv2.merge([pixels, blue, red]), _to_bgr(shares, self.video_levels))
+        pixels = as_bytes(self.levelled(pixels))
         return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
 
     def values(self, size: Size, box: Box | None = None) -> np.ndarray:
@@ -77,15 +101,50 @@ class Frame:
     def cropped(self, box: Box | None) -> "Frame":
         if box in (None, EVERYTHING) or not self.is_picture:
             return self
-        return replace(self, fetch=self.pixels[box].view)
+        chroma = self.chroma and partial(_cropped_chroma, self.chroma, box, self.size)
+        return replace(self, fetch=self.pixels[box].view, chroma=chroma)
 
     def halved(self, size: Size) -> "Frame":
         """The frame at fewer pixels, which gives the same pictures of `size` at less cost."""
         return replace(self, fetch=_halved(self.pixels, size).view)
 
-    def kept(self) -> "Frame":
-        """A copy that stays good after the next frame is decoded."""
-        return replace(self, fetch=self.pixels.copy().view)
+    def kept(self, size: Size | None = None) -> "Frame":
+        """A copy that stays good after the next frame is decoded.
+
+        With `size`, it takes little memory, and is good only for a quick picture of that size.
+        """
+        pixels = _halved(self.pixels, size) if size else self.pixels
+        shrinks = size is not None and pixels.nbytes > MAX_SHRUNK_BYTES
+        pixels = cv2.resize(pixels, size) if shrinks else pixels.copy()
+        if not self.chroma:
+            return replace(self, fetch=pixels.view)
+        half = size and (max(size[0] // 2, 1), max(size[1] // 2, 1))
+        chroma = self.chroma().changed(partial(cv2.resize, dsize=half) if half else np.copy)
+        return replace(self, fetch=pixels.view, chroma=lambda: chroma)
+
+
+def _cropped_chroma(whole: Callable[[], Chroma], box: Box, size: Size) -> Chroma:
+    def scaled(lines: slice, length: int, new_length: int) -> slice:
+        start, stop, _ = lines.indices(length)
+        return slice(start * new_length // length, -(-stop * new_length // length))
+
+    chroma = whole()
+    part = tuple(map(scaled, box, size[::-1], chroma.blue.shape))
+    return chroma.changed(lambda plane: plane[part])
+
+
+@cache
+def _to_bgr(shares: tuple[float, float], video_levels: bool) -> np.ndarray:
+    """The matrix (3, 4) from luma, the two chromas and 1 to BGR, by ITU-T H.273."""
+    red, blue = shares
+    luma = np.array([blue, 1 - red - blue, red])
+    forward = np.array(
+        [luma, ((1, 0, 0) - luma) / (2 - 2 * blue), ((0, 0, 1) - luma) / (2 - 2 * red)]
+    )
+    if video_levels:
+        forward *= np.array([[219], [224], [224]]) / 255
+    back = np.linalg.inv(forward)
+    return np.column_stack([back, -back @ (16 * video_levels, 128, 128)])
 
 
 def as_grey(pixels: np.ndarray) -> np.ndarray:

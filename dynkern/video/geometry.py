@@ -15,13 +15,10 @@ class Orientation(NamedTuple):
     mirrored: bool = False  # left to right
     turn: int = 0  # clockwise, in degrees
 
-    def apply(self, pictures: np.ndarray, axes: tuple[int, int] = (-2, -1)) -> np.ndarray:
-        """A view of pictures whose rows and columns are the given axes."""
-        if self == UPRIGHT:
-            return pictures
-        rows, columns = axes
-        mirrored = np.flip(pictures, columns) if self.mirrored else pictures
-        return np.rot90(mirrored, self.turn // 90, (columns, rows))
+    def apply(self, pictures: np.ndarray) -> np.ndarray:
+        """A view of grey pictures (..., height, width)."""
+        mirrored = pictures[..., ::-1] if self.mirrored else pictures
+        return np.rot90(mirrored, self.turn // 90, (-1, -2)) if self.turn else mirrored
 
     @property
     def inverse(self) -> "Orientation":

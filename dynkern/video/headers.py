@@ -3,39 +3,32 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from fractions import Fraction
+from typing import NamedTuple
 
 import av
 import numpy as np
-from av.container import InputContainer
 
 from dynkern.basics.errors import InputError
 from dynkern.video.clip import Container
-from dynkern.video.containers import main_stream, open_container, video_streams
+from dynkern.video.containers import first_frame, main_stream, open_container, video_streams
 from dynkern.video.geometry import UPRIGHT, Orientation
 
-# As ITU-T H.273 numbers them. 2 is "unspecified".
+# Tags, as ITU-T H.273 numbers them.
 HDR_TRANSFERS = (16, 18)  # PQ and HLG
-GREY_MATRICES = (2, 5, 6)  # BT.601, whose luma is the grey of the colours
 FULL_RANGE = 2
+# For each matrix, the shares of red and of blue in luma. 2 is "unspecified".
+BT601 = 0.299, 0.114
+MATRICES = {1: (0.2126, 0.0722), 2: BT601, 5: BT601, 6: BT601, 7: (0.212, 0.087)}
+MATRICES |= {4: (0.30, 0.11), 9: (0.2627, 0.0593)}
 
 
-class Luma(Enum):
-    """The scale of a luma plane."""
+class Luma(NamedTuple):
+    """How a file's frames hold their grey, in a plane of its own."""
 
-    VIDEO_LEVELS = auto()
-    FULL = auto()
-
-
-def orientation_of(frame: av.VideoFrame) -> Orientation:
-    """What a player does to this frame to show it upright."""
-    data = frame.side_data.get("DISPLAYMATRIX")
-    if data is None:
-        return UPRIGHT
-    matrix = np.frombuffer(bytes(data), np.int32).reshape(3, 3)
-    mirrored = bool(np.linalg.det(matrix[:2, :2]) < 0)
-    # FFmpeg's angle is anticlockwise, and follows a mirror from top to bottom.
-    return Orientation(mirrored, -90 * (round(frame.rotation / 90) + 2 * mirrored) % 360)
+    video_levels: bool  # black is 16 and white is 235
+    shares: tuple[float, float]  # of red and of blue
+    plain: bool  # OpenCV gives this plane as it is. Any other it converts, which is slow
 
 
 @dataclass(frozen=True)
@@ -43,10 +36,12 @@ class Header:
     facts: Container = field(default_factory=Container)  # the bit rate is 0 unless it is sure
     seconds: float = 0.0  # as declared; 0 if they are not
     frames: int = 0  # likewise
+    rate: Fraction = Fraction(0)  # the nominal frames a second; 0 if there is no telling
+    pixels: int = 0  # of a frame
     indexed: bool = False  # its times never start again, and an index leads to its key frames
     video_bytes: int = 0  # known if the file holds little else
     mirrored: bool = False
-    luma: Luma | None = None  # None unless that plane is the grey of the frame's colours
+    luma: Luma | None = None  # None for RGB, deep colour and HDR
 
 
 def read_header(path: str) -> Header:
@@ -64,18 +59,33 @@ def read_header(path: str) -> Header:
             bit_rate=float(codec.bit_rate or 0) if family == "mov" else 0.0,
             sound=bool(container.streams.audio),
         )
-        seconds = (container.duration or 0) / av.time_base
+        seconds, rate = (container.duration or 0) / av.time_base, stream.guessed_rate or Fraction(0)
         indexed = family in ("mov", "matroska", "avi")
+        # PyAV 18 shows the display matrix only on a decoded frame.
+        first = first_frame(container, stream) if family in ("mov", "matroska") else None
         return Header(
             facts=facts,
             seconds=seconds,
-            frames=stream.frames or round(seconds * float(stream.guessed_rate or 0)),
+            frames=stream.frames or round(seconds * rate),
+            rate=rate,
+            pixels=codec.width * codec.height,
             indexed=indexed,
             video_bytes=(container.size or 0) if indexed and len(container.streams) == 1 else 0,
-            mirrored=family in ("mov", "matroska") and _is_mirrored(container, stream),
-            luma=luma_of(stream),
+            mirrored=bool(first and orientation_of(first).mirrored),
+            luma=None if facts.hdr or facts.bit_depth != 8 else _luma(stream),
         )
     return Header()
+
+
+def orientation_of(frame: av.VideoFrame) -> Orientation:
+    """What a player does to this frame to show it upright."""
+    data = frame.side_data.get("DISPLAYMATRIX")
+    if data is None:
+        return UPRIGHT
+    matrix = np.frombuffer(bytes(data), np.int32).reshape(3, 3)
+    mirrored = bool(np.linalg.det(matrix[:2, :2]) < 0)
+    # FFmpeg's angle is anticlockwise, and follows a mirror from top to bottom.
+    return Orientation(mirrored, -90 * (round(frame.rotation / 90) + 2 * mirrored) % 360)
 
 
 def count_video_tracks(path: str) -> int:
@@ -94,24 +104,11 @@ def count_video_bytes(path: str, beat: Callable[[], None]) -> int:
     return size
 
 
-def _is_mirrored(container: InputContainer, stream: av.VideoStream) -> bool:
-    """PyAV 18 shows the display matrix only on a decoded frame."""
-    with suppress(av.FFmpegError):
-        for packet in container.demux(stream):
-            frames = packet.decode()
-            if not packet.is_discard:  # flushing spares the frames that a decoder waits for
-                return any(orientation_of(f).mirrored for f in frames or stream.decode(None))
-    return False
-
-
-def luma_of(stream: av.VideoStream) -> Luma | None:
-    """OpenCV converts a plane of any other kind, which costs more than converting to colour."""
+def _luma(stream: av.VideoStream) -> Luma | None:
     codec = stream.codec_context
-    if codec.colorspace not in GREY_MATRICES or codec.color_trc in HDR_TRANSFERS:
+    layout, shares = codec.pix_fmt or "", MATRICES.get(codec.colorspace)
+    if not shares or not layout.startswith(("yuv4", "yuvj", "gray")):
         return None
-    if not codec.pix_fmt or not codec.format or codec.format.components[0].bits != 8:
-        return None
-    if codec.pix_fmt.startswith(("yuvj", "gray")):
-        return Luma.FULL
-    plain = codec.pix_fmt.startswith("yuv4") and codec.color_range != FULL_RANGE
-    return Luma.VIDEO_LEVELS if plain else None
+    always_full = not layout.startswith("yuv4")
+    full = always_full or codec.color_range == FULL_RANGE
+    return Luma(not full, shares, plain=shares == BT601 and full == always_full)

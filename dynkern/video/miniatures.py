@@ -1,142 +1,186 @@
 """A source as a stream of small frames without bars. A long file is decoded in parts."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import islice, takewhile
+from threading import Event
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from dynkern.basics.errors import InputError
 from dynkern.basics.wording import Option
 from dynkern.video import bars, timing
-from dynkern.video.clip import SIGHT_SIZE
-from dynkern.video.decoding import SLACK_SECONDS as SLACK
-from dynkern.video.decoding import WHOLE, Video
-from dynkern.video.frames import Frame as Picture
-from dynkern.video.prefetch import prefetched
+from dynkern.video.clip import SMALL_SIZE
+from dynkern.video.decoding import SLACK_SECONDS, WHOLE, Video
+from dynkern.video.frames import Frame
+from dynkern.video.geometry import Box, Size, fitted
 from dynkern.video.ranges import Span
+from dynkern.video.readers.base import Frames
 from dynkern.video.region import Region
-from dynkern.video.seeking import PART
+from dynkern.video.seeking import PART_FRAMES
 from dynkern.video.settings import FitSettings
-from dynkern.video.shrinking import Frame, Timed, shrink
-from dynkern.video.survey import surveyed
 
-Frames = Generator[tuple[float, Picture], None, None]
-MOST_THREADS = 8  # each holds a part's small frames
-MOST_PIXELS = 128 * 128  # of a small frame, for a part to wait in memory
-GLIMPSES = 16  # the most places at which a colourless stream is searched for colour
+PICTURE_SIDE = 128  # pixels: the longer side of a thumbnail
+MAX_THREADS = 8  # each holds one part's miniatures
+MAX_WAITING_PIXELS = 128 * 128  # of a miniature, for a part to wait in memory
+SD_PIXELS = 1024 * 576  # the largest frame of standard definition
 
 
 class Miniature(NamedTuple):
+    """What a clip keeps of one frame."""
+
     time: float
-    frame: Frame  # as the settings ask
-    whole: Frame  # all the picture, at SIGHT_SIZE
-    full: Callable[[], np.ndarray]  # all the picture, in grey
-    box: bars.Box  # where the picture was, inside its bars
+    values: np.ndarray  # uint8 or float32 grey at the store's size, or a feature vector
+    resolution: Size = (0, 0)  # of the part of the picture that `values` shows
+    shrunk: Frame | None = None  # that part at about PICTURE_SIDE, unless colour is left for later
+
+    def picture(self) -> np.ndarray:
+        """In the shape shown: BGR, or grey if the source has no colour."""
+        assert self.shrunk
+        pixels = self.shrunk.colour() if self.shrunk.has_colour else self.shrunk.grey()
+        width, height = self.resolution
+        return cv2.resize(pixels, fitted(width * self.shrunk.pixel_aspect, height, PICTURE_SIDE))
+
+
+# A frame inside its bars, its grey at SMALL_SIZE, its miniature, and where it lay in the bars.
+Stream = Generator[tuple[Frame, np.ndarray, Miniature, Box], None, None]
 
 
 @dataclass
 class Miniatures:
-    decoding: Video
+    video: Video
     settings: FitSettings
-    threads: int
     span: Span | None
-
-    def timed(self, span: Span, colour: bool = True) -> Frames:
-        with closing(self.decoding.frames(span, colour)) as frames:
-            yield from ((frame.time, frame) for frame in frames)
+    threads: int
+    colour: bool  # every frame's colours are needed, and not only those of a few pictures
 
     @cached_property
     def parts(self) -> list[Span]:
-        header, span = self.decoding.header, self.span
-        if span or not header or header.frames < PART:
-            return [span or WHOLE]
-        return self.decoding.timetable.parts(self.settings.skip_frames + PART // 4)
+        header = self.video.header
+        if self.span or not header or header.frames < PART_FRAMES:
+            return [self.span or WHOLE]
+        return self.video.timetable.parts(self.settings.skip_frames + PART_FRAMES // 4)
+
+    @cached_property
+    def from_luma(self) -> bool:
+        """Is grey taken straight from the luma plane, rather than by way of the colours?
+
+        OpenCV gives either the plane or the colours, and never both. A short file of standard
+        definition needs its colours, which are cheap, and their grey is its BT.601 luma anyway.
+        """
+        if not (header := self.video.header) or not header.luma:
+            return False
+        if self.settings.grey_version == 1:
+            whole = self.settings.split == "file" and len(self.parts) > 1
+            return (
+                header.luma.plain and whole and len(self.video.timetable.times) >= 2 * PART_FRAMES
+            )
+        return (
+            not header.luma.plain or header.frames >= 2 * PART_FRAMES or header.pixels > SD_PIXELS
+        )
 
     @cached_property
     def colourless(self) -> bool:
         """One long clip needs so few colour pictures that it is cheaper to go back for them."""
-        header = self.decoding.header
-        if self.settings.split != "file" or len(self.parts) == 1 or not (header and header.luma):
-            return False
-        return len(self.decoding.timetable.times) >= 2 * PART
+        one_long_clip = self.settings.split == "file" and len(self.parts) > 1
+        return self.from_luma and one_long_clip and not self.colour
 
-    def stream(self) -> Generator[Miniature, None, None]:
-        with ExitStack() as decoders:  # closed on an error too, whose traceback may live long
-            yield from self._joined(
-                lambda part: decoders.enter_context(
-                    closing(self.timed(part, colour=not self.colourless))
-                )
-            )
+    def frames(self, span: Span) -> Frames:
+        return self.video.frames(span, colour=not self.colourless, luma=self.from_luma)
 
-    def _joined(self, decode: Callable[[Span], Frames]) -> Iterator[Miniature]:
+    def stream(self) -> Stream:
+        """Every frame, in order. Other threads get the next parts ready meanwhile."""
         width, height = self.settings.size
-        threads = min(self.threads, MOST_THREADS) if width * height <= MOST_PIXELS else 1
-        parts = self.parts.copy()
-        self.box, pictures = surveyed(partial(decode, parts[0]), self.settings)
-        while parts:
-            box = self.box
-            first = self._shrunk(pictures, box)
-            others = (self._shrunk(decode(part), box, waits=threads > 1) for part in parts[1:])
-            with closing(prefetched(first, others, threads)) as streams:
-                for stream in streams:
-                    for miniature in stream:
-                        self.box = miniature.box
-                        yield miniature
-                    del parts[0]
-                    if parts and self.box != box:  # those got ready have the wrong crop
-                        pictures = decode(parts[0])
-                        break
+        waits = width * height <= MAX_WAITING_PIXELS and not self.colour
+        threads, parts = min(self.threads, MAX_THREADS) if waits else 1, self.parts.copy()
+        with ExitStack() as decoders:  # closed on an error too, whose traceback may live long
 
-    def colours(self, timed: list[Timed]) -> list[np.ndarray]:
-        """The colour pictures of some of the stream's frames, which are close and in order."""
+            def decode(part: Span) -> Frames:
+                return decoders.enter_context(closing(self.frames(part)))
+
+            self.box, frames = bars.surveyed(partial(decode, parts[0]), self.settings)
+            while parts:
+                box = self.box
+                others = (self._shrunk(decode(part), box, threads > 1) for part in parts[1:])
+                with closing(_prefetched(self._shrunk(frames, box), others, threads)) as streams:
+                    for stream in streams:
+                        for item in stream:
+                            self.box = item[-1]
+                            yield item
+                        del parts[0]
+                        if parts and self.box != box:  # those got ready have the wrong crop
+                            frames = decode(parts[0])
+                            break
+
+    def pictures(self, chosen: list[Miniature]) -> list[np.ndarray]:
+        """The pictures of some of the stream's miniatures, which are close and in order."""
         if self.colourless:
-            span = timed[0][0], timed[-1][0] + 2 * SLACK
-            again = [(t, self._modelled(p, self.box, True)) for t, p in self.timed(span)]
-            times = np.array([time for time, _ in again])
-            timed = [again[abs(times - time).argmin()] for time, _ in timed if again]
-        return [frame.colour() for _, frame in timed if frame.colour]
+            frames = self.video.frames((chosen[0].time, chosen[-1].time + 2 * SLACK_SECONDS))
+            again = [self._miniature(frame, self.box, colour=True) for frame in frames]
+            times = np.array([one.time for one in again])
+            chosen = [again[abs(times - one.time).argmin()] for one in chosen if again]
+        return [one.picture() for one in chosen if one.shrunk]
 
-    def glimpses(self) -> Iterator[Frame]:
-        """Frames in colour from all over a colourless stream, where seeking is cheap."""
-        starts = self.decoding.timetable.landings()
-        for start in starts[:: -(-len(starts) // GLIMPSES)]:
-            for _, picture in self.timed((start, start + 2 * SLACK)):
-                yield shrink(picture, self.box, SIGHT_SIZE, 1)
+    def _shrunk(self, frames: Iterable[Frame], box: Box, waits: bool = False) -> Stream:
+        """With `waits`, the items will be used when the decoder has moved on."""
+        crop, schedule = bars.Crop(box), timing.DetailSchedule()
+        as_modelled = self.settings.size == SMALL_SIZE and not self.settings.region
+        for frame in frames:
+            box = crop.follow(frame)
+            miniature = self._miniature(frame, box, colour=not self.colourless)
+            frame = frame.cropped(box)
+            small = miniature.values if as_modelled else frame.values(SMALL_SIZE)
+            if waits and schedule.due(frame.time):
+                frame = frame.kept()
+            elif waits:
+                frame = replace(frame, fetch=partial(self._again, frame.time, box), chroma=None)
+            yield frame, small, miniature, box
 
-    def _shrunk(
-        self, pictures: Iterable[tuple[float, Picture]], box: bars.Box, waits: bool = False
-    ) -> Generator[Miniature, None, None]:
-        """`waits`: the miniatures will be used when their pictures are gone."""
-        crop, looks, colour = bars.Crop(box), timing.Looks(), not self.colourless
-        alike = self.settings.size == SIGHT_SIZE and not self.settings.region
-        for time, picture in pictures:
-            box, self.pixel_aspect = crop.follow(picture), picture.pixel_aspect
-            frame = whole = self._modelled(picture, box, colour)
-            if not alike and picture.pixels.ndim > 1:
-                whole = shrink(picture, box, SIGHT_SIZE, picture.pixel_aspect, colour)
-            full: Callable[[], np.ndarray] = partial(_full, picture, box)
-            if waits:
-                kept = looks.due(time)
-                full = full().copy().view if kept else partial(self._full_again, time, box)
-            yield Miniature(time, frame, whole, full, box)
-
-    def _modelled(self, picture: Picture, box: bars.Box, colour: bool) -> Frame:
-        pixels, region = picture.pixels, self.settings.region
-        if pixels.ndim == 1:
+    def _miniature(self, frame: Frame, box: Box, colour: bool) -> Miniature:
+        size, region = self.settings.size, self.settings.region
+        if not frame.is_picture:
             if region:
                 raise InputError("holds feature vectors, not frames. Drop ", Option("region"), ".")
-            return Frame(pixels)
-        if region:
-            box = Region(*region).box(pixels.shape[1], pixels.shape[0])
-        return shrink(picture, box, self.settings.size, picture.pixel_aspect, colour)
+            return Miniature(frame.time, frame.pixels)
+        part = frame.cropped(Region(*region).box(*frame.size) if region else box)
+        halved = part.halved(size)
+        shrunk = halved.kept(part.shown_size(PICTURE_SIDE)) if colour else None
+        return Miniature(frame.time, halved.values(size), part.size, shrunk)
 
-    def _full_again(self, time: float, box: bars.Box) -> np.ndarray:
-        with closing(self.timed((time, WHOLE[1]), not self.colourless)) as frames:
-            return _full(next(frames)[1], box).copy()
+    def _again(self, time: float, box: Box) -> np.ndarray:
+        with closing(self.frames((time, WHOLE[1]))) as frames:
+            return next(frames).cropped(box).pixels.copy()
 
 
-def _full(picture: Picture, box: bars.Box) -> np.ndarray:
-    return picture.pixels if picture.pixels.ndim == 1 else picture.values(picture.size)[box]
+def _prefetched(
+    first: Stream, others: Iterator[Stream], threads: int
+) -> Generator[Iterable, None, None]:
+    """Each stream in turn. The caller runs `first` itself, and counts as a thread meanwhile."""
+    if threads == 1:
+        yield first
+        yield from others
+        return
+    abandoned = Event()
+
+    def run(stream: Stream) -> list:
+        with closing(stream):
+            return list(takewhile(lambda _: not abandoned.is_set(), stream))
+
+    with ThreadPoolExecutor(threads) as pool:
+        started = (pool.submit(run, stream) for stream in others)
+        try:
+            ahead = deque(islice(started, threads - 1))
+            yield first
+            ahead += islice(started, 1)
+            while ahead:
+                items = ahead.popleft().result()
+                ahead += islice(started, 1)
+                yield items
+        finally:
+            abandoned.set()

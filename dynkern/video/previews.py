@@ -5,7 +5,7 @@ import numpy as np
 
 from dynkern.video.clip import PREVIEW_FRAMES
 from dynkern.video.geometry import fitted
-from dynkern.video.shrinking import Timed
+from dynkern.video.miniatures import Miniature
 
 PREVIEW_SIDE = 96
 PREVIEW_RATE = 10
@@ -26,19 +26,19 @@ JPEG_SIZES = {
 }
 
 
-def typical(timed: list[Timed]) -> list[Timed]:
+def typical(frames: list[Miniature]) -> list[Miniature]:
     """For the thumbnail: the one frame nearest to the mean, of those not faded or blank."""
-    timed = timed[:: -(-len(timed) // 24)]
-    sample = np.array([frame.values.ravel() for _, frame in timed], np.float32)
+    frames = frames[:: -(-len(frames) // 24)]
+    sample = np.array([frame.values.ravel() for frame in frames], np.float32)
     contrast = sample.std(axis=1)
     distance = np.abs(sample - sample.mean(axis=0)).mean(axis=1)
     distance[contrast < 0.6 * contrast.max()] = np.inf
-    return [timed[int(distance.argmin())]]
+    return [frames[int(distance.argmin())]]
 
 
-def spaced(run: list[Timed]) -> list[Timed]:
+def spaced(run: list[Miniature]) -> list[Miniature]:
     """For the preview: frames a tenth of a second apart from the middle of a run."""
-    times = np.array([time for time, _ in run])
+    times = np.array([frame.time for frame in run])
     # A source slower than the player would hardly move, so it is shown frame by frame.
     step = max(1 / PREVIEW_RATE, (times[-1] - times[0]) / max(len(times) - 1, 1))
     span = min(step * (PREVIEW_FRAMES - 1), times[-1] - times[0])

@@ -15,12 +15,12 @@ _TIME = re.compile(r"[0-9]+(:[0-5][0-9]){0,2}(\.[0-9]*)?|\.[0-9]+")
 def split_range(name: str) -> tuple[str, Span | None]:
     """The path, and its range if it has one. Either end may be left out.
 
-    A file that really has such a name is taken whole.
+    A file that really has such a name is taken whole. As in a URL, the times may follow `npt:`.
     """
     path, mark, times = name.rpartition("#t=")
     if not mark or os.path.lexists(name):
         return name, None
-    start, _, end = (text.strip() for text in times.partition(","))
+    start, _, end = (text.strip() for text in times.removeprefix("npt:").partition(","))
     if not (start or end) or not all(_TIME.fullmatch(text) for text in (start, end) if text):
         raise UsageError(
             f"Cannot read the range in {name}. Write it in seconds, as #t=13.5,19, or as "

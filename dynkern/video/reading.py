@@ -1,34 +1,32 @@
 """Reading one source into clips: decode, crop, shrink, thin and split, as one stream."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
 from itertools import chain, count, islice
 
 import numpy as np
 
 from dynkern.basics.errors import InputError
 from dynkern.basics.wording import Message, Option, Part
-from dynkern.video import timing
-from dynkern.video.assembling import assemble
-from dynkern.video.clip import SIGHT_SIZE, Clip, Recording, Sight
+from dynkern.video import previews, splitting, timing
+from dynkern.video.clip import SMALL_SIZE, Clip, Recording
 from dynkern.video.decoding import NO_FRAME, Video
-from dynkern.video.miniatures import Miniatures
+from dynkern.video.frames import Frame
+from dynkern.video.miniatures import Miniature, Miniatures
 from dynkern.video.ranges import Span
 from dynkern.video.recorder import Recorder
 from dynkern.video.settings import FitSettings
-from dynkern.video.shrinking import Timed
 from dynkern.video.source import Source
-from dynkern.video.splitting import Stretch, sampled, windows
+from dynkern.video.splitting import Selection
 
 
 @dataclass
 class Reading:
-    """One source, read once, by `clips` or by `skim`.
+    """One source, read once, by `clips`, `skim` or `glance`.
 
-    Both raise InputError, whose message leaves out the name, if the source cannot be used.
+    They raise InputError, whose message leaves out the name, if the source cannot be used.
     """
 
     source: Source
@@ -36,32 +34,29 @@ class Reading:
     _: KW_ONLY
     notify: Callable[[str], None] = lambda notice: None  # gets notices for the user
     beat: Callable[[], None] = lambda: None  # called on each sign of life
-    watch: Callable[[Sight], None] | None = None  # sees each frame once, in order
+    watch: Callable[[Frame, np.ndarray], None] | None = None  # see `FileModel.see`
     span: Span | None = None  # only these seconds are read
     threads: int = 1  # for a long file; they change nothing but the time taken
+    colour: bool = False  # the clips and the watched frames have their colours
+    sound: bool = False  # the clips have their sound
 
     def __post_init__(self) -> None:
-        self._decoding = Video(self.source, fps=self.settings.fps, beat=self.beat)
-        self._miniatures = Miniatures(self._decoding, self.settings, self.threads, self.span)
-        self._recorder = Recorder(self._miniatures)
-        self._stream = self._miniatures.stream()
+        self.video = Video(self.source, fps=self.settings.fps, beat=self.beat)
+        self.recording: Recording  # known once the source has been read to its end
+        self._recorder = Recorder(self.video, whole=not self.span)
         self._kept = 0  # frames left after skipping and thinning
-
-    @property
-    def _decoded(self) -> int:
-        return len(self._recorder.times)
 
     def clips(self) -> Iterator[Clip]:
         """The clips, in order of time."""
-        rate = 0.0
-        with closing(self._stream):
-            for stretch in self._stretches():
-                if stretch.length < 2:
+        miniatures, rate = self._miniatures(self.settings), 0.0
+        with closing(self._watched(miniatures)) as stream:
+            for selection in self._selections(self._thinned(stream), miniatures):
+                if selection.length < 2:
                     raise self._too_short()
-                clip = assemble(stretch, self._decoding.reader.name, self._miniatures.colours)
+                clip = self._clip(selection, miniatures)
                 rate = max(rate, clip.rate)
                 yield clip
-        self._check_damage()
+        self._finish(miniatures.colourless)
         all_kept = self._kept == self._decoded - self.settings.skip_frames
         if self.settings.fps and all_kept and rate < 0.97 * self.settings.fps:
             slow = f"has only {rate:.3g} frames a second, fewer than "
@@ -69,68 +64,71 @@ class Reading:
 
     def skim(self) -> None:
         """Decode for `watch` and `recording` alone."""
-        self._miniatures.settings = replace(self.settings, size=SIGHT_SIZE, region=None)
-        with closing(self._stream):
-            deque(self._small_frames(), maxlen=0)
-        if self._decoded < 2:
-            raise self._too_short()
-        self._check_damage()
+        miniatures = self._miniatures(replace(self.settings, size=SMALL_SIZE, region=None))
+        deque(self._watched(miniatures), maxlen=0)
+        self._finish(miniatures.colourless)
 
-    @cached_property
-    def recording(self) -> Recording:
-        """Known once the source has been read to its end."""
-        return self._recorder.recording()
+    def glance(self) -> None:
+        """Learn `recording` from the packets and a few frames, or else by skimming."""
+        if self.span or len(times := self.video.timetable.times) < 2:
+            return self.skim()
+        with closing(self._watched(self._miniatures(self.settings))) as stream:
+            if next(stream, None):
+                self._recorder.times.extend(times[1:])
+        return self._finish(colourless=True)
 
-    def _mention(self, *parts: Part) -> None:
-        self.notify(Message(*parts))
+    @property
+    def _decoded(self) -> int:
+        return len(self._recorder.times)
 
-    def _check_damage(self) -> None:
-        if self._recorder.damaged:
-            self._mention(f"is damaged or cut short; {self._decoded:,} frames were recovered.")
+    def _miniatures(self, settings: FitSettings) -> Miniatures:
+        return Miniatures(self.video, settings, self.span, self.threads, self.colour)
 
-    def _stretches(self) -> Iterator[Stretch]:
+    def _watched(self, miniatures: Miniatures) -> Generator[Miniature, None, None]:
+        with closing(miniatures.stream()) as stream:
+            for frame, small, miniature, box in stream:
+                self._recorder.see(frame, box)
+                if miniature.shrunk:
+                    self._recorder.seek_colour(miniature.shrunk)
+                if self.watch:
+                    self.watch(frame, small)
+                yield miniature
+
+    def _thinned(self, stream: Iterator[Miniature]) -> Iterator[Miniature]:
+        unskipped = islice(stream, self.settings.skip_frames, None)
+        for miniature in timing.thinned(unskipped, self.settings.fps):
+            self._kept += 1
+            yield miniature
+
+    def _selections(self, frames: Iterator[Miniature], of: Miniatures) -> Iterator[Selection]:
         settings = self.settings
         if settings.split == "file":
-            stretch = sampled(self._frames())
-            if (widest := stretch.longer or stretch).sampled:
-                self._mention(
-                    f"is long, so {sum(map(len, widest.runs)):,} of its {stretch.length:,} frames ",
-                    *("were fitted, in runs. Use ", Option("split", "windows")),
-                    *(" or ", Option("split", "shots"), " to cover it all."),
-                )
-            yield replace(stretch, whole=True)
+            yield replace(splitting.sampled(frames), whole=True)
         elif settings.split == "shots":
-            yield from self._shots()
+            if (first := next(frames, None)) is None:
+                raise self._too_short()
+            if first.values.ndim == 1:
+                remedy = Option("split", "windows")
+                raise InputError("holds feature vectors, which have no shots. Use ", remedy, ".")
+            yield from splitting.shots(chain([first], frames))
         else:
             stride = settings.stride or settings.clip_frames
-            starts = self._random_starts() if settings.split == "random" else count(0, stride)
-            for stretch in windows(self._frames(), starts, settings.clip_frames):
-                if stretch.whole and stretch.length > 1:
-                    self._mention(
-                        f"has {stretch.length:,} frames, fewer than ",
-                        Option("clip_frames", settings.clip_frames),
-                        ", so it was kept as one clip.",
-                    )
-                yield stretch
+            starts = (
+                self._random_starts(of.parts) if settings.split == "random" else count(0, stride)
+            )
+            for selection in splitting.windows(frames, starts, settings.clip_frames):
+                if selection.whole and selection.length > 1:
+                    few = f"has {selection.length:,} frames, fewer than "
+                    option = Option("clip_frames", settings.clip_frames)
+                    self._mention(few, option, ", so it was kept as one clip.")
+                yield selection
 
-    def _shots(self) -> Iterator[Stretch]:
-        from dynkern.video.shots import shots
-
-        frames = self._frames()
-        first = next(frames, None)
-        if first is None:
-            raise self._too_short()
-        if first[1].values.ndim == 1:
-            remedy = Option("split", "windows")
-            raise InputError("holds feature vectors, which have no shots. Use ", remedy, ".")
-        return shots(chain([first], frames))
-
-    def _random_starts(self) -> Iterator[int]:
+    def _random_starts(self, parts: list[Span]) -> Iterator[int]:
         """Declared lengths are unreliable, so the frames are counted in a pass of their own."""
         settings = self.settings
-        parts = (self._miniatures.timed(part) for part in self._miniatures.parts)
-        frames = islice(chain.from_iterable(parts), settings.skip_frames, None)
-        places = sum(1 for _ in timing.thinned(frames, settings.fps)) - settings.clip_frames + 1
+        frames = chain.from_iterable(map(self.video.frames, parts))
+        kept = timing.thinned(islice(frames, settings.skip_frames, None), settings.fps)
+        places = sum(1 for _ in kept) - settings.clip_frames + 1
         if 0 < places < settings.count:
             few = f"has room for only {places:,} different clips, fewer than "
             self._mention(few, Option("count"), ".")
@@ -138,18 +136,49 @@ class Reading:
         places = max(places, 1)
         return iter(sorted(random.choice(places, min(places, settings.count), replace=False)))
 
-    def _frames(self) -> Iterator[Timed]:
-        unskipped = islice(self._small_frames(), self.settings.skip_frames, None)
-        for frame in timing.thinned(unskipped, self.settings.fps):
-            self._kept += 1
-            yield frame
+    def _clip(self, selection: Selection, miniatures: Miniatures) -> Clip:
+        runs, chosen = selection.runs, list(chain(*selection.runs))
+        times = np.array([one.time for one in chosen])
+        frames = np.array([one.values for one in chosen])
+        step = timing.usual_step(times)
+        follows = np.diff(times, prepend=-np.inf) < timing.GAP_STEPS * step
+        firsts = np.cumsum([0, *map(len, runs)])
+        follows[firsts[:-1]] = False
+        middle = runs[int(np.searchsorted(firsts, len(times) // 2, side="right")) - 1]
+        return Clip(
+            frames=np.divide(frames, 255, dtype=np.float32) if frames.dtype == np.uint8 else frames,
+            times=times,
+            follows=follows,
+            start=float(times[0]),
+            end=float(times[-1] + step),
+            rate=round(1 / step, 6),
+            whole=selection.whole,
+            sampled=selection.sampled,
+            resolution=chosen[-1].resolution,
+            reader=self.video.reader.name,
+            thumbnail=previews.thumbnail(miniatures.pictures(previews.typical(chosen))),
+            preview=previews.preview(miniatures.pictures(previews.spaced(middle))),
+            longer=self._clip(selection.longer, miniatures) if selection.longer else None,
+            colours=self._colours(chosen) if self.colour and frames.ndim == 3 else None,
+            sound=[self._sound(run[0].time, run[-1].time + step) for run in runs if self.sound],
+        )
 
-    def _small_frames(self) -> Iterator[Timed]:
-        for miniature in self._stream:
-            self._recorder.see(miniature)
-            if self.watch:
-                self.watch(Sight(miniature.time, miniature.whole.values, miniature.full))
-            yield miniature.time, miniature.frame
+    def _colours(self, chosen: list[Miniature]) -> np.ndarray:
+        return np.array([one.shrunk.colour(self.settings.size) for one in chosen if one.shrunk])
+
+    def _sound(self, start: float, end: float) -> np.ndarray:
+        blocks = [block.samples for block in self.video.sound(span=(start, end))]
+        return np.concatenate([np.zeros(0, np.float32), *blocks])
+
+    def _finish(self, colourless: bool) -> None:
+        if self._decoded < 2:
+            raise self._too_short()
+        self.recording = self._recorder.recording(colourless)
+        if self.recording.damaged:
+            self._mention(f"is damaged or cut short; {self._decoded:,} frames were recovered.")
+
+    def _mention(self, *parts: Part) -> None:
+        self.notify(Message(*parts))
 
     def _too_short(self) -> InputError:
         decoded = self._decoded

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from dynkern.basics.errors import InputError
 from dynkern.video.containers import main_stream, open_container
 from dynkern.video.ranges import Span
 
-PART = 1000  # frames; a part costs about 25 more, and waits in memory while others are used
-LEAD = 20  # frames from a key frame to the start of a part: OpenCV's seek goes back by 16
+PART_FRAMES = 1000  # a part costs about 25 more, and waits in memory while others are used
+LEAD_FRAMES = 20  # from a key frame to the start of a part: OpenCV's seek goes back by 16
 
 
 class Timetable(NamedTuple):
@@ -29,27 +30,23 @@ class Timetable(NamedTuple):
         earlier = self.times[self.keys][self.times[self.keys] <= time]
         return float(earlier.max(initial=0))
 
-    def landings(self) -> list[float]:
-        """The times that cost least to seek to: just after the key frames."""
-        return list(self.times[np.minimum(self.keys + LEAD, len(self.times) - 1)])
-
     def parts(self, first: int) -> list[Span]:
         """Spans that start just after key frames, and none within the `first` frames.
 
         They depend on the file alone, so that its frames do too, even where damage is concealed.
         """
         length = len(self.times)
-        keys = self.keys[(self.keys >= first) & (self.keys < length - 2 * LEAD)]
-        count = 2 * max(1, round(length / (2 * PART)))  # two cores finish together
+        keys = self.keys[(self.keys >= first) & (self.keys < length - 2 * LEAD_FRAMES)]
+        count = 2 * max(1, round(length / (2 * PART_FRAMES)))  # two cores finish together
         wanted = np.arange(1, count) * length / count
         chosen = np.unique([keys[abs(keys - at).argmin()] for at in wanted if len(keys)])
-        if not len(chosen) or np.diff([*chosen, length]).max() > 3 * PART:
+        if not len(chosen) or np.diff([*chosen, length]).max() > 3 * PART_FRAMES:
             return [(0.0, math.inf)]
-        return list(pairwise([0.0, *self.times[chosen + LEAD].tolist(), math.inf]))
+        return list(pairwise([0.0, *self.times[chosen + LEAD_FRAMES].tolist(), math.inf]))
 
 
 def read_timetable(path: str, beat: Callable[[], None]) -> Timetable:
-    """From the packets, which are not decoded.
+    """From the index, or else from the packets, which are not decoded.
 
     A seek goes by timestamps, so the table is empty if they are missing or start again.
     """
@@ -58,6 +55,8 @@ def read_timetable(path: str, beat: Callable[[], None]) -> Timetable:
     try:
         with open_container(path) as container:
             stream = main_stream(container)
+            if container.format.name.startswith("mov") and (table := _indexed(container, stream)):
+                return table
             for packet in container.demux(stream):
                 beat()
                 if not packet.size or packet.is_discard:
@@ -74,3 +73,15 @@ def read_timetable(path: str, beat: Callable[[], None]) -> Timetable:
     order = np.argsort(stamps, kind="stable")
     times = (np.array(stamps)[order] - min(stamps, default=0)) * unit
     return Timetable(times, np.flatnonzero(np.array(keys)[order]))
+
+
+def _indexed(container: InputContainer, stream: av.VideoStream) -> Timetable | None:
+    """An MP4 file lists when each frame is decoded. At an even pace, it shows them at that pace."""
+    entries = stream.index_entries
+    if len(entries) < 2 or len(entries) != stream.frames or entries[0].is_discard:
+        return None
+    stamps, keys = np.array([(entry.timestamp, entry.is_keyframe) for entry in entries]).T
+    last = entries[len(entries) - 1]
+    if np.ptp(np.diff(stamps)) or last.is_discard or last.pos + last.size > (container.size or 0):
+        return None
+    return Timetable((stamps - stamps[0]) * float(stream.time_base or 0), np.flatnonzero(keys))

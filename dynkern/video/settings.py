@@ -1,6 +1,6 @@
 """How files become clips and clips become models. A store has one set of these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dynkern.basics import limits
 from dynkern.basics.errors import UsageError
@@ -27,6 +27,9 @@ class FitSettings:
     region: tuple[int, ...] | None = None  # X, Y, W, H: the part of the frame that is modelled
     stabilize: str = "all"  # which poles of an unstable model are moved inside the unit circle
     delays: bool = True  # a series with fewer features than `order` reaches it by delay embedding
+    # How frames become grey; see `Miniatures.from_luma`. A store keeps the version that it began
+    # with, so that a copy which is fitted later gets the very same models.
+    grey_version: int = field(default=2, compare=False)
 
     def __post_init__(self) -> None:
         width, height = self.size

@@ -10,9 +10,8 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from dynkern.video.containers import main_stream, open_container
+from dynkern.video.containers import first_frame, main_stream, open_container
 from dynkern.video.ranges import Span
-from dynkern.video.readers.pyav import first_frame
 
 WARM_UP_SECONDS = 0.5  # decoded before a span, since a packet depends on those before it
 MIN_GAP_SECONDS = 0.05  # timestamps that run ahead by less than this are only rounded or jittery

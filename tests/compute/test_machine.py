@@ -52,6 +52,20 @@ def test_the_least_limit_on_memory_is_found(limit, membership, files):
     assert machine.memory() == GIB
 
 
+@pytest.mark.parametrize(
+    ("membership", "files", "cores"),
+    [
+        ("0::/job/step", {"job/cpu.max": "250000 100000", "job/step/cpu.max": "max 100000"}, 3),
+        ("1:cpu,cpuacct:/a", {"cpu/a/cpu.cfs_quota_us": 50, "cpu/a/cpu.cfs_period_us": 100}, 1),
+        ("1:cpu,cpuacct:/a", {"cpu/a/cpu.cfs_quota_us": -1, "cpu/a/cpu.cfs_period_us": 100}, 64),
+    ],
+)
+def test_a_quota_on_a_nested_group_limits_the_cores(limit, monkeypatch, membership, files, cores):
+    monkeypatch.setattr("loky.cpu_count", lambda: 64)
+    limit(membership, files)
+    assert machine.cores() == cores
+
+
 def test_the_defaults_keep_within_a_containers_memory(limit, monkeypatch):
     monkeypatch.setattr(machine, "cores", lambda: 64)
     limit("0::/", {"memory.max": 3 * GIB})

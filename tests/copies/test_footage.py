@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 
 from dynkern.models.footage import STEP, Footage
-from dynkern.video.clip import Container, Recording, Sight
+from dynkern.video.clip import Container, Recording
+from dynkern.video.frames import Frame
 
 
 def fitted(levels, times, end):
     model = Footage()
     for level, time in zip(levels, times, strict=True):
         picture = np.full((48, 64), level, np.uint8)
-        model.see(Sight(time, picture, picture.copy))
+        model.see(Frame(time, picture.copy), picture)
     recording = Recording(
         times[0], end, len(times), len(times) / end, (64, 48), 1, False, Container()
     )

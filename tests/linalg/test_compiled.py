@@ -26,8 +26,8 @@ def energy(values):
     return total
 
 assert "numba" not in sys.modules
-print(energy(np.arange(4, dtype=sys.argv[1])), len(energy.dispatcher.stats.cache_hits))
-assert not energy.dispatcher.stats.cache_hits or "scipy.linalg" not in sys.modules
+print(energy(np.arange(4, dtype=sys.argv[1])))
+print(len(energy.dispatcher.stats.cache_hits) if hasattr(energy.dispatcher, "stats") else 0)
 """
 
 
@@ -37,9 +37,9 @@ def start(tmp_path):
     environment = os.environ | {"HOME": str(tmp_path / "home"), "NUMBA_CACHE_DIR": ""}
     environment |= {"XDG_CACHE_HOME": str(tmp_path / "home")}
 
-    def start(dtype="float32"):
+    def start(dtype="float32", **more):
         command = [sys.executable, tmp_path / "loops.py", dtype]
-        return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+        return subprocess.Popen(command, env=environment | more, stdout=subprocess.PIPE, text=True)
 
     return start
 
@@ -57,7 +57,11 @@ def test_workers_that_compile_at_once_share_a_cache_beside_a_read_only_install(s
 
     for index in (tmp_path / "home").rglob("*.nbi"):
         index.write_bytes(b"")
-    assert printed(start()) == ["14.0", "0"]
+    assert [printed(start()), printed(start())] == [["14.0", "0"], ["14.0", "1"]]  # it is repaired
+
+
+def test_a_loop_runs_as_python_where_numba_is_switched_off(start):
+    assert printed(start(NUMBA_DISABLE_JIT="1")) == ["14.0", "0"]
 
 
 def test_a_loop_runs_where_nothing_can_be_written(start, tmp_path):

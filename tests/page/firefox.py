@@ -12,7 +12,7 @@ PREFERENCES = {
     "ui.prefersReducedMotion": 1,
 }
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"  # WebDriver's key for an element's id
-PATIENCE = 120  # seconds
+PATIENCE_SECONDS = 120  # seconds
 
 
 class Firefox:
@@ -53,7 +53,7 @@ def started(program, profile):
     lines = (f'user_pref("{name}", {json.dumps(value)});' for name, value in PREFERENCES.items())
     (profile / "user.js").write_text("\n".join(lines))
     command = [program, "--headless", "--marionette", "--no-remote", "--profile", profile]
-    port, deadline = profile / "MarionetteActivePort", time.monotonic() + PATIENCE
+    port, deadline = profile / "MarionetteActivePort", time.monotonic() + PATIENCE_SECONDS
     with subprocess.Popen(command) as process:
         try:
             while not (port.exists() and port.read_text()):
@@ -62,7 +62,7 @@ def started(program, profile):
                 time.sleep(0.1)
             address = "127.0.0.1", int(port.read_text())
             with (
-                socket.create_connection(address, PATIENCE) as link,
+                socket.create_connection(address, PATIENCE_SECONDS) as link,
                 link.makefile("rwb") as stream,
             ):
                 yield Firefox(stream)

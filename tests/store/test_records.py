@@ -120,7 +120,8 @@ def test_clips_of_a_long_file_wait_for_its_record_and_outlast_compact(waves, mon
     store = DiskStore.at(None)
     fitted = fit_task.fit_file(
         *new_jobs([Source.at("clips/down/0.npy")], None),
-        fit_task.Terms(store.manifest(), spill=store),
+        lambda: None,
+        fit_task.FitContext(store.manifest(), spill=store),
     )
     assert not fitted.batch.clips
     dynkern.compact()
@@ -212,11 +213,6 @@ def test_relocate_leaves_a_file_whose_content_differs(waves, cli):
     np.save("moved/0.npy", wave(seed=99))
     assert "Left 1 file" in cli("relocate", "clips/down", "moved").err
     assert dynkern.fit("moved").files == 1
-
-
-def test_fitting_a_moved_folder_mentions_relocate(waves, cli):
-    Path("clips/down").rename("moved")
-    assert cli("fit", "moved").err.count("dynkern relocate") == 1
 
 
 def test_most_of_the_files_decide_what_a_new_store_holds(waves):

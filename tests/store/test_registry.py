@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import dynkern
-from dynkern.fitting import run, task
+from dynkern.compute import workers
+from dynkern.fitting import task
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.table import KERNELS
 from dynkern.models.base import ClipModel, Field, FileModel
@@ -37,7 +38,7 @@ class Length(FileModel):
     name, version, arrays = "length", 1, (Field("length/frames", np.int64),)
     seen = 0
 
-    def see(self, sight):
+    def see(self, frame, small):
         self.seen += 1
 
     def finish(self, recording):
@@ -70,7 +71,7 @@ def toys(waves, monkeypatch):
 def decodes(monkeypatch):
     """The sources that are read, by workers in this process."""
     read, start = [], Reading.__post_init__
-    monkeypatch.setattr(run, "processes", run.in_threads)
+    monkeypatch.setattr(workers, "processes", workers.in_threads)
     monkeypatch.setattr(
         Reading, "__post_init__", lambda self: (read.append(self.source.name), start(self))
     )

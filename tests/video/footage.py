@@ -1,5 +1,6 @@
 """Small videos whose right reading is known."""
 
+import csv
 from fractions import Fraction
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from dynkern.video.source import Source
 
 AWKWARD = Path(__file__).parents[1] / "data" / "awkward"
 REFERENCE = AWKWARD / "reference.mp4"
+MANIFEST = list(csv.DictReader((AWKWARD / "manifest.csv").read_text().splitlines()))
+INTACT = [row["file"] for row in MANIFEST if row["expect"] == "same"]
 
 
 def read(path, **settings):

@@ -89,7 +89,7 @@ def test_the_two_readers_agree(name):
     path = str(AWKWARD / name)
     one, other = (
         np.stack([frame.pixels.astype(float) for frame in reader.decode()])
-        for reader in (OpenCVReader(path, Header()), PyAVReader(path))
+        for reader in (OpenCVReader(path, Header()), PyAVReader(path, Header()))
     )
     assert np.abs(one - other).mean() < 3
 
@@ -150,7 +150,7 @@ def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch, playlist):
     with pytest.raises(Unsuited):
         next(OpenCVReader(str(path), Header()).decode())
     with pytest.raises(InputError, match="not video in any known format"):
-        next(PyAVReader(str(path)).decode())
+        next(PyAVReader(str(path), Header()).decode())
 
 
 def test_noise_and_missing_files_are_refused(tmp_path):

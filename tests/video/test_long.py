@@ -2,17 +2,19 @@
 
 import threading
 from dataclasses import astuple
+from itertools import islice
 
+import av
 import cv2
 import numpy as np
 import pytest
 
 from dynkern.video import miniatures, seeking
-from dynkern.video.decoding import Video
+from dynkern.video.decoding import WHOLE, Video
 from dynkern.video.reading import Reading
-from dynkern.video.settings import FitSettings
+from dynkern.video.settings import SPLITS, FitSettings
 from dynkern.video.source import Source
-from tests.video.footage import AWKWARD, drifting, encode
+from tests.video.footage import AWKWARD, INTACT, REFERENCE, drifting, encode, error
 
 LENGTH = 400
 
@@ -20,7 +22,7 @@ LENGTH = 400
 @pytest.fixture(autouse=True)
 def short_parts(monkeypatch):
     for module in miniatures, seeking:
-        monkeypatch.setattr(module, "PART", 100)
+        monkeypatch.setattr(module, "PART_FRAMES", 100)
 
 
 def tinted(frames):
@@ -35,11 +37,11 @@ def film(tmp_path):
 
 def everything(path, threads, **settings):
     """All that a reading gives, in a form that can be compared."""
-    told, sights = [], []
+    told, seen = [], []
 
-    def watch(sight):
-        full = sight.full().tobytes() if len(sights) % 50 == 6 else None
-        sights.append((sight.time, sight.small.tobytes(), full))
+    def watch(frame, small):
+        full = frame.grey().tobytes() if len(seen) % 50 == 6 else None
+        seen.append((frame.time, small.tobytes(), full))
 
     source = Source.at(str(path))
     reading = Reading(
@@ -48,13 +50,13 @@ def everything(path, threads, **settings):
     clips = [
         (c.frames.tobytes(), c.times.tobytes(), c.thumbnail, c.preview) for c in reading.clips()
     ]
-    return clips, sights, told, astuple(reading.recording)
+    return clips, seen, told, astuple(reading.recording)
 
 
 def test_parts_give_the_frames_of_one_pass(film, monkeypatch):
     assert len(Video(Source.at(str(film))).timetable.parts(0)) == 4
     in_parts = everything(film, 3, split="windows")
-    monkeypatch.setattr(miniatures, "PART", 10**6)
+    monkeypatch.setattr(miniatures.Miniatures, "parts", [WHOLE])
     assert in_parts == everything(film, 1, split="windows")
 
 
@@ -97,11 +99,11 @@ def test_a_file_read_in_grey_has_its_pictures_in_colour(film, monkeypatch):
         return clip, cv2.imdecode(data, cv2.IMREAD_COLOR).astype(float)
 
     from_luma, preview = pictures()
-    monkeypatch.setattr(miniatures, "PART", 10**6)
+    monkeypatch.setattr(miniatures, "PART_FRAMES", 10**6)
     from_colour, expected = pictures()
     np.testing.assert_array_equal(preview, expected)
     assert from_luma.thumbnail
-    assert 0 < 255 * np.abs(from_luma.frames - from_colour.frames).mean() < 2
+    assert 255 * np.abs(from_luma.frames - from_colour.frames).mean() < 2
 
 
 @pytest.mark.parametrize("coloured", [0, 50])
@@ -115,20 +117,38 @@ def test_a_little_colour_is_found_in_a_file_read_in_grey(tmp_path, coloured):
     assert reading.recording.container.colour == bool(coloured)
 
 
-@pytest.mark.parametrize(
-    ("name", "from_luma"),
-    [
-        *((name, True) for name in ("reference.mp4", "full_range.mp4", "gray.mkv", "mjpeg.avi")),
-        *((name, True) for name in ("rotate90.mp4", "odd_size.mp4", "resolution_down.ts")),
-        *((name, True) for name in ("interlaced_h264.mp4", "av1.mp4", "mpeg2_ps.mpg")),
-        *((name, False) for name in ("bt709.mp4", "h264_10bit.mp4", "hevc_hlg.mov")),
-    ],
-)
-def test_the_luma_plane_is_used_only_where_it_is_the_grey_of_the_colours(name, from_luma):
-    decoding = Video(Source.at(str(AWKWARD / name)))
-    for quick, colour in zip(decoding.frames(colour=False), decoding.frames(), strict=True):
-        assert (quick.pixels.ndim == 2) == from_luma
-        assert np.abs(quick.grey() - colour.grey().astype(float)).mean() < 2
+@pytest.mark.parametrize("name", INTACT)
+def test_the_luma_plane_has_the_times_and_the_pictures_of_the_colours(name):
+    """Its grey is the colours' own unless its matrix is BT.709, and so are its colours."""
+    video, box = Video(Source.at(str(AWKWARD / name))), (slice(8, 56), slice(4, 44))
+    ways = video.frames(), video.frames(colour=False), video.frames(luma=True)
+    for usual, grey, both in zip(*ways, strict=True):
+        assert usual.time == pytest.approx(grey.time, abs=1e-3) == both.time
+        assert error(grey.grey() / 255, both.grey()) < (2 if "resolution" in name else 1e-9)
+        assert error(grey.grey() / 255, usual.grey()) < (12 if "709" in name else 2)
+        assert error(both.colour((8, 8), box) / 255, usual.colour((8, 8), box)) < 3
+
+
+def grey_of(path, **settings):
+    clip = next(Reading(Source.at(str(path)), FitSettings(**settings)).clips())
+    return clip.frames[:20], clip.reader
+
+
+def test_grey_is_the_luma_plane_whatever_the_tag_or_the_split(film, monkeypatch):
+    monkeypatch.setattr(miniatures, "SD_PIXELS", 0)
+    for path in film, AWKWARD / "bt709.mp4", REFERENCE:
+        with av.open(path) as container:
+            planes = [f.to_ndarray()[: f.height] for f in islice(container.decode(video=0), 20)]
+        luma = ((np.array(planes) - 16.0) * 255 / 219).clip(0, 255)
+        for split in SPLITS[:3]:
+            assert error(grey_of(path, split=split, size=luma.shape[:0:-1])[0], luma) < 0.3
+
+
+def test_opencv_reads_first_and_an_older_store_keeps_its_grey(film):
+    assert grey_of(film)[1] == grey_of(REFERENCE)[1] == "opencv"
+    tagged = AWKWARD / "bt709.mp4"
+    colours = [frame.grey((64, 48)) for frame in Video(Source.at(str(tagged))).frames((0, 0.8))]
+    assert error(grey_of(tagged, grey_version=1)[0], np.array(colours)) < 1e-3
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -99,6 +99,7 @@ def test_a_reading_keeps_to_its_span():
         ("1:02:03.5, 1:02:10", (3723.5, 3730)),
         ("90:00,5401", (5400, 5401)),
         (",.5", (0, 0.5)),
+        ("npt:10,0:20", (10, 20)),
         ("7", (7, math.inf)),
     ],
 )
@@ -120,11 +121,13 @@ def test_a_name_without_a_range_is_left_whole(tmp_path):
 def test_models_see_only_the_region_and_watchers_see_all():
     frames, seen = drifting(20, 96, 128), []
     source = Source.of_array("a", np.pad(frames, ((0, 0), (10, 10), (0, 0))))
-    reading = Reading(source, FitSettings(region=(30, 15, 64, 48)), watch=seen.append)
+    reading = Reading(
+        source, FitSettings(region=(30, 15, 64, 48)), watch=lambda _, small: seen.append(small)
+    )
     (clip,) = reading.clips()
     assert error(clip.frames, frames[:, 5:53, 30:94]) < 1e-3
     assert (clip.resolution, reading.recording.resolution) == ((64, 48), (128, 96))
-    assert error(seen[0].small / 255, frames[0].reshape(48, 2, 64, 2).mean(axis=(1, 3))) < 0.5
+    assert error(seen[0] / 255, frames[0].reshape(48, 2, 64, 2).mean(axis=(1, 3))) < 0.5
 
 
 def test_a_region_that_does_not_suit_is_refused(tmp_path):

@@ -25,14 +25,14 @@ def test_a_file_within_the_bound_keeps_every_frame(tmp_path):
 @pytest.mark.parametrize("length", [601, 1500, 7777])
 def test_a_long_file_is_sampled_in_spread_runs(tmp_path, length):
     frames = np.broadcast_to(np.arange(length)[:, None, None], (length, 8, 8)) / length
-    (clip,), (notice,) = read(save(tmp_path, frames), size=(8, 8))
+    (clip,), notices = read(save(tmp_path, frames), size=(8, 8))
     kept = np.rint(clip.frames[:, 0, 0] * length)
     assert 560 < len(kept) <= 600
     assert (kept[0], kept[-1]) == (0, length - 1)
     np.testing.assert_array_equal(clip.follows[1:], np.diff(kept) == 1)
     np.testing.assert_allclose(clip.times, kept / 25)
     assert np.histogram(kept, 5, (0, length))[0].min() >= 70
-    assert "--split" in notice
+    assert (clip.sampled, notices) == (True, [])
 
 
 @pytest.mark.parametrize(

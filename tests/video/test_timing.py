@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,8 @@ from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, read
 
 
 def kept(times, fps=None):
-    return [index for _, index in thinned(((t, i) for i, t in enumerate(times)), fps)]
+    frames = (SimpleNamespace(time=time, index=index) for index, time in enumerate(times))
+    return [frame.index for frame in thinned(frames, fps)]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Frames at any size, key frames, and sound."""
 
-import csv
 from fractions import Fraction
 
 import av
@@ -9,10 +8,7 @@ import pytest
 
 from dynkern.video.decoding import Video
 from dynkern.video.source import Source
-from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, save
-
-MANIFEST = csv.DictReader((AWKWARD / "manifest.csv").read_text().splitlines())
-INTACT = {row["file"] for row in MANIFEST if row["expect"] == "same"}
+from tests.video.footage import AWKWARD, INTACT, REFERENCE, drifting, encode, save
 
 
 def video(path):
@@ -44,7 +40,7 @@ def check_key_frames(path, about=None):
     return [time for time, _ in keys]
 
 
-@pytest.mark.parametrize("name", sorted(INTACT - {"resolution_down.ts"}))  # its clock restarts
+@pytest.mark.parametrize("name", sorted({*INTACT} - {"resolution_down.ts"}))  # its clock restarts
 def test_key_frames_come_from_any_container(name):
     assert check_key_frames(AWKWARD / name)[0] == check_key_frames(AWKWARD / name, 4)[0] == 0
 

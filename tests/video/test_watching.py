@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from dynkern.basics.errors import InputError
+from dynkern.video.environment import calm_opencv
 from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
-from dynkern.video.switches import calm_opencv
 from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, error, read, save
 
 
@@ -29,16 +29,17 @@ def skimmed(path):
 def test_each_frame_is_seen_once_whatever_the_settings(name, settings):
     seen = []
     source = Source.at(str(AWKWARD / name))
-    list(Reading(source, FitSettings(fps=10, **settings), watch=seen.append).clips())
+    settings = FitSettings(fps=10, **settings)
+    list(Reading(source, settings, watch=lambda f, small: seen.append((f.time, small))).clips())
     (whole,), _ = read(AWKWARD / name)
-    assert [sight.time for sight in seen] == list(whole.times)
-    assert error(whole.frames, np.stack([sight.small for sight in seen])) < 1e-3
+    assert [time for time, _ in seen] == list(whole.times)
+    assert error(whole.frames, np.stack([small for _, small in seen])) < 1e-3
 
 
 def test_the_full_picture_has_no_bars():
     frames, seen = drifting(50, 60, 90), []
     source = Source.of_array("a", np.pad(frames, ((0, 0), (12, 12), (0, 0))))
-    reading = Reading(source, FitSettings(), watch=lambda sight: seen.append(sight.full().copy()))
+    reading = Reading(source, FitSettings(), watch=lambda frame, _: seen.append(frame.grey()))
     reading.skim()
     np.testing.assert_array_equal(seen, frames)
     recording = reading.recording
@@ -123,7 +124,9 @@ def test_a_display_matrix_is_obeyed(tmp_path, degrees, mirrored):
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.dstack([frame] * 3))))
         container.mux(stream.encode(None))
-    Reading(Source.at(str(path)), FitSettings(), watch=lambda s: seen.append(s.full() / 255)).skim()
+    Reading(
+        Source.at(str(path)), FitSettings(), watch=lambda f, _: seen.append(f.grey() / 255)
+    ).skim()
     shown = np.rot90(frames, degrees // 90, axes=(1, 2))
     assert error(np.array(seen), shown[..., ::-1] if mirrored else shown) < 3
 
@@ -137,7 +140,7 @@ def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
 
 @pytest.mark.parametrize("settings", [{"region": (0, 0, 500, 500)}, {}])
 def test_an_error_that_is_kept_keeps_no_decoder_open(settings):
-    def refuse(sight):
+    def refuse(frame, small):
         raise InputError("no")
 
     with pytest.raises(InputError) as kept:

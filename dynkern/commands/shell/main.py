@@ -23,6 +23,9 @@ for _module in pkgutil.iter_modules(commands.__path__, "dynkern.commands."):
 
 def main() -> NoReturn:
     set_up_streams()
+    os.environ.pop(
+        "NUMBA_DISABLE_JIT", None
+    )  # it is meant for other programs, and would stall this
     log.addHandler(Notices())
     log.setLevel(logging.INFO)
     # Schedulers end a job with SIGTERM, and a lost terminal with SIGHUP. Both commit first.

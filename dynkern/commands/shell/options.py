@@ -9,8 +9,7 @@ from typing import Any
 import click
 
 from dynkern.basics.errors import UsageError
-from dynkern.basics.limits import STABILIZERS
-from dynkern.fitting.defaults import PATIENCE
+from dynkern.basics.limits import PATIENCE_SECONDS, STABILIZERS
 from dynkern.video.settings import SPLITS, FitSettings
 
 Decorator = Callable[[Any], Any]
@@ -272,7 +271,7 @@ timeout = option(
     type=float,
     metavar="SECONDS",
     help="Skip a file that gives no frame for this long.",
-    usual=f"{PATIENCE:g}",
+    usual=f"{PATIENCE_SECONDS:g}",
 )
 
 

@@ -13,7 +13,9 @@ TRIALS = (2, 0.6), (3, 0.7)  # rounds of refining, and the cosine that its best 
 CLOSE = 0.015  # steps and pixels
 FIRST_STRIDE, LONGEST_STRIDE = 32, 128  # steps that are verified at once
 OVERLAP = 16  # verified steps that the next ones are compared by
-PATIENCE = 5  # more steps than this that differ, less half of those between, break a stretch
+PATIENCE_SECONDS = (
+    5  # more steps than this that differ, less half of those between, break a stretch
+)
 SAMPLED = 32  # steps by which two overlays are compared
 
 
@@ -80,7 +82,7 @@ def walked_on(run: Run, trusted: np.ndarray, refine: bool) -> Run:
             before, moving = len(moving), np.union1d(moving, fresh)
             if refine and len(moving) > max(1.3 * before, 2 * AROUND):
                 overlay = refined(overlay, moving[:-1], 2)
-            smooth = count > stride - PATIENCE
+            smooth = count > stride - PATIENCE_SECONDS
             stride = min(2 * stride, LONGEST_STRIDE) if smooth else FIRST_STRIDE // 2
     return Run(overlay, ends[-1], ends[1] + 1, moving)
 
@@ -88,5 +90,5 @@ def walked_on(run: Run, trusted: np.ndarray, refine: bool) -> Run:
 def _agreeing(differs: np.ndarray) -> int:
     """How many of these steps continue a run. It outlasts a brief flaw, if as much good follows."""
     gains = np.concatenate([[0], np.cumsum(np.where(differs, -1, 0.5))])
-    broken = np.maximum.accumulate(gains) - gains > PATIENCE
+    broken = np.maximum.accumulate(gains) - gains > PATIENCE_SECONDS
     return int(np.argmax(gains[: np.argmax(broken) if broken.any() else None]))

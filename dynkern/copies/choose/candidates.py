@@ -8,7 +8,7 @@ from dynkern.copies.align import find
 from dynkern.copies.align.shared import shared
 from dynkern.copies.choose.holdings import Holdings
 from dynkern.copies.choose.relate import Likeness, likeness
-from dynkern.copies.settings import PATIENCE, Search
+from dynkern.copies.settings import PATIENCE_SECONDS, Search
 from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track
 
@@ -55,7 +55,7 @@ class Candidates:
         ours, theirs = (sorted(set(files.values())) for files in self._searched)
         tracks = self.theirs.tracks.subset(theirs)
         memory, exact = self.search.memory, self.search.exact
-        patience = None if exact else PATIENCE
+        patience = None if exact else PATIENCE_SECONDS
         if self.ours is self.theirs:
             is_split = len(self.ours.clips) > len(self.ours.sources) and not self.ours.by_file
             found = find.among(

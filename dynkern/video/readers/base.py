@@ -26,11 +26,11 @@ class Reader(ABC):
     stumbles_prove_damage = True  # or else a sound file can cause them too
 
     @abstractmethod
-    def decode(self, jump: float = 0, colour: bool = True) -> Frames:
+    def decode(self, jump: float = 0, colour: bool = True, luma: bool = False) -> Frames:
         """The first frame, which sets the clock, then those from about `jump` seconds after it.
 
-        Their times are the source's own timestamps, or NaN where it gives none. Without `colour`,
-        a reader may give the luma plane alone.
+        Their times are the source's own timestamps, or NaN where it gives none. With `luma`, their
+        pixels are the luma plane if the source has one. Without `colour`, they need have no more.
         """
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from dynkern.basics.errors import InputError
+from dynkern.video.environment import SWITCHING
 from dynkern.video.frames import Frame
 from dynkern.video.readers.base import Frames, Reader, check_size
-from dynkern.video.switches import SWITCHING
 
 FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
 
@@ -21,7 +21,7 @@ class ImagesReader(Reader):
     def __init__(self, files: Sequence[Path], rate: float) -> None:
         self.files, self.rate, self.length = files, rate, len(files)
 
-    def decode(self, jump: float = 0, colour: bool = True) -> Frames:
+    def decode(self, jump: float = 0, colour: bool = True, luma: bool = False) -> Frames:
         shape = None
         for index, file in enumerate(self.files):
             if shape and index < int(jump * self.rate):

@@ -30,7 +30,7 @@ class NpyReader(Reader):
             if not self.features:
                 self.black, self.white = _scale(array.dtype, low, high)
 
-    def decode(self, jump: float = 0, colour: bool = True) -> Frames:
+    def decode(self, jump: float = 0, colour: bool = True, luma: bool = False) -> Frames:
         second = max(1, int(jump * self.rate))
         for start, stop in ((0, 1), (second, self.length)):
             rows = (row for chunk in self._chunks(start, stop) for row in chunk)

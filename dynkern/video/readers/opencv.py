@@ -11,11 +11,10 @@ import numpy as np
 
 from dynkern.basics.errors import InputError
 from dynkern.video import formats
-from dynkern.video.environment import ENVIRONMENT
+from dynkern.video.environment import ENVIRONMENT, SWITCHING, environment
 from dynkern.video.frames import Frame
 from dynkern.video.headers import Header, Luma
 from dynkern.video.readers.base import Frames, Reader, Unsuited, check_size, plausible
-from dynkern.video.switches import environment
 
 EIGHT_BIT = {b"I420", b"Y42B", b"444P", b"Y41B", b"Y800"}
 
@@ -27,15 +26,17 @@ class OpenCVReader(Reader):
     name = "opencv"
     stumbles_prove_damage = False  # OpenCV cannot say why a read failed
 
-    def decode(self, jump: float = 0, colour: bool = True) -> Frames:
+    def decode(self, jump: float = 0, colour: bool = True, luma: bool = False) -> Frames:
         # OpenCV ignores a mirror, and takes every bare stream for 25 frames a second.
         if self.header.mirrored or formats.container(formats.head(self.path)) == "h26x":
             raise Unsuited
-        luma = None if colour else self.header.luma
+        plane = self.header.luma if luma else None
+        if plane and (colour or not plane.plain):  # it gives a plain plane, or colours, never both
+            raise Unsuited
         with _capture(self.path) as capture:
             self._inspect(capture)
-            capture.set(cv2.CAP_PROP_CONVERT_RGB, int(luma is None))  # it cannot be changed later
-            frames = self._frames(capture, luma)
+            capture.set(cv2.CAP_PROP_CONVERT_RGB, int(plane is None))
+            frames = self._frames(capture, plane)
             if (first := next(frames, None)) is None:
                 raise Unsuited
             first = first.kept()
@@ -46,12 +47,12 @@ class OpenCVReader(Reader):
             yield first
             if jump:
                 capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * max(jump - 1 / self.rate, 0))  # it rounds
-                frames = self._frames(capture, luma)
+                frames = self._frames(capture, plane)
             else:
                 yield second
             yield from frames
 
-    def _frames(self, capture: cv2.VideoCapture, luma: Luma | None) -> Iterator[Frame]:
+    def _frames(self, capture: cv2.VideoCapture, plane: Luma | None) -> Iterator[Frame]:
         buffer, aspect = None, _pixel_aspect(capture)
 
         def fetch() -> np.ndarray:
@@ -68,7 +69,7 @@ class OpenCVReader(Reader):
                 continue
             self.stumbled |= failures > 0
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 or math.nan  # 0 stands for none
-            yield Frame(stamp, fetch, aspect, luma is Luma.VIDEO_LEVELS)
+            yield Frame(stamp, fetch, aspect, bool(plane and plane.video_levels))
             owed, failures = owed - 1, 0
 
     def _inspect(self, capture: cv2.VideoCapture) -> None:
@@ -103,7 +104,7 @@ def _tries(owed: int) -> int:
 def _capture(path: str) -> Iterator[cv2.VideoCapture]:
     # Given a name, OpenCV would read `:` as a protocol and `%d` as a pattern.
     with Path(path).open("rb") as file:
-        with environment(ENVIRONMENT):
+        with SWITCHING, environment(ENVIRONMENT):
             # On more threads, FFmpeg conceals damage differently.
             capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])  # type: ignore[call-overload]
         try:

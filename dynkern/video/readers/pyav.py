@@ -1,4 +1,7 @@
-"""The second reader: PyAV, for whatever OpenCV does not read well, and for key frames alone."""
+"""The second reader: PyAV, for whatever OpenCV does not read well.
+
+That includes key frames alone, and a frame's luma plane together with its colours.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -7,30 +10,34 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
 from av.stream import Discard
 from av.video.reformatter import VideoReformatter
 
-from dynkern.video.containers import main_stream, open_container
-from dynkern.video.frames import Frame
-from dynkern.video.headers import Luma, luma_of, orientation_of
+from dynkern.video.containers import first_frame, flushed, main_stream, open_container
+from dynkern.video.frames import Chroma, Frame
+from dynkern.video.headers import Header, Luma, orientation_of
 from dynkern.video.readers.base import Frames, Reader, check_size, plausible
+
+TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 @dataclass
 class PyAVReader(Reader):
     path: str
+    header: Header
     name = "pyav"
 
-    def decode(self, jump: float = 0, colour: bool = True) -> Frames:
+    def decode(self, jump: float = 0, colour: bool = True, luma: bool = False) -> Frames:
         with open_container(self.path) as container:
             stream = main_stream(container)
-            self.rate = plausible(float(stream.guessed_rate or 0))
+            self.rate, self.length = plausible(float(self.header.rate)), self.header.frames
             frames = self._frames(container, stream)
             if (first := next(frames, None)) is None:
                 return
-            convert = _Converter(stream, first, colour)
+            convert = _Converter(stream, first, self.header.luma if luma else None)
             yield convert(first)
             if jump and first.pts is not None and stream.time_base:
                 with suppress(av.FFmpegError):
@@ -38,18 +45,16 @@ class PyAVReader(Reader):
                     frames = self._frames(container, stream)
             yield from map(convert, frames)
 
-    def key_frames(
-        self, jumps: list[float] | None, colour: bool, beat: Callable[[], None]
-    ) -> Frames:
+    def key_frames(self, jumps: list[float] | None, beat: Callable[[], None]) -> Frames:
         """The first frame, then the key frame before each of `jumps`, or else every key frame."""
         with open_container(self.path) as container:
             stream = main_stream(container)
-            self.rate = plausible(float(stream.guessed_rate or 0))
+            self.rate = plausible(float(self.header.rate))
             for other in container.streams:  # so that their packets are not even read
                 other.discard = Discard.default if other is stream else Discard.all
             if (first := first_frame(container, stream)) is None:
                 return
-            convert, latest = _Converter(stream, first, colour), first.pts
+            convert, latest = _Converter(stream, first, self.header.luma), first.pts
             yield replace(convert(first), time=first.time or 0.0)
             if jumps is None or first.pts is None:
                 packets = self._key_packets(container, stream, beat)
@@ -61,7 +66,7 @@ class PyAVReader(Reader):
                 latest = packet.pts
                 with suppress(av.FFmpegError):
                     stream.codec_context.flush_buffers()
-                    yield from map(convert, (packet.decode() or _flushed(stream))[:1])
+                    yield from map(convert, (packet.decode() or flushed(stream))[:1])
 
     def _sought(
         self,
@@ -99,57 +104,44 @@ class PyAVReader(Reader):
                 yield from frames
         except av.FFmpegError:
             self.stumbled = True
-        yield from _flushed(stream)
-
-
-def first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoFrame | None:
-    """The frame that sets the clock, from as few packets as will give it."""
-    with suppress(av.FFmpegError):
-        for packet in container.demux(stream):
-            with suppress(av.FFmpegError):
-                frames = packet.decode()
-                if not frames and packet.is_keyframe and not packet.is_discard:
-                    frames = _flushed(stream)  # spares the frames that a decoder would wait for
-                    stream.codec_context.flush_buffers()
-                if frames:
-                    return frames[0]
-    return None
-
-
-def _flushed(stream: av.VideoStream) -> list[av.VideoFrame]:
-    """The frames that the decoder still holds."""
-    end = av.Packet()
-    if stream.time_base:  # those frames take their unit of time from this packet
-        end.time_base = stream.time_base
-    with suppress(av.FFmpegError):
-        return stream.decode(end)
-    return []
+        yield from flushed(stream)
 
 
 class _Converter:
-    """Turns PyAV's frames into upright ones of the first one's size."""
+    """Turns PyAV's frames into upright ones of the first one's size: planes, or else BGR."""
 
-    def __init__(self, stream: av.VideoStream, first: av.VideoFrame, colour: bool) -> None:
+    def __init__(self, stream: av.VideoStream, first: av.VideoFrame, luma: Luma | None) -> None:
         check_size(first.width, first.height)
         self.size, self.orientation = (first.width, first.height), orientation_of(first)
-        self.luma = None if colour else luma_of(stream)
-        self.layout = first.format.name if self.luma else "bgr24"
+        self.luma, self.layout = luma, first.format.name if luma else "bgr24"
         aspect = float(stream.sample_aspect_ratio or 1)
         self.pixel_aspect = 1 / aspect if self.orientation.turn % 180 else aspect
         self.reformatter = VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> Frame:
-        time = math.nan if frame.time is None else frame.time
-        fetch = partial(self._pixels, frame)
-        return Frame(time, fetch, self.pixel_aspect, self.luma is Luma.VIDEO_LEVELS)
+        time = math.nan if (stamp := frame.time) is None else stamp
+        if not self.luma:
+            return Frame(time, partial(self._colours, frame), self.pixel_aspect)
+        if (frame.width, frame.height, frame.format.name) != (*self.size, self.layout):
+            frame = self.reformatter.reformat(frame, *self.size, self.layout, threads=1)
+        chroma = None if self.layout == "gray" else partial(self._chroma, frame, self.luma)
+        luma = partial(self._plane, frame, 0)
+        return Frame(time, luma, self.pixel_aspect, self.luma.video_levels, chroma)
 
-    def _pixels(self, frame: av.VideoFrame) -> np.ndarray:
-        frame = self.reformatter.reformat(frame, *self.size, format=self.layout, threads=1)
-        if self.luma:
-            plane = frame.planes[0]
-            rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
-            pixels = rows[: frame.height, : frame.width]
-        else:
-            pixels = frame.to_ndarray()
-        upright = self.orientation.apply(pixels, axes=(0, 1))
-        return pixels if upright is pixels else np.ascontiguousarray(upright)
+    def _colours(self, frame: av.VideoFrame) -> np.ndarray:
+        converted = self.reformatter.reformat(frame, *self.size, self.layout, threads=1)
+        return self._upright(converted.to_ndarray())
+
+    def _chroma(self, frame: av.VideoFrame, luma: Luma) -> Chroma:
+        return Chroma(self._plane(frame, 1), self._plane(frame, 2), luma.shares)
+
+    def _plane(self, frame: av.VideoFrame, number: int) -> np.ndarray:
+        plane = frame.planes[number]
+        rows = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)
+        return self._upright((rows[::-1] if plane.line_size < 0 else rows)[:, : plane.width])
+
+    def _upright(self, pixels: np.ndarray) -> np.ndarray:
+        """As `Orientation.apply` and a copy would make them, but several times quicker."""
+        mirrored, turn = self.orientation
+        pixels = cv2.flip(pixels, 1) if mirrored else pixels
+        return cv2.rotate(pixels, TURNS[turn]) if turn else pixels
