@@ -36,7 +36,7 @@ def inside_bars(frames: Iterable[Frame], settings: FitSettings) -> Box:
         return EVERYTHING
     first = settings.skip_frames
     samples = islice(frames, first, first + SURVEY_FRAMES, SURVEY_STRIDE)
-    return _find_picture(takewhile(lambda frame: frame.is_picture, samples))
+    return find_picture(takewhile(lambda frame: frame.is_picture, samples))
 
 
 def surveyed(decode: Callable[[], Frames], settings: FitSettings) -> tuple[Box, Iterator[Frame]]:
@@ -70,7 +70,7 @@ def _may_have_bars(picture: np.ndarray) -> bool:
     return any(np.mean(lines <= _black(picture)) > 1 - DIRT_SHARE for lines in ends)
 
 
-def _find_picture(frames: Iterable[Frame]) -> Box:
+def find_picture(frames: Iterable[Frame]) -> Box:
     """The part inside the bars. Takes from `frames` only until the answer is clear."""
     box, agreed = EVERYTHING, 0
     most: list[np.ndarray] = []

@@ -115,7 +115,7 @@ def _between_bars(frame: Frame, aspect: float | None) -> Box:
     """The part of a frame that its track shows, of which the store knows only the shape."""
     if aspect is None:
         return EVERYTHING
-    for box in bars.find_picture([frame.grey()]), EVERYTHING:
+    for box in bars.find_picture([frame]), EVERYTHING:
         if abs(_aspect(frame.cropped(box)) / aspect - 1) < SAME_ASPECT:
             return box
     (width, height), narrower = frame.size, aspect / _aspect(frame)
