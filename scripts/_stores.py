@@ -43,16 +43,16 @@ def grow(seeds: Clips, path: Path, count: int) -> None:
         picks[:2] = picks[0]
         rows = seeds.table[picks[:, 0]]
         rows["id"] = rows["fit"] = rows["digest"] = [secrets.randbits(62) + 1 for _ in rows]
-        stock = []
+        shelves = []
         for model in models:
             varied = _varied(arrays[model], picks, random)
             block = {VersionedArray(name, model.version): array for name, array in varied.items()}
-            stock.append((Shelf(model.scope, tuple(block), rows["id"]), [block]))
+            shelves.append((Shelf(model.scope, tuple(block), rows["id"]), [block]))
         files = [
             FileRecord(f"/made/{number}.mp4", f"made/{number}.mp4", "", 1, int(fit), 1)
             for number, fit in zip(numbers, rows["fit"], strict=True)
         ]
-        store.add_segment(SegmentContents(rows, stock, files))
+        store.add_segment(SegmentContents(rows, shelves, files))
     Clips.read(store)  # which brings the summaries up to date
 
 

@@ -29,7 +29,7 @@ def stack(models: Sequence[Arrays]) -> Arrays:
 
 
 def spans(total: int, size: int) -> list[slice]:
-    """`range(total)` in slices of `size`, or of one if that is less."""
+    """Cut `range(total)` into slices of `size` items, but of at least one item."""
     size = max(size, 1)
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 

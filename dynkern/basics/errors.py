@@ -20,4 +20,4 @@ class InputError(DynkernError):
 
 
 class StoreError(DynkernError):
-    """A store is missing, damaged, unwritable or does not suit the request."""
+    """A store is missing, damaged or unwritable, or it does not suit the request."""

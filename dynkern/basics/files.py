@@ -18,7 +18,7 @@ def as_names(paths: PathLike | Iterable[PathLike]) -> list[str]:
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
-    """Yield a temporary path with the suffix of `path`, which it replaces once written."""
+    """Yield a temporary path to write to. If the block succeeds, that file replaces `path`."""
     target = path.resolve()  # write through a link, not over it
     temporary = target.with_name(f"{TEMPORARY}{secrets.token_hex(6)}{path.suffix}")
     try:
@@ -40,7 +40,7 @@ def publish(temporary: Path, path: Path) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Where that can be done: Windows, SMB and some FUSE mounts refuse."""
+    """Flush a folder's entries to disk, if possible. Windows, SMB and some FUSE mounts refuse."""
     try:
         _sync(folder, os.O_RDONLY)
     except OSError as error:

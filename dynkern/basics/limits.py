@@ -11,7 +11,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from dynkern.basics.errors import UsageError
 from dynkern.basics.wording import Part
 
-MIN_SIDE = 8  # one patch
+MIN_SIDE = 8  # pixels, which is one patch
 MAX_PIXELS = 640 * 480
 MAX_ORDER = 100
 MAX_CLIP_FRAMES = 3000
@@ -26,7 +26,7 @@ STABILIZERS = ("all", "unstable", "none")  # which poles of an unstable model ar
 
 
 def check_range(what: Part, value: float, low: float, high: float) -> None:
-    """Refuse a value outside `low..high`, NaN, or what is no number."""
+    """Refuse anything but a number from `low` to `high`. NaN is refused too."""
     try:
         inside = low <= value <= high
     except TypeError:
@@ -46,11 +46,14 @@ def check_choice(what: Part, value: str, choices: Collection[str]) -> None:
         raise UsageError(what, f" is {value!r}. Choose from {', '.join(choices)}.")
 
 
-WORDS = {int: "a whole number", float: "a number", bool: "True or False", str: "text"}
+TYPE_WORDS = {int: "a whole number", float: "a number", bool: "True or False", str: "text"}
 
 
 def coerced(owner: type, options: dict[str, Any]) -> dict[str, Any]:
-    """Accept NumPy's scalars and arrays, 3.0 for 3, and lists for tuples. Refuse the rest."""
+    """Convert a caller's options to the plain types that the dataclass `owner` declares.
+
+    NumPy's scalars and arrays are accepted, and so are 3.0 for 3 and a list for a tuple.
+    """
     hints = get_type_hints(owner)
     return {name: _convert(name, value, hints[name]) for name, value in options.items()}
 
@@ -68,4 +71,6 @@ def _convert(name: str, value: Any, hint: Any) -> Any:
         item, last = get_args(kind)
         if last is Ellipsis or len(value) == 2:
             return tuple(_convert(name, part, item) for part in value)
-    raise UsageError(f"{name} is {value!r}. Give {WORDS.get(kind, 'a tuple, such as (64, 48)')}.")
+    raise UsageError(
+        f"{name} is {value!r}. Give {TYPE_WORDS.get(kind, 'a tuple, such as (64, 48)')}."
+    )

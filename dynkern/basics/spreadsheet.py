@@ -14,7 +14,7 @@ from dynkern.basics.errors import InputError
 from dynkern.basics.text import printable
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_TOP_LINES = 30  # that are searched for the start of a table
+_TOP_LINES = 30  # The table must start within this many lines.
 
 
 class Line(NamedTuple):
@@ -26,11 +26,11 @@ class Line(NamedTuple):
 @dataclass(frozen=True)
 class Sheet:
     text: str
-    separators: str  # the one that the file states, or else those that it may have
+    separators: str  # the one in the file's `sep=` line, or else all that are worth trying
     subject: str
 
     def lines(self, separator: str) -> Iterator[Line]:
-        # A quote that is left open swallows this last line, which no text holds.
+        # A last line of NUL is added. If it ends up inside a cell, a quote was left open.
         stream = io.StringIO(f"{self.text}\n\0", newline="")
         reader, number = csv.reader(stream, delimiter=separator, skipinitialspace=True), 1
         try:
@@ -73,7 +73,7 @@ def read_sheet(file: Path, max_bytes: int, subject: str = "", errors: str = "str
 
 
 def find_table(sheet: Sheet, starts: Callable[[list[str]], bool]) -> tuple[list[Line], list[Line]]:
-    """The lines above one that `starts` the table, and the rest, by the separator that has one."""
+    """Try each separator until `starts` accepts a line. Return the lines above it, and the rest."""
     for separator in sheet.separators:
         top: list[Line] = []
         with suppress(InputError):  # the wrong separator can leave a quote open

@@ -23,12 +23,12 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def utf8(text: str) -> str:
-    """`text` as it is, but for undecodable bytes, which become escapes."""
+    """`text` with undecodable bytes written as escapes, so that it can be encoded as UTF-8."""
     return re.sub(r"[\ud800-\udfff]", _escape, text)
 
 
 def as_cell(text: str) -> str:
-    """With an apostrophe first, where a spreadsheet would take the text for a formula."""
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
@@ -40,6 +40,7 @@ def in_units(size: int) -> str:
 
 
 def some(names: Collection[str], most: int = 3) -> str:
+    """The first few names and a count of the rest, such as "a, b, c and 4 more"."""
     shown = ", ".join(list(names)[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 

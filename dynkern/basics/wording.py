@@ -52,7 +52,7 @@ Part = str | Option | Call
 
 
 class Message(str):
-    """The Python wording, as a string that also knows the shell's. It may be logged or raised."""
+    """A string in Python's wording, whose `for_shell` is the same in the command line's."""
 
     for_shell: str
     names_options: bool

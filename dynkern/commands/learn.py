@@ -22,7 +22,14 @@ def classify(labels: str | None = None, form: str | None = None, **given: Any) -
 
 
 @command(ASK)
-@option("-k", "--clusters", type=int, metavar="N", help="How many.", usual="as many as suit")
+@option(
+    "-k",
+    "--clusters",
+    type=int,
+    metavar="N",
+    help="Number of clusters.",
+    usual="chosen from the data",
+)
 @option("--pick", type=int, metavar="N", help="List only N clips that cover the collection.")
 @options.form
 @options.exact

@@ -24,8 +24,8 @@ SHOWN_CLIPS = 12  # a larger matrix is printed only on request
 def gram(form: str | None = None, **given: Any) -> None:
     """Compute the kernel or distance matrix.
 
-    It becomes the current matrix, which `heatmap` and `embed` draw. One made with --against
-    does not, and is printed unless it goes to a file.
+    The store keeps it as the current matrix, which `heatmap` and `embed` draw. A matrix made with
+    --against is not kept: it is printed, or written to a file with -o.
     """
     result = dynkern.gram(**given)
     rows, columns = result.matrix.shape

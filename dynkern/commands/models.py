@@ -38,10 +38,10 @@ def vectors(
     form: str | None = None,
     store: str | None = None,
 ) -> None:
-    """Give one row of numbers a clip, for other tools.
+    """Give each clip as a vector of numbers, for other tools.
 
-    Compare rows by Euclidean distance, as `--kernel tangent` does. Rows from different stores
-    compare too, if the version of their reference is the same.
+    Compare vectors by Euclidean distance, as `--kernel tangent` does. Vectors from different stores
+    can be compared too, if this command reports the same reference version for both.
     """
     if not output and not form and sys.stdout.isatty():
         raise UsageError("A vector has hundreds of numbers. Save them with -o vectors.npz.")

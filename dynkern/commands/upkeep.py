@@ -19,7 +19,7 @@ from dynkern.commands.shell.output import conclude, show
 def list_clips(form: str | None = None, **given: Any) -> None:
     """List the stored clips.
 
-    `explained` is the share of a clip's variation that its model holds.
+    `explained` is the share of a clip's variance that its model accounts for.
     """
     show(dynkern.list_clips(**given), form)
 
@@ -55,7 +55,7 @@ def check(summary: str | None = None, **given: Any) -> None:
 @command(KEEP)
 @options.summary
 def compact(summary: str | None = None, **given: Any) -> None:
-    """Merge the store's segments, and free the room of removed clips."""
+    """Merge the store's files, and free the space of removed clips."""
     before, after = dynkern.compact(**given)
     done = f"Compacted the store from {before / 1e6:,.1f} MB to {after / 1e6:,.1f} MB."
     conclude(summary, done, bytes_before=before, bytes_after=after)

@@ -17,7 +17,7 @@ from dynkern.compute.blocks import Block, blocks
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 from dynkern.kernels.table import describe, make_kernel
-from dynkern.store.caches import Current, current_kernel, current_values
+from dynkern.store.caches import CurrentMatrix, current_kernel, current_values
 from dynkern.store.clips import Clips
 from dynkern.store.matrix_file import MatrixFile
 
@@ -69,7 +69,9 @@ def make_current(clips: Clips, kernel: Kernel, block: Block | None) -> None:
     """Remember the kernel, and its values if they are at hand."""
     ids = clips.cache_keys[: len(block.raw) if block else 0]
     try:
-        Current(describe(kernel), ids, block.raw if block else np.zeros((0, 0))).save(clips.store)
+        CurrentMatrix(describe(kernel), ids, block.raw if block else np.zeros((0, 0))).save(
+            clips.store
+        )
     except OSError as error:
         if kernel != kernel_in_use(clips):
             cause = "it is an export" if clips.store.is_export else error.strerror

@@ -3,7 +3,7 @@
 y[t] = b + C x[t] + w[t],   w ~ N(0, r I)
 x[t+1] = A x[t] + v[t],     v ~ N(0, Q)
 
-CᵀC = I, but for a model fitted by delay embedding, which may have more states than outputs.
+CᵀC = I, except in a model fitted by delay embedding, which may have more states than outputs.
 """
 
 from dataclasses import dataclass
@@ -82,10 +82,10 @@ def principal_directions(Y: np.ndarray, order: int, floor: float) -> np.ndarray:
 
 
 def stabilized(A: np.ndarray, which: str = "all") -> np.ndarray:
-    """A with no pole beyond MAX_RADIUS.
+    """A, changed so that no pole lies beyond MAX_RADIUS.
 
-    "all" poles shrink by one factor, or only the "unstable" ones move, each along its own radius.
-    "none" leaves A as it is.
+    With "all", every pole shrinks by the same factor. With "unstable", only the poles beyond that
+    radius move, straight towards 0. With "none", A is returned as it is.
     """
     radius = np.abs(np.linalg.eigvals(A)).max(initial=0.0)
     if radius <= MAX_RADIUS or which == "none":
@@ -111,9 +111,11 @@ def noise_gain(
 ) -> np.ndarray:
     """F (n, k m) such that F e has the covariance S, for white noise e of k blocks of m numbers.
 
-    The first block drives what C shows of the state, the second what CA adds, and so on. So the
-    outputs fix F, not the state basis, and F F'ᵀ couples two systems; a missing block is zero.
-    For CᵀC = I it is S^½ Cᵀ. What never shows, to within `tolerance` of C, is left out.
+    This lets one noise drive two systems whose state bases differ: their cross covariance is
+    F F'ᵀ, with the narrower matrix padded with zeros. The first block of e drives the directions
+    of the state that C shows, the second those that only CA shows, and so on. F therefore depends
+    on the outputs alone. When CᵀC = I, it is S^½ Cᵀ. Directions that never reach the outputs, to
+    within `tolerance` times the size of C, are left out.
     """
     values, rows = spectrum(S, len(S) * EPSILON)
     hidden = rows[values > 0].T * np.sqrt(values[values > 0])

@@ -13,26 +13,28 @@ import numpy as np
 from dynkern.basics.arrays import spans
 from dynkern.linalg.spectra import spectrum, whitener
 
-MOST_DELAYS, MOST_NUMBERS = 40, 120  # in a past that is longer than the order calls for
-ROWS_PER_NUMBER = 4  # such a past is tried only with this many windows for each of its numbers
-TOLERANCE = 1e-12  # of a variance, relative to the largest
-# The future's weak directions are raised to count like the strong, but not from below this share.
-# In a series without noise every direction is predictable, and the strong must come first.
-WEAKEST = 1e-3
-FAINTEST = 1e-12  # of a state's effect on the rows, relative to the greatest
-BLOCK = 4096  # windows held at a time
+# A past longer than the order needs is tried up to this many rows, and this many numbers in all.
+MAX_DELAYS, MAX_PAST_NUMBERS = 40, 120
+ROWS_PER_NUMBER = 4  # It is tried only if the series has this many windows for each of its numbers.
+TOLERANCE = 1e-12  # A variance below this share of the largest counts as zero.
+# The future is whitened with a ridge of this share of its largest variance. In a series without
+# noise every direction is predictable, and the ridge makes the strong directions come first.
+FUTURE_RIDGE = 1e-3
+MIN_RESPONSE_SHARE = 1e-12  # The floor of a state's effect on the rows, relative to the largest.
+BLOCK_WINDOWS = 4096  # This many windows are in memory at a time.
 
 
-class Embedding(NamedTuple):
-    """A state holds the p rows that it foresees, itself included, along orthonormal directions."""
+class DelayEmbedding(NamedTuple):
+    """A state is the prediction of the present row and the next p - 1, in an orthonormal basis."""
 
     A: np.ndarray  # (n, n)
     C: np.ndarray  # (m, n)
     states: np.ndarray  # (T, n)
-    known: np.ndarray  # (T,) bool: has the row a whole past? Other states are read off the future
+    # (T,) bool: whether the row has a full past. If not, its state comes from the rows after it.
+    known: np.ndarray
 
 
-def embed(Y: np.ndarray, follows: np.ndarray, order: int) -> Embedding | None:
+def embed(Y: np.ndarray, follows: np.ndarray, order: int) -> DelayEmbedding | None:
     """At most `order` states for uncorrelated channels Y (T, m), or None if delays add nothing.
 
     A series too short or too simple for its order gets fewer states.
@@ -56,11 +58,11 @@ def embed(Y: np.ndarray, follows: np.ndarray, order: int) -> Embedding | None:
     ahead = np.minimum(np.flatnonzero(~known)[:, None] + np.arange(delays), len(Z) - 1)
     X[~known] = Y[ahead].reshape(len(ahead), delays * m) @ directions
     A = sizes[:, None] * (axes @ A @ axes.T) / sizes
-    return Embedding(A, directions[:m], X, known)
+    return DelayEmbedding(A, directions[:m], X, known)
 
 
 def needs_delays(Y: np.ndarray, follows: np.ndarray) -> bool:
-    """Do earlier rows of uncorrelated channels tell more of the next row than the latest alone?"""
+    """Whether several past rows predict the next row better than the latest row alone does."""
     return bool(Y.size) and choose_delays(standardized(Y), ages(follows), order=1) > 1
 
 
@@ -75,7 +77,7 @@ def ages(follows: np.ndarray) -> np.ndarray:
 
 
 def choose_delays(Z: np.ndarray, age: np.ndarray, order: int) -> int:
-    """As many as the order calls for, or more where Schwarz's criterion asks for them.
+    """The number of delays: as many as the order needs, or more if Schwarz's criterion prefers it.
 
     A moving average or noise in the measurements makes a longer past worth knowing.
     """
@@ -86,7 +88,7 @@ def choose_delays(Z: np.ndarray, age: np.ndarray, order: int) -> int:
         return next((p for p in tried if (age >= 2 * p - 1).sum() >= rows_per_number * p * m), 1)
 
     least = affordable(min(math.ceil(order / m), len(Z)), 1)
-    most = affordable(min(MOST_DELAYS, MOST_NUMBERS // m), ROWS_PER_NUMBER)
+    most = affordable(min(MAX_DELAYS, MAX_PAST_NUMBERS // m), ROWS_PER_NUMBER)
     if most <= least:
         return least
     # With the newest row first and the row to predict last, one factor serves every length.
@@ -108,7 +110,7 @@ def window_moments(Z: np.ndarray, age: np.ndarray, length: int) -> np.ndarray:
     """Σ w wᵀ over all windows w of `length` consecutive rows, the oldest first."""
     ends = np.flatnonzero(age >= length - 1)
     moments = np.zeros((length * Z.shape[1],) * 2)
-    for block in spans(len(ends), BLOCK):
+    for block in spans(len(ends), BLOCK_WINDOWS):
         windows = Z[ends[block, None] + np.arange(1 - length, 1)].reshape(-1, len(moments))
         moments += windows.T @ windows
     return moments
@@ -120,7 +122,7 @@ def predictors(moments: np.ndarray, order: int) -> np.ndarray:
     past = whitener(moments[:half, :half], TOLERANCE)
     past = past[past.any(axis=1)]
     values, rows = spectrum(moments[half:, half:], TOLERANCE)
-    future = rows / np.sqrt(values + WEAKEST * values[0] + np.finfo(float).tiny)[:, None]
+    future = rows / np.sqrt(values + FUTURE_RIDGE * values[0] + np.finfo(float).tiny)[:, None]
     mixtures = np.linalg.svd(future @ moments[half:, :half] @ past.T, full_matrices=False)[2]
     return mixtures[:order] @ past
 
@@ -128,10 +130,10 @@ def predictors(moments: np.ndarray, order: int) -> np.ndarray:
 def response_axes(A: np.ndarray, C: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
     """The SVD of [C; CA; CA²; ...] in `count` blocks.
 
-    A pole near 0 barely shows in the rows. Its size is raised above rounding, so that it is kept.
+    A pole near 0 barely shows in the rows. Its singular value gets a floor, so that it is kept.
     """
     blocks = [C]
     for _ in range(count - 1):
         blocks.append(blocks[-1] @ A)
     directions, sizes, axes = np.linalg.svd(np.vstack(blocks), full_matrices=False)
-    return directions, np.maximum(sizes, FAINTEST * sizes[0]), axes
+    return directions, np.maximum(sizes, MIN_RESPONSE_SHARE * sizes[0]), axes

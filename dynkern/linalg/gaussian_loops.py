@@ -1,4 +1,4 @@
-"""The compiled twin of `gaussians.plain_pair_terms`: one pair of Gaussians in each SIMD lane."""
+"""`gaussians.plain_pair_terms` as a compiled loop, with one pair of Gaussians in each SIMD lane."""
 
 import math
 
@@ -38,9 +38,10 @@ def _eliminate(
     inverses: np.ndarray,
     scaled: np.ndarray,
 ) -> None:
-    """`one + others = U D⁻¹ Uᵀ`, with the pivots on D. Entries go two by two, to halve the loads.
+    """Factor `one + others` as `U D⁻¹ Uᵀ`, where the diagonal D holds the pivots.
 
-    At an odd size, the last row and column stand in for the missing ones.
+    Entries are computed in blocks of 2 × 2, which halves the loads from memory. If the size is odd,
+    the last row and column are used twice to fill their blocks.
     """
     size = len(pivots)
     link = zeros_like(U)

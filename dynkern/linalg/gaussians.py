@@ -4,7 +4,7 @@ S = (Σ + Σ')/2,    -ln K = ⅛ (μ-μ')ᵀ S⁻¹ (μ-μ') + ½ ln det S - ¼ 
 
 The Cholesky factor of the bordered matrix [[S, μ-μ'], [(μ-μ')ᵀ, c]] holds both terms: ln det S on
 its diagonal, and S^-½ (μ-μ') in its last row. So a pair costs one factorisation and no solve.
-A CPU does it in the models' own precision, and again in float64 for a pair that comes out near.
+A CPU works in the models' own precision, and repeats in float64 the pairs that come out close.
 """
 
 from math import isqrt
@@ -16,7 +16,7 @@ from dynkern.basics.arrays import Array, namespace
 # The corner c only has to keep the bordered matrix definite. No result depends on it.
 CORNER = 1e300
 # Float32 errs by about 1e-5 in -ln K. Below this, that would show in its root, the distance.
-NEAR = 0.05
+FLOAT64_BELOW_DIVERGENCE = 0.05
 
 
 def border(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
@@ -29,7 +29,7 @@ def border(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
 
 
 def pack(symmetric: np.ndarray) -> np.ndarray:
-    """The lower triangle, row by row: half the space."""
+    """The lower triangle, row by row, which takes half the space."""
     rows, columns = np.tril_indices(symmetric.shape[-1])
     return symmetric[..., rows, columns]
 
@@ -54,7 +54,7 @@ def divergences(left: Array, left_log_det: Array, right: Array, right_log_det: A
     dtype = np.result_type(left, right)
     found = _pair_terms(left, right, dtype) - own
     if dtype != np.float64:
-        near = ~(found >= NEAR)
+        near = ~(found >= FLOAT64_BELOW_DIVERGENCE)
         for row in np.flatnonzero(near.any(axis=1)):
             exact = _pair_terms(left[row : row + 1], right[near[row]], np.dtype(np.float64))
             found[row, near[row]] = exact[0] - own[row, near[row]]

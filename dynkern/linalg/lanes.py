@@ -1,8 +1,9 @@
-"""Numbers for compiled loops that are many values at once: one lane for each of several pairs.
+"""A SIMD vector type for compiled loops, which lets them work on several pairs at once.
 
-Small matrices are too short for SIMD along a row. Side by side, one in each lane, the textbook
-algorithm fills the processor, and no lane's result depends on the others. Numba vectorises only
-an innermost loop, whose sums then pass through memory; these stay in registers.
+The rows of our matrices are too short to vectorise. Instead, several matrices lie side by side,
+one in each lane of the vector. The textbook algorithm then keeps the processor busy, and no
+lane's result depends on the others. Numba by itself vectorises only an innermost loop, whose sums
+pass through memory, whereas these vectors stay in registers.
 
 An array of lanes is contiguous, and its last axis holds LANE_BYTES: 16 float32 or 8 float64.
 This module imports Numba, so it and the loops that use it are imported where they are called.
@@ -42,7 +43,7 @@ def _has_lanes(array: Any, index: Any) -> bool:
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """Of the first number at an index. Nothing is checked, and no index counts from the end."""
+    """The address of the first number at an index, which is unchecked and may not be negative."""
     kind, index = signature.args[:2]
     array, place = context.make_array(kind)(context, builder, arguments[0]), [arguments[1]]
     if isinstance(index, types.UniTuple):
@@ -89,7 +90,7 @@ def _constant(number: float) -> Any:
     return constant
 
 
-# Lanes in the precision of an array.
+# These give a vector of zeros or of ones, in the precision of the array that they are called with.
 zeros_like, ones_like = _constant(0.0), _constant(1.0)
 
 

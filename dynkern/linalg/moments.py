@@ -4,11 +4,7 @@ import numpy as np
 
 from dynkern.linalg.compiled import compiled_sums
 
-RUN = 1024  # products summed in float32 before they join the float64 total
-
-
-def plain_add_products(Z: np.ndarray, moments: np.ndarray) -> None:
-    moments += Z @ Z.T
+FLOAT32_TERMS = 1024  # This many products are summed in float32 before they join the float64 total.
 
 
 @compiled_sums
@@ -16,8 +12,8 @@ def add_products(Z: np.ndarray, moments: np.ndarray) -> None:
     """Add Z Zᵀ to `moments`. With so few rows, BLAS would spend most of its time copying them."""
     last = len(Z) - 1
     sums = np.empty((3, 3), np.float32)
-    for start in range(0, Z.shape[1], RUN):
-        run = slice(start, start + RUN)
+    for start in range(0, Z.shape[1], FLOAT32_TERMS):
+        run = slice(start, start + FLOAT32_TERMS)
         for i in range(0, len(Z), 3):
             a, b, c = Z[i, run], Z[min(i + 1, last), run], Z[min(i + 2, last), run]
             for j in range(0, i + 1, 3):

@@ -11,16 +11,16 @@ from dynkern.basics.errors import UsageError
 
 Matrix = Any  # a NumPy array or a SciPy sparse array
 
-TOLERANCE = 1e-12  # of the residual, relative to U
+TOLERANCE = 1e-12  # An iteration ends when the residual is this small, relative to U.
 MAX_STEPS = 10_000
-SMALL = 200  # up to this side, dense factorisations beat sparse iterations
-RESTART = 10  # GMRES keeps this many matrices of M's size
+MAX_DENSE_SIDE = 200  # Up to this side, dense factorisations are faster than sparse iterations.
+RESTART = 10  # GMRES keeps this many matrices of M's size.
 
 
 def solve(S: Matrix, T: Matrix, U: np.ndarray, method: str = "auto") -> np.ndarray:
     """M = Σₜ Sᵗ U Tᵗ. The caller has checked that `convergence_rate(S, T)` is below 1."""
     if method == "auto":
-        large = any(sparse.issparse(A) and A.shape[0] > SMALL for A in (S, T))
+        large = any(sparse.issparse(A) and A.shape[0] > MAX_DENSE_SIDE for A in (S, T))
         method = "krylov" if large else "direct"
     if method not in SOLVERS:
         raise UsageError(f"method is {method!r}. Choose from auto, {', '.join(SOLVERS)}.")
@@ -38,7 +38,7 @@ def radius_bound(A: Matrix) -> float:
 
 
 def spectral_radius(A: Matrix) -> float:
-    if sparse.issparse(A) and A.shape[0] > SMALL and is_symmetric(A):
+    if sparse.issparse(A) and A.shape[0] > MAX_DENSE_SIDE and is_symmetric(A):
         start = np.random.default_rng(0).random(A.shape[0])
         return float(abs(eigsh(A, k=1, v0=start, tol=1e-10, return_eigenvectors=False)[0]))
     # Arnoldi's method is no use here: it stalls on directed cycles and errs on acyclic graphs.
@@ -84,7 +84,7 @@ def doubling(S: Matrix, T: Matrix, U: np.ndarray) -> np.ndarray:
 
 
 def fixed_point(S: Matrix, T: Matrix, U: np.ndarray) -> np.ndarray:
-    """Add one term a step. The next term is the residual."""
+    """Add one term of the series in each step, until the terms are negligible."""
     M, term, goal = U.copy(), U, TOLERANCE * np.abs(U).max()
     for _ in range(MAX_STEPS):
         term = S @ term @ T

@@ -1,4 +1,4 @@
-"""The compiled twin of `tiles.plain_cross_moments`: one pair of models in each SIMD lane."""
+"""`tiles.plain_cross_moments` as a compiled loop, with one pair of models in each SIMD lane."""
 
 import numpy as np
 
@@ -79,7 +79,7 @@ def _add_sandwich(
 
 @compiled
 def _multiply(A: np.ndarray, B: np.ndarray, out: np.ndarray, add: bool) -> None:
-    """Set `out` to A Bᵀ, or `add` that. Entries go two by two, and an odd last one goes twice."""
+    """Set `out` to A Bᵀ, or `add` that to it, in blocks of 2 × 2. An odd last row is done twice."""
     for i in range(0, len(A), 2):
         next_i = min(i + 1, len(A) - 1)
         for j in range(0, len(B), 2):

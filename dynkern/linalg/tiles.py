@@ -12,8 +12,8 @@ import numpy as np
 
 from dynkern.basics.arrays import Array, namespace, to_host
 
-NEGLIGIBLE = 1e-10  # a doubling step that can add no more than this share is skipped
-SINGLE_STEPS = 7  # of doubling, up to which float32 may serve
+NEGLIGIBLE_SHARE = 1e-10  # A doubling step is skipped if it can add no more than this share.
+MAX_FLOAT32_STEPS = 7  # With more doubling steps than this, float32 is not exact enough.
 
 
 def products(left: Array, right: Array) -> Array:
@@ -52,10 +52,10 @@ def sandwich(L: Array, tile: Array, R: Array) -> Array:
 def doubling_powers(S: np.ndarray, radius: float) -> np.ndarray:
     """S, S², S⁴ ... as (N, steps, n, n), for matrices of spectral radius at most `radius` < 1.
 
-    The count depends on `radius` alone, so stacks prepared apart can meet. It leaves room for
-    the powers of a defective matrix to grow for a while before they decay.
+    The number of steps depends on `radius` alone, so that stacks that were prepared separately can
+    be compared. It allows for the powers of a defective matrix, which grow before they decay.
     """
-    terms = math.log(NEGLIGIBLE) / math.log(radius)
+    terms = math.log(NEGLIGIBLE_SHARE) / math.log(radius)
     powers = [S]
     for _ in range(math.ceil(math.log2(max(terms, 128))) - 1):
         square = powers[-1] @ powers[-1]
@@ -86,7 +86,7 @@ def traces(left: Systems, G: Array, right: Systems) -> Array:
     if namespace(G) is not np:
         return inner(plain_cross_moments(left, G, right), G)
     unwanted = np.empty((0, 0, 0, 0))
-    if G.dtype == np.float64 or left.powers.shape[1] > SINGLE_STEPS:
+    if G.dtype == np.float64 or left.powers.shape[1] > MAX_FLOAT32_STEPS:
         return _compiled(left, G, right, unwanted)
     # G is no more exact than float32, and so few steps add little to its error.
     (left, left_unit), (right, right_unit) = _in_float32(left), _in_float32(right)
@@ -94,7 +94,7 @@ def traces(left: Systems, G: Array, right: Systems) -> Array:
 
 
 def _in_float32(systems: Systems) -> tuple[Systems, np.ndarray]:
-    """Each system in a unit of its own, so that nothing overflows, and those units."""
+    """The systems in float32, each scaled so that nothing overflows, and the scale of each."""
     start, roots, powers = systems
     unit = np.maximum(abs(start).max(axis=1), abs(roots).max(axis=(1, 2, 3), initial=1e-300))
     scaled = start / unit[:, None], roots / unit[:, None, None, None], powers
@@ -112,7 +112,7 @@ def _compiled(left: Systems, G: np.ndarray, right: Systems, X: np.ndarray) -> np
 
 
 def plain_cross_moments(left: Systems, G: Array, right: Systems) -> Array:
-    """In NumPy or CuPy."""
+    """`cross_moments` in array operations, which run on a GPU too."""
     X = outer(left.start, right.start)
     for root in range(left.roots.shape[1]):
         X += sandwich(left.roots[:, root], G, right.roots[:, root])
@@ -143,4 +143,4 @@ def _steps(left: Array, right: Array) -> Array:
     """How many of the `doubling_powers` count for each pair, (I, J)."""
     xp = namespace(left)
     left, right = (xp.einsum("isab,isab->si", side, side) for side in (left, right))
-    return (left[:, :, None] * right[:, None] >= NEGLIGIBLE**2).sum(axis=0)
+    return (left[:, :, None] * right[:, None] >= NEGLIGIBLE_SHARE**2).sum(axis=0)

@@ -9,8 +9,8 @@ from dynkern.basics.text import natural_key
 from dynkern.render.figures import FAINT, INK, Canvas, inches
 from dynkern.render.lettering import SLANT, distinct_short, restyle, write, write_ticks, write_title
 
-_NAMES_AN_INCH = 11
-_NUMBERS_AN_INCH = 6
+_NAMES_PER_INCH = 11
+_NUMBERS_PER_INCH = 6
 
 
 def draw_confusion(
@@ -48,14 +48,14 @@ def _draw_matrix(axes: Axes, counts: np.ndarray, classes: list[str]) -> None:
     axes.spines[:].set(visible=True, color=FAINT, linewidth=0.8)
     axes.grid(False)
     names = distinct_short(classes, int(np.clip(7 * side, 10, 24)))
-    marks = list(enumerate(names))[:: int(np.ceil(total / (_NAMES_AN_INCH * side)))]
+    marks = list(enumerate(names))[:: int(np.ceil(total / (_NAMES_PER_INCH * side)))]
     largest = 9 if side > 2.5 else 7
     size = float(np.clip(0.8 * 72 * side / total, 5.5, largest))
     write_ticks(axes.yaxis, marks, size)
     write_ticks(axes.xaxis, marks, size, **SLANT)
     axes.set_xlabel("Predicted label", size=largest + 1, color=INK)
     axes.set_ylabel("True label", size=largest + 1, color=INK)
-    if total <= _NUMBERS_AN_INCH * side:
+    if total <= _NUMBERS_PER_INCH * side:
         size = min(10, 72 * side / total / max(2.4, 0.75 * len(str(counts.max()))))
         for row, column in np.argwhere(counts):
             ink = "white" if shares[row, column] > 0.55 else INK

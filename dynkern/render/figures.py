@@ -63,7 +63,7 @@ def add_panel(figure: Figure, left: float, bottom: float, width: float, height: 
 
 
 def save(figure: Figure, path: Path, dpi: float = DPI, crop: bool = True) -> None:
-    """With `crop`, the file holds what is drawn and a margin; without, the figure's own size."""
+    """Write the file. With `crop` it is trimmed to the drawing, and otherwise it keeps its size."""
     import matplotlib
 
     kind = path.suffix.lower()[1:]
@@ -85,6 +85,8 @@ def save(figure: Figure, path: Path, dpi: float = DPI, crop: bool = True) -> Non
 
 @dataclass(frozen=True)
 class Canvas:
+    """Where a plot goes: into the caller's axes, into a file, or both."""
+
     path: Path | None = None
     ax: Axes | Sequence[Axes] | None = None
     title: str | None = None  # in place of the plot's own heading and note
@@ -109,7 +111,7 @@ class Canvas:
 
     @property
     def explains(self) -> bool:
-        """Does it stand alone, with no caption of the caller's to say what it shows?"""
+        """Whether the plot should explain itself. One that the caller lays out gets no notes."""
         return self.ax is None and self.title is None and self.figsize is None
 
     def panels(self, usual: tuple[float, float], count: int = 1) -> list[Axes]:
@@ -142,5 +144,5 @@ class Canvas:
 
 
 def inches(axes: Axes) -> np.ndarray:
-    """Width and height."""
+    """The width and height of the axes, in inches."""
     return np.array(axes.bbox.size) / axes.figure.dpi

@@ -21,10 +21,11 @@ from dynkern.render.lettering import (
     write_title,
 )
 
-_MOST_CELLS = 1200  # along a side: about one for each pixel
-_NAMES_AN_INCH = 10
-_NUMBERS_AN_INCH = 2.4
-_STRIP, _GAP = 0.025, 0.008  # of a side
+_MAX_CELLS_PER_SIDE = 1200  # This is about one cell for each pixel.
+_NAMES_PER_INCH = 10
+_NUMBERS_PER_INCH = 2.4
+# The width of the coloured strip of labels, and its gap from the matrix, as shares of a side.
+_STRIP_SHARE, _GAP_SHARE = 0.025, 0.008
 
 Marks = list[tuple[float, str]]
 
@@ -41,10 +42,10 @@ def draw_heatmap(
     total = len(D)
     usual = float(np.clip(5.5 + total / 7, 6.5, 10))
     (axes,) = canvas.panels((usual + 2, usual))
-    side = 0.9 * float(min(inches(axes)))  # about, once the names have their room
+    side = 0.9 * float(min(inches(axes)))  # roughly what is left beside the names
     _draw_scale(axes, _draw_cells(axes, _averaged(D), total, side), side)
 
-    most = int(_NAMES_AN_INCH * side)
+    most = int(_NAMES_PER_INCH * side)
     runs = _runs(labels, most) if labels is not None and total > most else []
     marks = runs or _clip_marks(names, most, letters=int(np.clip(6 * side, 12, 36)))
     size = float(np.clip(0.8 * 72 * side / len(marks), 5.5, 9 if side > 3 else 7))
@@ -63,7 +64,7 @@ def draw_heatmap(
 
 def _draw_cells(axes: Axes, cells: np.ndarray, total: int, side: float) -> AxesImage:
     low, high = _color_range(cells)
-    if total <= _NUMBERS_AN_INCH * side:
+    if total <= _NUMBERS_PER_INCH * side:
         place = {"ha": "center", "va": "center", "size": min(9, 17 * side / total)}
         for (row, column), value in np.ndenumerate(cells):
             ink = INK if value > low + 0.65 * (high - low) else "white"
@@ -78,9 +79,9 @@ def _paint(axes: Axes, cells: np.ndarray, extent: Any, **colors: Any) -> AxesIma
 
 def _averaged(D: np.ndarray) -> np.ndarray:
     """D with neighbouring rows and columns averaged, if it has more than a picture can show."""
-    if len(D) <= _MOST_CELLS:
+    if len(D) <= _MAX_CELLS_PER_SIDE:
         return D
-    edges = np.linspace(0, len(D), _MOST_CELLS + 1).astype(int)
+    edges = np.linspace(0, len(D), _MAX_CELLS_PER_SIDE + 1).astype(int)
     rows = [np.add.reduceat(band.mean(axis=0), edges[:-1]) for band in np.split(D, edges[1:-1])]
     return np.stack(rows) / np.diff(edges)
 
@@ -113,7 +114,7 @@ def _draw_scale(axes: Axes, image: AxesImage, side: float) -> None:
 def _draw_strips(axes: Axes, labels: Sequence[str | None], side: float, with_legend: bool) -> None:
     styles, codes = styles_of(labels)
     colors, total = to_rgba_array([style.color for style in styles])[codes], len(labels)
-    outer, inner = -(_STRIP + _GAP) * total, -_GAP * total
+    outer, inner = -(_STRIP_SHARE + _GAP_SHARE) * total, -_GAP_SHARE * total
     _paint(axes, colors[:, None], (outer, inner, total, 0))
     _paint(axes, colors[None], (0, total, inner, outer))
     axes.set(xlim=(outer, total), ylim=(total, outer))

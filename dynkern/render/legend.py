@@ -20,9 +20,10 @@ _COLORS = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9",
     "#d55e00", "#332288", "#ddcc77", "#882255", "#222222",
 )  # fmt: skip
-# Past the colours, labels differ by shape and by how much white (or, if negative, black) is added.
-_ROUNDS = (("o", 0.0), ("^", 0.45), ("s", -0.4), ("D", 0.7))
-_MOST = len(_COLORS) * len(_ROUNDS)
+# When the colours run out, they are used again with another marker, mixed with this share of
+# white or, if it is negative, of black.
+_VARIANTS = (("o", 0.0), ("^", 0.45), ("s", -0.4), ("D", 0.7))
+_MAX_STYLES = len(_COLORS) * len(_VARIANTS)
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,9 @@ class Style:
 
 
 def styles_of(labels: Sequence[str | None]) -> tuple[list[Style], np.ndarray]:
-    """A style for each of the commonest labels and for the rest, and each clip's among them."""
+    """The styles, and the index of each clip's style. The rarest labels may share one."""
     counts = Counter(label for label in labels if label is not None)
-    shown = sorted((label for label, _ in counts.most_common(_MOST)), key=natural_key)
+    shown = sorted((label for label, _ in counts.most_common(_MAX_STYLES)), key=natural_key)
     styles = [_style(name, code) for code, name in enumerate(shown)]
     codes: dict[str | None, int] = {label: code for code, label in enumerate(shown)}
     if rare := counts.keys() - set(shown):
@@ -48,7 +49,7 @@ def styles_of(labels: Sequence[str | None]) -> tuple[list[Style], np.ndarray]:
 
 
 def _style(name: str, code: int) -> Style:
-    marker, white = _ROUNDS[code // len(_COLORS)]
+    marker, white = _VARIANTS[code // len(_COLORS)]
     pure = np.array(to_rgb(_COLORS[code % len(_COLORS)]))
     red, green, blue = pure * (1 - abs(white)) + max(white, 0)
     return Style(name, to_hex((red, green, blue)), marker)

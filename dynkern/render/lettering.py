@@ -86,7 +86,7 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
 
 
 def distinct_short(texts: Sequence[str], most: int) -> list[str]:
-    """Each text shortened, keeping the part in which it differs from those it would then equal."""
+    """Shorten the texts. Any that would become equal keep the part in which they differ instead."""
     short = {text: shorten(text, most) for text in texts}
     alike: dict[str, list[str]] = {}
     for text, cut in short.items():
@@ -112,7 +112,7 @@ def _family(character: str) -> str | None:
         font.name
         for font in font_manager.fontManager.ttflist
         if font.style == "normal" and font.weight in (400, "normal")
-        # These hold stand-ins, mathematics under other codes, or bitmaps.
+        # These fonts hold placeholder glyphs, mathematical symbols at other codes, or bitmaps.
         if not re.match(r"Last ?Resort|cm[a-z]+10|.*Emoji", font.name)
     }
     for name in sorted(upright, key=lambda name: (name != _FONT, "Sans" not in name, name)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_STEP = 0.06  # between the places that are tried
+_STEP_INCHES = 0.06  # the spacing of the grid of places that are tried
 
 
 def representatives(points: np.ndarray, most: int) -> np.ndarray:
@@ -28,7 +28,9 @@ def place(
 
     A box goes as near as it can while hiding few points. One that finds no room is left out.
     """
-    xs, ys = (np.arange(b, side - b, _STEP) for b, side in zip(box / 2 + 0.04, panel, strict=True))
+    xs, ys = (
+        np.arange(b, side - b, _STEP_INCHES) for b, side in zip(box / 2 + 0.04, panel, strict=True)
+    )
     X, Y = np.meshgrid(xs, ys, indexing="ij")
     hidden = _covered(points, xs, ys, box / 2 + 0.03, panel)
     cost = np.where(hidden > 0, 0.8 + 0.4 * np.log1p(hidden), 0)
@@ -50,15 +52,15 @@ def _covered(
     points: np.ndarray, xs: np.ndarray, ys: np.ndarray, half: np.ndarray, panel: np.ndarray
 ) -> np.ndarray:
     """How many points lie within `half` of each place on the grid."""
-    edges = [np.arange(0, side + _STEP, _STEP / 2) for side in panel]
+    edges = [np.arange(0, side + _STEP_INCHES, _STEP_INCHES / 2) for side in panel]
     counts = np.histogram2d(points[:, 0], points[:, 1], edges)[0]
-    across = np.abs(xs[:, None] - edges[0][:-1] - _STEP / 4) <= half[0]
-    up = np.abs(ys[:, None] - edges[1][:-1] - _STEP / 4) <= half[1]
+    across = np.abs(xs[:, None] - edges[0][:-1] - _STEP_INCHES / 4) <= half[0]
+    up = np.abs(ys[:, None] - edges[1][:-1] - _STEP_INCHES / 4) <= half[1]
     return across @ counts @ up.T
 
 
 def _untangled(points: np.ndarray, centres: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
-    """Swap boxes while that shortens their lines. Then no two lines cross."""
+    """Swap pairs of boxes for as long as that shortens their lines, after which no lines cross."""
     clips = list(centres)
     spots = np.array(list(centres.values())).reshape(-1, 2)
     while len(clips) > 1:

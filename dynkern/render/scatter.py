@@ -18,9 +18,9 @@ from dynkern.render.figures import FAINT, MUTED, Canvas, inches
 from dynkern.render.legend import Style, draw_legend, styles_of
 from dynkern.render.lettering import short_names, write, write_title
 
-_MOST_NAMED = 40
-_MOST_THUMBNAILS = 48
-_CAPTION = 0.16  # inches
+_MAX_CAPTIONS = 40
+_MAX_THUMBNAILS = 48
+_CAPTION_INCHES = 0.16
 _AS_STORED: Any = {"cmap": "gray", "vmin": 0, "vmax": 255, "origin": "upper", "aspect": "auto"}
 
 
@@ -51,7 +51,7 @@ def draw_map(
     if canvas.ax is None and (figure := axes.get_figure(root=True)):
         figure.draw_without_rendering()  # to learn what room the legend leaves
     panel = inches(axes)
-    width = min(1.15 if total <= 20 else 0.95 if total <= _MOST_NAMED else 0.72, panel.min() / 6)
+    width = min(1.15 if total <= 20 else 0.95 if total <= _MAX_CAPTIONS else 0.72, panel.min() / 6)
 
     flat = _flat(points)
     low, high = _limits(flat, panel, margin=0.95 * width if thumbnail else 0.04 * panel.min())
@@ -59,10 +59,10 @@ def draw_map(
     if thumbnail:
         spots = (flat - low) / (high - low) * panel
         colors = [MUTED if labels is None else styles[code].color for code in codes]
-        legible = total <= _MOST_NAMED and width > 0.6
+        legible = total <= _MAX_CAPTIONS and width > 0.6
         captions = short_names(names, int(width * 20)) if legible else None
         _draw_cards(axes, spots, panel, width, thumbnail, captions, colors)
-        axes.set_box_aspect(panel[1] / panel[0])  # or a later layout would stretch the thumbnails
+        axes.set_box_aspect(panel[1] / panel[0])  # A later layout must not stretch the thumbnails.
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     return canvas.finish(axes)
 
@@ -124,14 +124,14 @@ def _draw_cards(
     captions: list[str] | None,
     colors: list[str],
 ) -> None:
-    """Draw a thumbnail, a caption or both by as many dots as there is room for, in inches."""
-    most = min(_MOST_THUMBNAILS, int((0.6 if captions else 0.35) * panel.prod() / width**2))
+    """Draw a thumbnail or caption beside as many dots as there is room for. Lengths are inches."""
+    most = min(_MAX_THUMBNAILS, int((0.6 if captions else 0.35) * panel.prod() / width**2))
     chosen = placement.representatives(spots, most)
     in_inches = Affine2D().scale(*1 / panel) + axes.transAxes
     height = 0.75 * width if any(thumbnail(int(clip)) for clip in chosen) else 0
     if not height and not captions:
         return
-    below = _CAPTION if captions else 0
+    below = _CAPTION_INCHES if captions else 0
     box = np.array([width + 0.08, height + below + 0.07])
     reach = np.inf if len(chosen) == len(spots) else 2.2 * width
     centres = placement.place(spots, chosen, box, panel, reach)
@@ -160,5 +160,5 @@ def _draw_cards(
 def _decoded(jpeg: bytes) -> np.ndarray | None:
     try:
         return imread(io.BytesIO(jpeg), format="jpeg")
-    except OSError:  # none, or damaged: the map is worth drawing without it
+    except OSError:  # It is missing or damaged, but the map is worth drawing without it.
         return None

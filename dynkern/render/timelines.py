@@ -16,12 +16,12 @@ from dynkern.render.events.figure import clock
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, write, write_heading, write_ticks
 
-MOST_FILES = 70
-MOST_NOTES = 12  # bands, up to which each says how it was edited
-BAR = 0.16  # half a timeline's thickness, of the distance between two
-SHARED = ("#2a6fdb", "#12917e", "#7a5bd0", "#2b9bc4", "#5c9a2e", "#b0559c", "#a98a16")
-OWN = "#e8590c"
-TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)  # seconds
+MAX_FILES = 70
+MAX_LABELLED_BANDS = 12  # With up to this many bands, each is labelled with its edits.
+HALF_BAR_ROWS = 0.16  # half the thickness of a file's bar, where the rows are 1 apart
+SHARED_COLORS = ("#2a6fdb", "#12917e", "#7a5bd0", "#2b9bc4", "#5c9a2e", "#b0559c", "#a98a16")
+OWN_COLOR = "#e8590c"
+TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +43,9 @@ class Band(NamedTuple):
 def draw_timelines(
     canvas: Canvas, lines: list[FileBar], bands: list[Band], mark_own: bool = False
 ) -> Axes:
-    """With `mark_own`, what only one file has stands out, and the lines keep their order."""
+    """Draw the files. `mark_own` highlights footage that only one has, and keeps their order."""
     needed = bands if mark_own else _needed(bands)
-    shown = lines if mark_own or not lines else _arranged(lines, needed)[:MOST_FILES]
+    shown = lines if mark_own or not lines else _arranged(lines, needed)[:MAX_FILES]
     rows = {line: row for row, line in enumerate(shown)}
     [axes] = canvas.panels((11, max(2.6, 0.8 + len(shown) * (0.7 if len(shown) < 9 else 0.3))))
     for line, row in rows.items():
@@ -53,9 +53,16 @@ def draw_timelines(
     drawn = [band for band in needed if band.line in rows and band.other in rows]
     sources = list(dict.fromkeys(band.other for band in drawn))
     for number, band in enumerate(drawn):
-        color = SHARED[(number if len(sources) < 3 else sources.index(band.other)) % len(SHARED)]
+        color = SHARED_COLORS[
+            (number if len(sources) < 3 else sources.index(band.other)) % len(SHARED_COLORS)
+        ]
         _band(
-            axes, rows[band.line], rows[band.other], band.stretch, color, len(drawn) <= MOST_NOTES
+            axes,
+            rows[band.line],
+            rows[band.other],
+            band.stretch,
+            color,
+            len(drawn) <= MAX_LABELLED_BANDS,
         )
     if mark_own:
         _own(axes, rows, bands)
@@ -74,7 +81,7 @@ def draw_timelines(
 
 
 def _needed(bands: list[Band]) -> list[Band]:
-    """Each from its shorter file, and without those that only join two copies of a third."""
+    """The bands to draw, each led by its shorter file. Two copies of a third need none between."""
     bands = [
         b.swapped() if b.line.end - b.line.start > b.other.end - b.other.start else b for b in bands
     ]
@@ -95,15 +102,15 @@ def _weight(band: Band) -> tuple[int, int, float]:
 
 
 def _arranged(lines: list[FileBar], bands: list[Band]) -> list[FileBar]:
-    """Connected files together, the most first, and in an order that keeps the bands short."""
+    """Group connected files, the largest group first, in an order that keeps the bands short."""
     number = {line: n for n, line in enumerate(lines)}
     ends = [number[band.line] for band in bands], [number[band.other] for band in bands]
     links = coo_array((np.ones(len(bands)), ends), shape=(len(lines),) * 2).tocsr()
     links = links + links.T
     groups = connected_components(links)[1]
     order = []
-    for group in np.argsort(-np.bincount(groups), kind="stable")[:MOST_FILES]:
-        members = np.flatnonzero(groups == group)[:MOST_FILES]
+    for group in np.argsort(-np.bincount(groups), kind="stable")[:MAX_FILES]:
+        members = np.flatnonzero(groups == group)[:MAX_FILES]
         order += members[_shortened(links[members][:, members].toarray())].tolist()
     return [lines[n] for n in order]
 
@@ -120,7 +127,9 @@ def _shortened(links: np.ndarray) -> np.ndarray:
 
 
 def _bar(axes: Axes, row: int, start: float, end: float, color: str) -> None:
-    axes.fill_between([start, end], row - BAR, row + BAR, color=color, linewidth=0, zorder=3)
+    axes.fill_between(
+        [start, end], row - HALF_BAR_ROWS, row + HALF_BAR_ROWS, color=color, linewidth=0, zorder=3
+    )
 
 
 def _band(axes: Axes, row: int, other_row: int, stretch: Stretch, color: str, noted: bool) -> None:
@@ -134,9 +143,9 @@ def _band(axes: Axes, row: int, other_row: int, stretch: Stretch, color: str, no
         rise = np.sin(np.pi * along)
         left = stretch.start + (stretch.other_end - stretch.start) * eased
         right = stretch.end + (stretch.other_start - stretch.end) * eased
-        y = row - BAR - np.concatenate([0.33 * rise, 0.15 * rise])
+        y = row - HALF_BAR_ROWS - np.concatenate([0.33 * rise, 0.15 * rise])
     else:
-        edge = BAR * np.sign(other_row - row)
+        edge = HALF_BAR_ROWS * np.sign(other_row - row)
         y = np.linspace(row + edge, other_row - edge, len(along))
         y = np.concatenate([y, y[::-1]])
     axes.fill(np.concatenate([left, right[::-1]]), y, color=color, alpha=0.22, linewidth=0)
@@ -163,11 +172,11 @@ def _own(axes: Axes, rows: dict[FileBar, int], bands: list[Band]) -> None:
         spans = own_spans(line.start, line.end, [b.stretch for b in both_ways if b.line is line])
         free = -np.inf
         for start, end in spans:
-            _bar(axes, row, start, max(end, start + longest / 500), OWN)
+            _bar(axes, row, start, max(end, start + longest / 500), OWN_COLOR)
             if (middle := (start + end) / 2) > free:
-                y, free = row + (BAR + 0.1) * (1 if row else -1), middle + longest / 14
+                y, free = row + (HALF_BAR_ROWS + 0.1) * (1 if row else -1), middle + longest / 14
                 text = f"{end - start:.1f} s"
-                write(axes, middle, y, text, size=8, color=OWN, ha="center", va="center")
+                write(axes, middle, y, text, size=8, color=OWN_COLOR, ha="center", va="center")
 
 
 def _frame(axes: Axes, lines: list[FileBar]) -> None:
@@ -175,7 +184,7 @@ def _frame(axes: Axes, lines: list[FileBar]) -> None:
     end = max((one.end for one in lines), default=1)
     axes.set(xlim=(start, end), ylim=(max(len(lines), 1) - 0.55, -0.55))
     whole_hours = 3600 * (1 + (end - start) // 36000)
-    tick = next((tick for tick in TICKS if (end - start) / tick < 12), whole_hours)
+    tick = next((tick for tick in TICK_SECONDS if (end - start) / tick < 12), whole_hours)
     axes.xaxis.set_major_locator(MultipleLocator(tick))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: clock(seconds)))
     axes.tick_params(axis="x", labelsize=8, color=MUTED, labelcolor=INK)

@@ -16,9 +16,9 @@ from dynkern.store.shelves import shelved
 
 
 class Store(ABC):
-    """Segments that never change, under one manifest, and a cache of what can be made again."""
+    """A manifest, segments that never change, and a cache of results that can be computed again."""
 
-    path: Path  # for messages
+    path: Path  # what messages call the store
     in_memory = False
 
     @property
@@ -46,7 +46,7 @@ class Store(ABC):
 
     @abstractmethod
     def open(self, segment: str) -> AbstractContextManager[h5py.File]:
-        """Raises FileNotFoundError if `compact` has replaced the segment."""
+        """Open a segment. This raises FileNotFoundError if `compact` has replaced it."""
 
     @abstractmethod
     def add_segment(self, contents: SegmentContents) -> None: ...
@@ -60,15 +60,20 @@ class Store(ABC):
 
     @abstractmethod
     def cache(self, name: str, arrays: Arrays) -> None:
-        """Raises OSError where the store cannot be written to."""
+        """Keep arrays in the cache. This raises OSError if the store cannot be written to."""
 
     def absolute(self) -> "Store":
         """The same store, for a process with another working directory."""
         return self
 
-    def commit(self, batch: Transaction) -> None:
-        clips = np.array(batch.clips, CLIP)
-        self.add_segment(SegmentContents(clips, shelved(batch.entries), batch.files, batch.removed))
+    def commit(self, transaction: Transaction) -> None:
+        """Write one new segment, so that readers see all of the transaction or none of it."""
+        clips = np.array(transaction.clips, CLIP)
+        self.add_segment(
+            SegmentContents(
+                clips, shelved(transaction.entries), transaction.files, transaction.removed
+            )
+        )
 
 
 class MemoryStore(Store):

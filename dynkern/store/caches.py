@@ -14,7 +14,8 @@ from dynkern.basics.arrays import Arrays
 from dynkern.basics.progress import progress
 from dynkern.store.base import Store
 
-UNCACHED = 32  # segments that may be opened one by one before a summary is worth writing
+# A summary is worth writing once it would spare opening more than this many segments.
+MAX_UNCACHED_SEGMENTS = 32
 
 
 def gather(
@@ -24,23 +25,24 @@ def gather(
     read: Callable[[str], Arrays],
     costs: Mapping[str, float] | None = None,
 ) -> tuple[Arrays, Arrays]:
-    """The arrays that `read` gives for each segment, joined, and each segment's share of rows.
+    """Join the arrays that `read` gives for each segment, and count the rows that each one gave.
 
-    Segments never change, so a summary stays right for those it covers, and only the rest are
-    opened. One that has fallen far behind is written afresh. `costs` say how many openings
-    each `read` is worth, if more than one.
+    The result is cached as a summary under `name`. Segments never change, so a summary stays right
+    for the segments that it covers, and only the others are opened. A summary that has fallen far
+    behind is written again. If a `read` takes longer than opening a segment, `costs` gives its
+    time as a number of openings.
     """
     parts = _split(store.cached(name))
     missing = [segment for segment in segments if segment not in parts]
     behind = sum(costs[segment] for segment in missing) if costs else len(missing)
-    with progress("Summarising", len(missing) * (behind > UNCACHED)) as advance:
+    with progress("Summarising", len(missing) * (behind > MAX_UNCACHED_SEGMENTS)) as advance:
         for segment in missing:
             parts[segment] = read(segment)
             advance(1)
     keys = list(parts[segments[0]]) if segments else []
     joined = {key: np.concatenate([parts[s][key] for s in segments]) for key in keys}
     counts = {key: np.array([len(parts[s][key]) for s in segments]) for key in keys}
-    if behind > UNCACHED or len(parts) > len(segments):
+    if behind > MAX_UNCACHED_SEGMENTS or len(parts) > len(segments):
         with suppress(OSError):
             shares = {f"{key}.counts": count for key, count in counts.items()}
             store.cache(name, {"segments": np.array(segments, str), **joined, **shares})
@@ -60,9 +62,11 @@ def _split(summary: Arrays | None) -> dict[str, Arrays]:
 
 
 @dataclass(frozen=True)
-class Current:
+class CurrentMatrix:
+    """The kernel that `gram` last used, and its raw values, which `heatmap` and `embed` draw."""
+
     kernel: dict[str, Any]
-    ids: np.ndarray  # of the clips that `raw` covers, which may be none
+    ids: np.ndarray  # the clips that `raw` covers; there may be none
     raw: np.ndarray
 
     def save(self, store: Store) -> None:
@@ -75,10 +79,10 @@ def current_kernel(store: Store) -> dict[str, Any] | None:
     return json.loads(saved["kernel"].item()) if saved else None
 
 
-def current_values(store: Store, kernel: dict[str, Any]) -> Current | None:
+def current_values(store: Store, kernel: dict[str, Any]) -> CurrentMatrix | None:
     """The cached values, if this release computed them with this kernel."""
     wanted = json.loads(json.dumps(kernel))
     saved = store.cached("current") if current_kernel(store) == wanted else None
     if saved and json.loads(saved["kernel"].item()) == wanted and saved["version"] == __version__:
-        return Current(kernel, saved["ids"], saved["raw"])
+        return CurrentMatrix(kernel, saved["ids"], saved["raw"])
     return None

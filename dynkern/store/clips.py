@@ -1,4 +1,7 @@
-"""A store's clips at one moment, in natural order of path or, of arrays, as they were given."""
+"""The clips that a store holds at one moment.
+
+They are in the natural order of their paths. Clips made from arrays keep the order they came in.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -20,9 +23,11 @@ from dynkern.store.models import SharedLedger, StoredModels
 from dynkern.store.records import Manifest
 from dynkern.store.sources import Sources, names_array
 
+NAME_ROUNDING_SECONDS = 6e-4  # A clip's name gives its times to the nearest millisecond.
+
 
 def clip_name(name: str, row: np.ndarray) -> str:
-    """The name of a file, with the span of a clip that is only part of it."""
+    """A clip's name: that of its file, with its time range if it is only part of the file."""
     if row["whole"]:
         return name
     start, end = (f"{row[key]:.3f}".rstrip("0").rstrip(".") for key in ("start", "end"))
@@ -35,8 +40,8 @@ class Clips:
     manifest: Manifest
     ledger: Ledger
     rows: np.ndarray  # each clip's row in the ledger
-    files: np.ndarray  # and its file record there
-    aliases: Mapping[str, str] = field(default_factory=dict)  # by path: names to show instead
+    files: np.ndarray  # each clip's file record in the ledger
+    aliases: Mapping[str, str] = field(default_factory=dict)  # other names to show, by path
     vector_digests: np.ndarray | None = None  # by row of the ledger, where given vectors count
 
     @classmethod
@@ -56,7 +61,7 @@ class Clips:
         return replace(self, rows=self.rows[clips], files=self.files[clips])
 
     def of_files(self, files: Sequence[int]) -> "Clips":
-        """Those of these files, as `sources` numbers them."""
+        """The clips of these files, which are numbered as in `sources`."""
         return self.subset(np.flatnonzero(np.isin(self.sources.of_clips, files)))
 
     @cached_property
@@ -113,10 +118,11 @@ class Clips:
             return found
         found = self._of_file(file) if mark else found
         rows = self.table[found]
-        return found[(abs(rows["start"] - start) < 6e-4) & (abs(rows["end"] - end) < 6e-4)]
+        error = np.maximum(abs(rows["start"] - start), abs(rows["end"] - end))
+        return found[error < NAME_ROUNDING_SECONDS]
 
     def find_one(self, clip: PathLike | int) -> int:
-        """The one clip that has this name or path, or this place."""
+        """The one clip that has this name, path or position."""
         if not isinstance(clip, str | os.PathLike):
             check_whole("A clip's place", clip, 0, len(self) - 1)
             return int(clip)
@@ -141,7 +147,10 @@ class Clips:
         return np.flatnonzero(np.array(inside, bool)[self.sources.of_clips])
 
     def _of_file(self, name: str) -> np.ndarray:
-        """The file at this path or else, so that names work from anywhere, the one so named."""
+        """The clips of the file at this path, or else of the file that was fitted under this name.
+
+        The second rule lets the names that `list` prints work from any directory.
+        """
         latest = self.ledger.latest
         found = self._of_record(latest.get(name, latest.get(str(Path(name).resolve()))))
         if len(found) or Path(name).exists():
@@ -151,7 +160,7 @@ class Clips:
 
     @cached_property
     def _escaped(self) -> dict[str, int]:
-        """The records whose names or paths are printed with escapes, by how they are printed."""
+        """File records by their printed names, for the names that are printed with escapes."""
         return {
             shown: record
             for record in self.sources.records.tolist()

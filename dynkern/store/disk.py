@@ -22,7 +22,8 @@ from dynkern.store.records import FORMAT, Manifest
 
 DEFAULT = "dynkern.store"
 MANIFEST = "store.json"
-WITNESSED = 8  # each segment names this many before it, so that `check` can tell if one is lost
+# Each segment lists this many of the segments before it, so that `check` notices if one is lost.
+LINKED_SEGMENTS = 8
 SEGMENTS, CACHE, DAMAGED, LOCK = "segments", "cache", "damaged", "compact.lock"
 OWN_ENTRIES = (SEGMENTS, CACHE, DAMAGED, LOCK, "lost+found")
 
@@ -82,7 +83,7 @@ class DiskStore(Store):
             raise hdf5.Damaged.at(self.folder / MANIFEST) from error
 
     def manifest_in(self, name: str) -> Manifest:
-        """The copy that a segment has."""
+        """The copy of the manifest that a segment carries."""
         with self.open(name) as file:
             return segment.read_manifest(file, self.path)
 
@@ -94,7 +95,7 @@ class DiskStore(Store):
         return hdf5.reading(self.folder / segment, shared=self.is_export)
 
     def segments(self) -> list[str]:
-        """The segments' names, from a listing that no `compact` changed half-way through."""
+        """The segments' names. The folder is listed until it is stable, in case `compact` runs."""
         if self.is_export:
             return [self.path.name]
         seen = None
@@ -106,7 +107,7 @@ class DiskStore(Store):
             seen = names
 
     def links(self, segments: list[str]) -> tuple[set[str], set[str]]:
-        """All that these segments have seen, and all that they have retired."""
+        """The segments that these ones list as present, and those that they list as retired."""
         links = []
         for name in segments:
             with self.open(name) as file:
@@ -137,7 +138,8 @@ class DiskStore(Store):
 
     def establish(self, manifest: Manifest) -> Manifest:
         if not self.exists():
-            # Renaming onto a directory that holds files fails, so of racing jobs one wins whole.
+            # Renaming onto a directory that holds files fails. So if several jobs create the store
+            # at once, exactly one of them succeeds, and the others use its manifest.
             draft = self.path / f"{TEMPORARY}{secrets.token_hex(6)}"
             try:
                 draft.mkdir(parents=True)
@@ -152,11 +154,12 @@ class DiskStore(Store):
         return self.manifest()
 
     def add_segment(self, contents: segment.SegmentContents) -> None:
-        manifest, seen = self.manifest(), [*contents.seen, *self.segments()[-WITNESSED:]]
+        manifest, seen = self.manifest(), [*contents.seen, *self.segments()[-LINKED_SEGMENTS:]]
         temporary = self.folder / f"{TEMPORARY}{secrets.token_hex(6)}"
         try:
             segment.write(temporary, manifest, replace(contents, seen=seen))
-            if manifest.format < FORMAT:  # first, so that an earlier release keeps away
+            # The format is raised first, so that an earlier release never meets the new segment.
+            if manifest.format < FORMAT:
                 self.write_manifest(manifest)
             publish(temporary, self.folder / f"{time.time_ns():016x}-{checksum(temporary)}.h5")
         except OSError as error:

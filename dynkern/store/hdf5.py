@@ -27,8 +27,8 @@ class Damaged(StoreError):
         return cls(f"{path} is damaged. Run ", Call("check"), " to see how to recover.")
 
 
-class Sink(io.FileIO):
-    """A file that keeps write errors from HDF5, which cannot close cleanly after one."""
+class DeferredErrorFile(io.FileIO):
+    """A file that hides write errors from HDF5 until `check`: HDF5 cannot close after one."""
 
     failure: OSError | None = None
 
@@ -57,17 +57,21 @@ class Sink(io.FileIO):
 def writing(target: Target) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
     """Yield the file, and a function that raises any write error so far."""
     with ExitStack() as stack:
-        stream = stack.enter_context(Sink(target, "w+")) if isinstance(target, Path) else target
-        check = stream.check if isinstance(stream, Sink) else lambda: None
+        stream = (
+            stack.enter_context(DeferredErrorFile(target, "w+"))
+            if isinstance(target, Path)
+            else target
+        )
+        check = stream.check if isinstance(stream, DeferredErrorFile) else lambda: None
         stack.callback(check)
         yield stack.enter_context(h5py.File(stream, "w", libver=LAYOUT, rdcc_nbytes=0)), check
 
 
 @contextmanager
 def reading(path: Path, shared: bool = False) -> Iterator[h5py.File]:
-    """Only bad content is damage: an error of the system raises as usual.
+    """Open a file to read. Bad content raises Damaged, and a system error stays an OSError.
 
-    Segments never change, so need no lock. HDF5 refuses to open one name with two kinds of
+    Segments never change, so they need no lock. But HDF5 refuses to open one name with two kinds of
     locking, so a file that may be `shared` with the caller's own code is opened as a stream.
     """
     try:
@@ -80,7 +84,7 @@ def reading(path: Path, shared: bool = False) -> Iterator[h5py.File]:
         # after opening it, and gives no number if it has gone in between.
         if number == errno.ESTALE or (not number and not path.exists()):
             raise FileNotFoundError(errno.ENOENT, "No such file", str(path)) from error
-        if number and number != errno.EINVAL:  # which a wild offset causes
+        if number and number != errno.EINVAL:  # EINVAL comes from seeking to a damaged offset.
             raise OSError(number, os.strerror(number), str(path)) from error
         if "already open for write" in str(error):
             raise StoreError(f"{path} is open for writing. Close it there first.") from error
@@ -102,7 +106,7 @@ def write_names(file: h5py.File, key: str, names: Iterable[str]) -> None:
 
 
 def pack_texts(texts: Iterable[str]) -> np.ndarray:
-    """Texts as bytes, each ended by a zero: unlike HDF5's strings, these get a checksum."""
+    """Texts as bytes, each ended by a zero. Unlike HDF5's own strings, bytes get a checksum."""
     return np.frombuffer(b"".join(os.fsencode(text) + b"\0" for text in texts), np.uint8)
 
 

@@ -1,4 +1,8 @@
-"""Every record in a store's segments, and which of them still count."""
+"""The ledger: all the records in a store's segments, and which of them are still in force.
+
+Nothing in a store is overwritten. Fitting, moving or removing a file appends a record for its
+path, and the record with the latest stamp supersedes the others.
+"""
 
 import time
 from dataclasses import dataclass
@@ -19,8 +23,8 @@ _EMPTY = {"catalog": np.zeros(0, CLIP), "table": np.zeros(0, FILE), "removed": n
 @dataclass(frozen=True)
 class Ledger:
     segments: list[str]
-    tables: Arrays  # those of `segment.read_tables`, joined
-    counts: Arrays  # each segment's share of each
+    tables: Arrays  # the tables of `segment.read_tables`, joined over all segments
+    counts: Arrays  # for each table, the number of rows that came from each segment
 
     @classmethod
     def read(cls, store: Store) -> "Ledger":
@@ -47,7 +51,7 @@ class Ledger:
 
     @property
     def sizes(self) -> np.ndarray:
-        """The clips in each segment."""
+        """The number of clips in each segment."""
         return self.counts.get("catalog", np.zeros(0, int))
 
     @property
@@ -75,20 +79,20 @@ class Ledger:
 
     @cached_property
     def latest(self) -> dict[str, int]:
-        """For each path, its record that supersedes the others."""
+        """For each path, the index of its latest record."""
         order = np.lexsort((self.files["fit"], self.files["stamp"])).tolist()
         paths = self.paths
         return {paths[index]: index for index in order}
 
     @cached_property
     def held(self) -> np.ndarray:
-        """The latest records of the paths that hold clips."""
+        """The indices of the latest records, without those that record a removal."""
         latest = np.fromiter(self.latest.values(), np.intp, len(self.latest))
         return latest[self.files["fit"][latest] != REMOVED]
 
     @cached_property
     def live(self) -> tuple[np.ndarray, np.ndarray]:
-        """The clips that count, each once, and the file record of each."""
+        """The row of each clip that has not been replaced or removed, and its file record."""
         records = self.held[np.argsort(self.files["fit"][self.held])]
         fits = self.files["fit"][records]
         rows = self._best_rows()
@@ -97,9 +101,10 @@ class Ledger:
         return rows, records[np.searchsorted(fits, self.clips["fit"][rows])]
 
     def _best_rows(self) -> np.ndarray:
-        """One row for each clip: the latest that a model has filled in, or else the latest.
+        """One row for each clip: its latest row that has an `order`, or else its latest row.
 
-        A job that read the store before that model was added may commit the bare row after it.
+        Adding the `pixels` model writes a clip's row again, with its order. Another job that read
+        the store before that may commit the row without it later on, and must not undo it.
         """
         ids = self.clips["id"]
         best_first = np.lexsort((self.clips["order"] != UNLISTED, ids))[::-1]
@@ -112,7 +117,7 @@ class Ledger:
 
     @cached_property
     def named(self) -> dict[str, int | None]:
-        """The held record of each name, or None for a name that several have."""
+        """The current record for each name, or None for a name that several files have."""
         named: dict[str, int | None] = {}
         for record in self.held.tolist():
             named[self.names[record]] = None if self.names[record] in named else record

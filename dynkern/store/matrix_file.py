@@ -19,11 +19,14 @@ from dynkern.basics.files import publish, whole_file
 from dynkern.basics.text import in_units
 from dynkern.store import hdf5
 
-ENTRY = np.dtype(("<i8", 4))  # top, bottom, left, right
+LOG_ENTRY = np.dtype(("<i8", 4))  # the top, bottom, left and right of a finished block
 
 
 class MatrixFile:
-    """Use in a `with`. The file takes its name in `finish`; `job` tells runs that may resume."""
+    """A context manager that writes a hidden draft, which `finish` renames to `path`.
+
+    A run resumes an earlier draft only if it has the same `job`, a digest of the computation.
+    """
 
     def __init__(self, path: Path, job: str, rows: Sequence[str], columns: Sequence[str] | None):
         self.path = path.resolve()
@@ -36,7 +39,7 @@ class MatrixFile:
         self.stream: BinaryIO = self.draft.open("r+b")
         self.stream.seek(self.end)
         log = self.stream.read()
-        self.done = np.frombuffer(log, ENTRY, len(log) // ENTRY.itemsize)
+        self.done = np.frombuffer(log, LOG_ENTRY, len(log) // LOG_ENTRY.itemsize)
         self.stream.truncate(self.end + self.done.nbytes)
 
     def _lay_out(self, rows: Sequence[str], columns: Sequence[str] | None) -> None:

@@ -20,13 +20,14 @@ from dynkern.store.ledger import Ledger
 from dynkern.store.shelves import ArrayIndex, Locations, ShelfRows, VersionedArray
 from dynkern.video.sources import exists
 
-CONDENSED_AN_OPENING = 16  # entries that take about as long to condense as a segment to open
+ENTRIES_PER_OPENING = 16  # Condensing this many entries takes about as long as opening a segment.
+MAX_FILES_LOOKED_FOR = 200  # This sample is enough to notice a disk that is not mounted.
 
 
 class SharedLedger:
     """The latest ledger of a store, shared by every slice of some models.
 
-    It is left out of a pickle, so that a task can carry models to another machine.
+    A pickle holds only the store's path, which keeps a task for another machine small.
     """
 
     def __init__(self, store: Store, ledger: Ledger) -> None:
@@ -37,7 +38,7 @@ class SharedLedger:
         return self.read_again()
 
     def read_again(self) -> Ledger:
-        self.store.manifest()  # explains a store that is not there
+        self.store.manifest()  # This raises a clear error if the store is not there.
         if self.store.is_export or self.store.in_memory:
             return Ledger.read(self.store)
         return _ledger_of(self.store, tuple(self.store.segments()))
@@ -48,8 +49,10 @@ class SharedLedger:
 
 @dataclass(frozen=True)
 class StoredModels:
+    """The arrays of some clips or files. Slicing is free, since nothing is read until `load`."""
+
     shared: SharedLedger
-    scope: str
+    scope: str  # "clip" or "file"
     keys: np.ndarray  # the ids of clips, or the fits of files
     digests: np.ndarray  # equal for exact copies
 
@@ -78,7 +81,7 @@ class StoredModels:
         return found
 
     def lack(self, names: Iterable[str]) -> Message | None:
-        """If any here lacks one of these arrays: how many files do, and what to run."""
+        """None if all have these arrays, or else a message that tells the user how to add them."""
         if not (names := [name for name in names if not self.has([name]).all()]):
             return None
         store, ledger = self.shared.store, self.shared.ledger
@@ -115,7 +118,7 @@ class StoredModels:
     def condensed(
         self, name: str, condense: Callable[[np.ndarray], np.ndarray], title: str
     ) -> np.ndarray:
-        """`condense` of an array's entries, by way of a summary that is cached under `title`."""
+        """Apply `condense` to an array's entries, and cache its results under `title`."""
         index, store, array = self.index, self.shared.store, _wanted(name)
         shelves = index.holders(self.scope, array)
         places = self._places(index, shelves, [array])
@@ -127,7 +130,7 @@ class StoredModels:
             return {"entries": condense(entries)}
 
         summary = f"{title}-{array.version}"
-        costs = {part: 1 + size / CONDENSED_AN_OPENING for part, size in sizes.items()}
+        costs = {part: 1 + size / ENTRIES_PER_OPENING for part, size in sizes.items()}
         try:
             entries = caches.gather(store, summary, list(sizes), read, costs)[0]["entries"]
         except FileNotFoundError:
@@ -165,22 +168,19 @@ class StoredModels:
         return loaded
 
 
-@lru_cache(1)  # a cluster's worker gets many tasks on one store
+@lru_cache(1)  # A cluster's worker gets many tasks on one store, and reads its ledger once.
 def _ledger_of(store: Store, segments: tuple[str, ...]) -> Ledger:
     return Ledger.read(store)
 
 
 def _wanted(name: str) -> VersionedArray:
-    """The array as this release makes it. Of one that it does not make, format 1's is meant."""
+    """The version of an array that this release writes. For an unknown model it is 1."""
     model = owner(name)
     return VersionedArray(name, model.version if model else 1)
 
 
-LOOKED_FOR = 200  # files, which is enough to notice a disk that is not mounted
-
-
 def explain_lack(store: Store, ledger: Ledger, arrays: list[str], records: np.ndarray) -> Message:
-    """For these file records, which lack some of `arrays`."""
+    """Say which models these file records lack, and what to run to add them."""
     if not store.manifest().has_footage:
         return Message(
             f"There are only vectors in {store.path}, and no footage. For what needs footage, ",
@@ -200,7 +200,9 @@ def explain_lack(store: Store, ledger: Ledger, arrays: list[str], records: np.nd
         )
     place = {} if store == DiskStore.at(None) else {"store": str(store.path)}
     remedy: list[Part] = ["Run ", Call("fit", models=models, **place), "."]
-    paths = (ledger.paths[record] for record in records[:: len(records) // LOOKED_FOR + 1])
+    paths = (
+        ledger.paths[record] for record in records[:: len(records) // MAX_FILES_LOOKED_FOR + 1]
+    )
     if gone := next((path for path in paths if not exists(path)), None):
         remedy += [f" First bring back those out of reach, such as {gone}, or follow them with "]
         remedy += [Call("relocate"), "."]

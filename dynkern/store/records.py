@@ -13,11 +13,12 @@ from dynkern.models.given import GivenVector
 from dynkern.video.settings import FitSettings
 
 FORMAT = 2
-# What format 1 did, where that is not the default of a later setting.
+# Settings that format 1 did not record, and whose default differs from what its release did.
 FORMAT_1_SETTINGS = {"delays": False}
 UNRECORDED_SETTINGS = {"grey_version": 1}  # what any store did that does not say
 
-# One row a clip. `fit` names one fitting of one file, and `id` is `fit` plus the clip's number.
+# A row of the catalog, which describes one clip. `fit` is a random number that is drawn each time
+# a file is fitted, and `id` is `fit` plus the clip's number within the file.
 CLIP = np.dtype(
     [
         ("id", "<i8"),
@@ -36,15 +37,17 @@ CLIP = np.dtype(
         ("sampled", "u1"),  # too long to be fitted on all its frames
     ]
 )
-UNLISTED = -1  # in a column of the catalog that no model has filled in
+UNLISTED = -1  # the value of a catalog column that no model has filled in yet
 
-# One row each time a path is fitted, moved or removed. The highest stamp of a path counts.
+# A row is added each time a path is fitted, moved or removed. The highest stamp counts.
 FILE = np.dtype([("stamp", "<i8"), ("fit", "<i8"), ("clips", "<i8")])
-REMOVED = 0  # the `fit` of a path that holds nothing
+REMOVED = 0  # the `fit` in the record of a removal
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """What the first `fit` fixed for the whole store."""
+
     settings: FitSettings
     features: int | None = None  # the length of the vectors, in a store of feature vectors
     kernel: str = "blend"  # for questions that name none
@@ -90,13 +93,13 @@ def check_format(version: int, place: Path) -> None:
 
 
 class NewerFormat(StoreError):
-    """Not damage: a later release wrote this."""
+    """A later release wrote this store. It must not be taken for a damaged one."""
 
 
 @dataclass(frozen=True)
 class FileRecord:
-    path: str
-    name: str
+    path: str  # resolved
+    name: str  # the path as the user gave it
     fingerprint: str
     stamp: int
     fit: int = REMOVED
@@ -104,7 +107,7 @@ class FileRecord:
 
 
 class ModelEntry(NamedTuple):
-    """One model of one clip, whose `key` is its id, or of one file, whose key is its fit."""
+    """The arrays of one model, for one clip (`key` is its id) or one file (`key` is its fit)."""
 
     scope: str
     key: int
@@ -115,7 +118,7 @@ class ModelEntry(NamedTuple):
 
 @dataclass
 class Transaction:
-    """What is committed together."""
+    """Changes that are committed together, as one segment."""
 
     files: list[FileRecord] = field(default_factory=list)
     clips: list[np.ndarray] = field(default_factory=list)  # CLIP scalars

@@ -26,9 +26,11 @@ from dynkern.store.shelves import Shelf, ShelfContents, ShelfRows, VersionedArra
 
 BLOCK_BYTES = 2**25
 SEGMENT_BYTES = 2**28
-FILE_BYTES_A_SECOND = 2**13  # what the models of a whole file take, at most
-ABANDONED = 24 * 3600  # seconds after which nobody is still writing a temporary file
-UNCLAIMED = 7 * ABANDONED  # ... or still fitting the file that some clips came from
+FILE_BYTES_PER_SECOND = 2**13  # an upper bound for the models of a whole file
+ABANDONED_DRAFT_SECONDS = 24 * 3600  # After this long, no job is still writing a temporary file.
+ABANDONED_FIT_SECONDS = (
+    7 * ABANDONED_DRAFT_SECONDS
+)  # After this long, no job is still fitting a long file.
 
 Advance = Callable[[int], None]
 
@@ -37,16 +39,18 @@ def export(clips: Clips, path: Path, advance: Advance) -> None:
     _check_shelves(clips)
     sources, counts = clips.sources, np.diff(clips.sources.bounds).tolist()
     files = [replace(sources.record(file), clips=count) for file, count in enumerate(counts)]
-    contents = SegmentContents(clips.table, _stock(clips, advance), files, names=clips.names)
+    contents = SegmentContents(
+        clips.table, _shelf_contents(clips, advance), files, names=clips.names
+    )
     with whole_file(path) as temporary:
         segment.write(temporary, clips.manifest, contents)
 
 
 def compact(store: DiskStore, advance: Advance) -> None:
-    """Replace the segments by few that hold only what counts.
+    """Replace the segments by a few that leave out removed and replaced clips.
 
-    New segments are whole before any old one goes, and a clip in two segments counts once, so
-    readers, writers and a kill are all safe at any moment.
+    The new segments are complete before any old one is deleted, and a clip that is in two segments
+    counts once. So other jobs may read and write meanwhile, and this one may be killed at any time.
     """
     try:
         with FileLock(store.path / LOCK, blocking=False):
@@ -62,13 +66,13 @@ def _compact(store: DiskStore, advance: Advance) -> None:
     ledger, old = clips.ledger, _replaceable(store, clips.ledger)
     for rows in _in_parts(_clip_bytes(clips), SEGMENT_BYTES):
         part = clips.subset(rows)
-        # With its own files' records, a part outlives damage to the last segment.
+        # Each part carries the records of its own files, so it survives damage to the last segment.
         own = [part.sources.record(file) for file in range(len(part.sources))]
         begun_before = rows[0] > 0 and clips.files[rows[0] - 1] == clips.files[rows[0]]
         store.add_segment(
-            SegmentContents(part.table, _stock(part, advance, int(begun_before)), own)
+            SegmentContents(part.table, _shelf_contents(part, advance, int(begun_before)), own)
         )
-    # Removals are kept: a kill below may leave an old segment with what they removed.
+    # Removals are kept, because a kill below may leave an old segment that has the removed clips.
     files = [ledger.record(index) for index in ledger.latest.values()]
     removed = np.unique(ledger.tables["removed"]).tolist()
     seen, retired = store.links(ledger.segments)
@@ -78,19 +82,19 @@ def _compact(store: DiskStore, advance: Advance) -> None:
     )
     for name in old:
         (store.folder / name).unlink()
-    Ledger.read(store)  # which brings its summary up to date
+    Ledger.read(store)  # Reading it brings the cached summary up to date.
 
 
-def _stock(clips: Clips, advance: Advance, first_file: int = 0) -> list[ShelfContents]:
+def _shelf_contents(clips: Clips, advance: Advance, first_file: int = 0) -> list[ShelfContents]:
     """The arrays of the clips, and of their files from `first_file` on."""
     sizes = _clip_bytes(clips)
     file_sizes = np.add.reduceat(sizes, clips.sources.bounds[:-1])[first_file:]
-    stock = list(_shelves(clips.models, sizes, advance))
-    return stock + list(_shelves(clips.sources.models[first_file:], file_sizes, _unwatched))
+    of_clips = list(_shelves(clips.models, sizes, advance))
+    return of_clips + list(_shelves(clips.sources.models[first_file:], file_sizes, _no_progress))
 
 
 def _shelves(models: StoredModels, sizes: np.ndarray, advance: Advance) -> Iterator[ShelfContents]:
-    """Arrays share a shelf if the same keys hold them. An outdated one stays until replaced."""
+    """Put the arrays that the same keys have on one shelf. Outdated ones stay until replaced."""
     together: dict[bytes, list[VersionedArray]] = defaultdict(list)  # by the mask of those keys
     for array in sorted(models.index.arrays(models.scope), key=_is_outdated):
         held = models.has_versions([array])
@@ -109,11 +113,11 @@ def _shelves(models: StoredModels, sizes: np.ndarray, advance: Advance) -> Itera
     for number, (mask, arrays) in enumerate(together.items()):
         held = np.frombuffer(mask, bool)
         shelf = Shelf(models.scope, tuple(arrays), models.keys[held])
-        yield shelf, blocks(arrays, held, advance if number == 0 else _unwatched)
+        yield shelf, blocks(arrays, held, advance if number == 0 else _no_progress)
 
 
-def _unwatched(_: int) -> None:
-    """The bar counts clips once, as their first shelf is written."""
+def _no_progress(_: int) -> None:
+    """The progress bar counts each clip once, so only the first shelf advances it."""
 
 
 def _is_outdated(array: VersionedArray) -> bool:
@@ -125,7 +129,7 @@ def _clip_bytes(clips: Clips) -> np.ndarray:
     """A rough bound on what each clip takes, with its share of its file's models."""
     (width, height), order = clips.manifest.settings.size, clips.manifest.settings.order
     fixed = 4 * (clips.manifest.features or width * height) * (order + 1) + 2**16
-    return fixed + FILE_BYTES_A_SECOND * (clips.table["end"] - clips.table["start"])
+    return fixed + FILE_BYTES_PER_SECOND * (clips.table["end"] - clips.table["start"])
 
 
 def _in_parts(sizes: np.ndarray, most: int) -> list[np.ndarray]:
@@ -135,7 +139,7 @@ def _in_parts(sizes: np.ndarray, most: int) -> list[np.ndarray]:
 
 
 def _check_shelves(clips: Clips) -> None:
-    """Refuse to rewrite an array that another program added, if it is not one entry a clip."""
+    """Refuse to rewrite an array that another program added, unless it has one entry per clip."""
     index = clips.ledger.index
     for shelf, name in zip(index.shelves, index.segments, strict=True):
         if foreign := [array for array in shelf.arrays if not owner(array.name)]:
@@ -149,13 +153,17 @@ def _check_shelves(clips: Clips) -> None:
 
 
 def _replaceable(store: DiskStore, ledger: Ledger) -> list[str]:
-    """All segments but those of a long file that some `fit` may still be working through."""
+    """The segments that may be deleted.
+
+    A long file's clips are committed before its record. Segments with such clips are left alone,
+    since a `fit` may still be working on the file.
+    """
     claimed = np.isin(ledger.clips["fit"], ledger.files["fit"])
     shares = np.split(claimed, ledger.sizes.cumsum())
     return [
         name
         for name, share in zip(ledger.segments, shares, strict=False)
-        if share.any() or not len(share) or _age(store.folder / name) > UNCLAIMED
+        if share.any() or not len(share) or _age(store.folder / name) > ABANDONED_FIT_SECONDS
     ]
 
 
@@ -163,7 +171,7 @@ def _sweep(store: DiskStore) -> None:
     """Delete what killed jobs left half-written."""
     for path in store.path.glob(f"*/{TEMPORARY}*"):
         with suppress(OSError):
-            if _age(path) > ABANDONED:
+            if _age(path) > ABANDONED_DRAFT_SECONDS:
                 path.unlink()
 
 

@@ -18,18 +18,18 @@ from dynkern.store.shelves import ShelfContents, VersionedArray, column
 TEXTS = ("path", "name", "fingerprint")
 TABLES = ("catalog", "files", "removed", "clips", "segments", "keys")
 CHUNK_BYTES = 2**15  # reading one clip reads, and verifies, about this much of each array
-FORMAT_1_SAMPLE = 560  # a clip that it sampled has more frames than this
+FORMAT_1_SAMPLED_FRAMES = 560  # In format 1, a clip that was sampled has more frames than this.
 
 
 @dataclass(frozen=True)
 class SegmentContents:
     clips: np.ndarray = field(default_factory=lambda: np.zeros(0, CLIP))
-    stock: Sequence[ShelfContents] = ()
+    shelves: Sequence[ShelfContents] = ()
     files: Sequence[FileRecord] = ()
     removed: Sequence[int] = ()
     seen: Sequence[str] = ()  # segments that `check` should find
-    retired: Sequence[str] = ()  # and those that it should no longer expect
-    names: Sequence[str] | None = None  # of the clips, in an export
+    retired: Sequence[str] = ()  # segments that `check` should no longer expect
+    names: Sequence[str] | None = None  # the clips' names, in an export
 
 
 def write(target: hdf5.Target, manifest: Manifest, contents: SegmentContents) -> None:
@@ -37,15 +37,15 @@ def write(target: hdf5.Target, manifest: Manifest, contents: SegmentContents) ->
         file.attrs["format"] = FORMAT
         file.attrs["manifest"] = np.bytes_(manifest.to_json())
         _write_records(file, contents)
-        shelves = [{"scope": shelf.scope, "arrays": shelf.arrays} for shelf, _ in contents.stock]
+        shelves = [{"scope": shelf.scope, "arrays": shelf.arrays} for shelf, _ in contents.shelves]
         file.attrs["shelves"] = np.bytes_(json.dumps(shelves))
         first: dict[str, int] = {}  # the version that has an array's plain name
-        for number, (shelf, blocks) in enumerate(contents.stock):
+        for number, (shelf, blocks) in enumerate(contents.shelves):
             _append(file, f"keys/{number}", shelf.keys.astype("<i8"))
             for block in blocks:
                 for array, values in block.items():
                     plain = first.setdefault(array.name, array.version) == array.version
-                    _append_entries(file, array.name if plain else _set_apart(array), values)
+                    _append_entries(file, array.name if plain else _versioned_name(array), values)
                 check()
 
 
@@ -62,7 +62,7 @@ def _write_records(file: h5py.File, contents: SegmentContents) -> None:
         hdf5.write_names(file, "clips", contents.names)
 
 
-def _set_apart(array: VersionedArray) -> str:
+def _versioned_name(array: VersionedArray) -> str:
     return f"{array.name}.v{array.version}"
 
 
@@ -91,12 +91,12 @@ def read_manifest(file: h5py.File, place: Path) -> Manifest:
 
 
 def read_links(file: h5py.File) -> tuple[list[str], list[str]]:
-    """Segments that were there when this one was written, and those that it lets go."""
+    """The segments that were there when this one was written, and those that it retires."""
     return unpack_texts(file["segments/seen"][()]), unpack_texts(file["segments/retired"][()])
 
 
 def read_tables(file: h5py.File, place: Path) -> Arrays:
-    """The records; each shelf's description as JSON; and the keys of the shelves, joined."""
+    """All of a segment but its models: the records, and each shelf's description and keys."""
     check_format(int(file.attrs["format"]), place)
     catalog = _catalog(file["catalog"][()])
     shelves = json.loads(file.attrs.get("shelves", "[]"))
@@ -114,19 +114,19 @@ def read_tables(file: h5py.File, place: Path) -> Arrays:
 
 
 def _catalog(stored: np.ndarray) -> np.ndarray:
-    """With today's columns, and without h5py's annotations."""
+    """The catalog with the columns of the current format, and without h5py's dtype metadata."""
     catalog, columns = np.zeros(len(stored), CLIP), list(stored.dtype.names or ())
     catalog[columns] = stored
     if "sampled" not in columns:
         frames, spanned = stored["frames"], (stored["end"] - stored["start"]) * stored["rate"]
-        catalog["sampled"] = (frames > FORMAT_1_SAMPLE) & (frames < 0.9 * spanned)
+        catalog["sampled"] = (frames > FORMAT_1_SAMPLED_FRAMES) & (frames < 0.9 * spanned)
     return catalog
 
 
 def _unshelved(file: h5py.File, shelves: list[dict[str, Any]]) -> list[str]:
-    """Arrays that no shelf lists have an entry for each row of the catalog, as in format 1."""
+    """The arrays that no shelf lists. As in format 1, they have an entry for each catalog row."""
     arrays = [VersionedArray(*array) for shelf in shelves for array in shelf["arrays"]]
-    known = {array.name for array in arrays} | set(map(_set_apart, arrays))
+    known = {array.name for array in arrays} | set(map(_versioned_name, arrays))
     found: list[str] = []
     file.visit(found.append)
     return [
@@ -163,4 +163,4 @@ def read_entries(
 
 
 def _dataset_name(file: h5py.File, array: VersionedArray) -> str:
-    return _set_apart(array) if _set_apart(array) in file else array.name
+    return _versioned_name(array) if _versioned_name(array) in file else array.name

@@ -1,4 +1,7 @@
-"""Shelves: the arrays of a segment that have one entry each for the same clips, or files."""
+"""Shelves, and the index that says which segment and row hold each entry of an array.
+
+A shelf is a set of arrays in one segment that each have one entry for the same clips or files.
+"""
 
 import json
 from collections import defaultdict
@@ -50,7 +53,7 @@ def shelved(entries: Iterable[ModelEntry]) -> list[ShelfContents]:
 
 
 def column(values: Sequence[np.ndarray], ragged: bool) -> np.ndarray:
-    """One array a key as a stack or, when their lengths differ, an array of arrays."""
+    """Stack the values or, if they are `ragged` (of different lengths), make an array of arrays."""
     return np.fromiter(values, dtype=object, count=len(values)) if ragged else np.stack(values)
 
 
@@ -61,9 +64,9 @@ class Locations(NamedTuple):
 
 class ArrayIndex:
     def __init__(self, segments: list[str], tables: Arrays, counts: Arrays) -> None:
-        """From the joined tables of `segment.read_tables`, and each segment's share of them."""
+        """The arguments are the fields of a Ledger."""
         self.shelves: list[Shelf] = []
-        self.segments: list[str] = []  # that each shelf is in
+        self.segments: list[str] = []  # the segment of each shelf
         if segments:
             keys = np.split(tables["keys"], tables["shelf_sizes"].cumsum())
             texts = unpack_texts(tables["shelves"])
@@ -80,11 +83,11 @@ class ArrayIndex:
         return [array for own, array in self._holders if own == scope]
 
     def holders(self, scope: str, array: VersionedArray) -> tuple[int, ...]:
-        """The shelves that have an array. Arrays with the same ones have the same places."""
+        """The numbers of the shelves that hold an array."""
         return self._holders.get((scope, array), ())
 
     def places(self, shelves: tuple[int, ...], keys: np.ndarray) -> Locations:
-        """Where these shelves hold each key. Of two entries for one key, the later counts."""
+        """Where these shelves hold each key. If a key has two entries, the later one counts."""
         if shelves not in self._sorted:
             self._sorted[shelves] = self._sort(shelves)
         known, places = self._sorted[shelves]

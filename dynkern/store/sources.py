@@ -13,17 +13,17 @@ from dynkern.store.records import FileRecord
 
 
 def names_array(path: str) -> bool:
-    """Was this source an array in memory? Any other has a resolved path."""
+    """Whether this source was an array in memory. Every other source has an absolute path."""
     return not os.path.isabs(path)  # noqa: PTH117
 
 
 @dataclass(frozen=True)
 class Sources:
-    """In the order of their clips."""
+    """The files, numbered from 0 in the order of their clips."""
 
     ledger: Ledger
     shared: SharedLedger
-    records: np.ndarray  # each file's in the ledger
+    records: np.ndarray  # each file's record in the ledger
     bounds: np.ndarray  # each file's first clip, and then the number of clips
     aliases: Mapping[str, str]
 
@@ -55,6 +55,6 @@ class Sources:
 
     @cached_property
     def models(self) -> StoredModels:
-        """Those of whole files. Their `keys` tell one fitting of a file from any other."""
+        """The models of whole files. A file's key changes whenever the file is fitted again."""
         fits = self.ledger.files["fit"][self.records]
         return StoredModels(self.shared, "file", fits, fits)

@@ -18,12 +18,12 @@ from dynkern.store.ledger import Ledger
 from dynkern.store.records import REMOVED, FileRecord, Transaction
 
 
-def forget(clips: Clips, doomed: np.ndarray, records: Sequence[int] = ()) -> None:
-    """Remove the clips of the mask `doomed`, and these file records even if they have none."""
-    emptied = np.setdiff1d(np.union1d(clips.files[doomed], records), clips.files[~doomed])
+def forget(clips: Clips, unwanted: np.ndarray, records: Sequence[int] = ()) -> None:
+    """Remove the clips that `unwanted` marks, and these file records even if they have no clips."""
+    emptied = np.setdiff1d(np.union1d(clips.files[unwanted], records), clips.files[~unwanted])
     stamp = clips.ledger.next_stamp()
     files = [_removal(clips.ledger.record(int(index)), stamp) for index in emptied]
-    singles = clips.table["id"][doomed & ~np.isin(clips.files, emptied)].tolist()
+    singles = clips.table["id"][unwanted & ~np.isin(clips.files, emptied)].tolist()
     if files or singles:
         clips.store.commit(Transaction(files=files, removed=singles))
 
@@ -62,8 +62,8 @@ def damaged_files(store: DiskStore, advance: Callable[[int], None]) -> list[str]
             seen, retired = store.links(sound)
             copy = store.manifest_in(sound[0]) if sound else manifest
             lost = (seen - retired - set(segments)) | (set(segments) - set(sound))
-            is_spoilt = manifest is None or manifest != copy
-            return [MANIFEST, *sorted(lost)] if is_spoilt else sorted(lost)
+            bad_manifest = manifest is None or manifest != copy
+            return [MANIFEST, *sorted(lost)] if bad_manifest else sorted(lost)
         if store.segments() == segments:
             raise StoreError(f"{store.folder} holds a link that leads nowhere. Remove it.")
 
@@ -75,7 +75,7 @@ def _mention_damaged_caches(store: DiskStore) -> None:
 
 
 def _is_readable(export: DiskStore) -> bool:
-    """An export's name is the user's, so it is checked through the checksums of its chunks."""
+    """An export has no checksum in its name, so read it all, which checks every chunk's own."""
     try:
         index = Ledger.read(export).index
         with export.open(export.path.name) as file:
@@ -112,7 +112,7 @@ def set_aside(store: DiskStore, damaged: list[str]) -> None:
             raise StoreError(f"Nothing in {store.path} is sound. Delete it and fit again.")
         store.write_manifest(store.manifest_in(sound[0]))
     if lost:
-        # A lost segment may be the one that retired others, so those are let go as well.
+        # A lost segment may be the one that retired others, so those are retired again.
         present = store.segments()
         gone = store.links(present)[0] - set(present)
         store.add_segment(segment.SegmentContents(retired=sorted(gone | set(lost))))

@@ -1,4 +1,4 @@
-"""Checks on what callers pass in, and the limits of size."""
+"""Checks on what callers pass in, the limits of size, and arithmetic on the weights they give."""
 
 import math
 from collections.abc import Sequence
@@ -12,9 +12,9 @@ from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_range
 from dynkern.linalg.sylvester import Matrix, convergence_rate
 
-MAX_SIDE = 5_000  # of any square matrix that is formed: states, vertices, vectors in a set
-MAX_VALUE = 1e150
-MARGIN = 1e-12  # a rate this close to 1 is 1, but for the rounding of eigenvalues
+MAX_SIDE = 5_000  # The most states, vertices or vectors, since a square matrix of them is formed.
+MAX_VALUE = 1e150  # The square of a larger number could overflow.
+MARGIN = 1e-12  # Eigenvalues are rounded, so a rate this close to 1 counts as 1.
 
 
 def array(name: str, value: Any, *shape: int | None, dtype: type = float) -> np.ndarray:
@@ -90,6 +90,7 @@ def weigh(W: np.ndarray, X: np.ndarray) -> np.ndarray:
 
 
 def whole(W: np.ndarray) -> np.ndarray:
+    """The full matrix, for a W from `weight`."""
     return np.diag(W) if W.ndim == 1 else W
 
 
@@ -147,9 +148,25 @@ def converges(lambda_: float, least: float) -> None:
 
 
 def discount(lambda_: float, S: Matrix, T: Matrix) -> float:
-    """γ = exp(-λ), once it is known that Σ γᵗ Sᵗ U Tᵗ converges."""
+    """Return γ = exp(-λ), after checking that Σ γᵗ Sᵗ U Tᵗ converges."""
     lambda_ = nonnegative("lambda_", lambda_)
     rate = convergence_rate(S, T, enough=math.exp(min(lambda_, 700) - 2 * MARGIN))
     if rate > 0:
         converges(lambda_, math.log(rate))
     return math.exp(-lambda_)
+
+
+def eigenpairs(K: np.ndarray, floor: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvalues that exceed both `floor` and rounding error, largest first, with vectors."""
+    values, vectors = np.linalg.eigh(K)
+    rounding = len(K) * np.finfo(float).eps * values.max(initial=0.0)
+    keep = np.flatnonzero(values > max(floor, rounding))[::-1]
+    return values[keep], vectors[:, keep]
+
+
+def root(K: np.ndarray) -> np.ndarray:
+    """The symmetric square root of a matrix, or of a diagonal."""
+    if K.ndim == 1:
+        return np.sqrt(K)
+    values, vectors = eigenpairs(K)
+    return (vectors * np.sqrt(values)) @ vectors.T

@@ -10,7 +10,7 @@ from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_range
 from dynkern.theory import _checks as check
 
-MAX_EIGENVALUES = 1000  # binom(1000, 500) is about the largest float
+MAX_EIGENVALUES = 1000  # With more, binom(n, n / 2) would exceed the largest float.
 
 
 class SignedLog(NamedTuple):

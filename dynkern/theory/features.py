@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_range
 from dynkern.theory import _checks as check
 
@@ -30,3 +31,19 @@ class Rbf:
 def linear(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """xᵀy."""
     return X @ Y.T
+
+
+def evaluate(kappa: BaseKernel, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """Call a caller's base kernel, and check what it returns."""
+    if not callable(kappa):
+        raise UsageError(f"kappa is {kappa!r}. Give a function of two arrays, such as Rbf(1.0).")
+    if X.shape[1] != Y.shape[1]:
+        raise UsageError(
+            f"The vectors have lengths {X.shape[1]} and {Y.shape[1]}. Give vectors of one length."
+        )
+    return check.array("The result of kappa", kappa(X, Y), len(X), len(Y))
+
+
+def same_kappa(kappa: BaseKernel, other: BaseKernel) -> None:
+    if kappa != other:
+        raise UsageError("The two models lie in different feature spaces. Fit both with one kappa.")

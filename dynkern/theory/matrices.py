@@ -24,7 +24,7 @@ __all__ = [
     "trace_kernel",
 ]
 
-MAX_MINOR_ENTRIES = 2**26  # minors × q²
+MAX_MINOR_ENTRIES = 2**26  # The number of minors, times the q² entries of each.
 
 
 def compound(A: ArrayLike, q: int) -> np.ndarray:
@@ -106,7 +106,7 @@ def fredholm_kernel(
 def _weighted(
     A: ArrayLike, B: ArrayLike, S: ArrayLike | None, T: ArrayLike | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A S and T B."""
+    """The products A S and T B."""
     A = check.rows("A", A)
     B = check.array("B", check.rows("B", B), *A.shape)
     m, n = A.shape

@@ -7,17 +7,17 @@ from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
-from dynkern.theory._spans import evaluate
-from dynkern.theory.features import BaseKernel, Rbf
+from dynkern.theory.features import BaseKernel, Rbf, evaluate
 
 __all__ = ["corners", "polygon_kernel"]
 
 
 def corners(polygon: ArrayLike) -> np.ndarray:
-    """For each vertex of a plane polygon (n, 2): its two sides over the mean side, and the
-    cosine and sine of its turn.
+    """Four numbers for each vertex of a plane polygon (n, 2).
 
-    Position, rotation, size, direction of travel and repeated vertices make no difference.
+    They are the lengths of its two sides, divided by the mean side, and the cosine and sine of the
+    angle by which the outline turns there. The polygon's position, rotation, size, direction of
+    travel and repeated vertices make no difference.
     """
     points = check.rows("The polygon", polygon, 2) @ np.array([1, 1j])
     sides = np.roll(points, -1) - points

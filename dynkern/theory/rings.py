@@ -28,15 +28,15 @@ __all__ = [
     "residues",
 ]
 
-Rows = Iterable[Iterable[Any]]
-Table = list[list[Any]]
+GivenRows = Iterable[Iterable[Any]]
+Entries = list[list[Any]]
 
 MAX_OPERATIONS = 10**8
 
 
 @dataclass(frozen=True)
 class Semiring:
-    """A commutative semiring; with `negate`, a ring. `element` converts a caller's entry."""
+    """A commutative semiring, or a ring if it has `negate`. `element` converts a given entry."""
 
     add: Callable[[Any, Any], Any]
     multiply: Callable[[Any, Any], Any]
@@ -50,7 +50,7 @@ class Semiring:
 
 
 def _fraction(value: Any) -> Fraction:
-    # Left inside a Fraction, NumPy's integers would wrap round.
+    # A Fraction would keep NumPy's integers, which overflow silently.
     return Fraction(*map(int, Fraction(value).as_integer_ratio()))
 
 
@@ -71,7 +71,7 @@ def residues(modulus: int) -> Semiring:
     return Semiring(add, multiply, 0, 1, negate, wrap(operator.index))
 
 
-def product(A: Rows, B: Rows, *, ring: Semiring) -> Table:
+def product(A: GivenRows, B: GivenRows, *, ring: Semiring) -> Entries:
     """AᵀB, in the number system `ring`."""
     A, B = _table("A", A, ring), _table("B", B, ring)
     if len(A) != len(B):
@@ -80,7 +80,7 @@ def product(A: Rows, B: Rows, *, ring: Semiring) -> Table:
     return [[ring.dot(a, b) for b in zip(*B, strict=True)] for a in zip(*A, strict=True)]
 
 
-def compound(A: Rows, q: int, *, ring: Semiring) -> Table:
+def compound(A: GivenRows, q: int, *, ring: Semiring) -> Entries:
     """C_q(A): every q × q minor in `ring`, with rows and columns in lexicographic order."""
     A = _table("A", A, ring)
     m, n = len(A), len(A[0])
@@ -96,7 +96,7 @@ def compound(A: Rows, q: int, *, ring: Semiring) -> Table:
     ]
 
 
-def compound_kernel(A: Rows, B: Rows, *, q: int, ring: Semiring) -> Any:
+def compound_kernel(A: GivenRows, B: GivenRows, *, q: int, ring: Semiring) -> Any:
     """tr C_q(AᵀB) in `ring`, without listing minors. A semiring allows only q = 1."""
     X = product(A, B, ring=ring)
     if len(X) != len(X[0]):
@@ -107,7 +107,7 @@ def compound_kernel(A: Rows, B: Rows, *, q: int, ring: Semiring) -> Any:
     return _traces(X, ring)[q]
 
 
-def _traces(X: Table, ring: Semiring) -> list[Any]:
+def _traces(X: Entries, ring: Semiring) -> list[Any]:
     """tr C_q(X) for q = 0..n: the coefficients of det(I + zX).
 
     Berkowitz's method never divides. Bordering Y with a column c, a row r and a corner d
@@ -134,7 +134,7 @@ def _order(q: int, highest: int, ring: Semiring) -> int:
     return q
 
 
-def _table(name: str, rows: Rows, ring: Semiring) -> Table:
+def _table(name: str, rows: GivenRows, ring: Semiring) -> Entries:
     check.instances(Semiring, ring)
     try:
         table = [list(map(ring.element, row) if ring.element else row) for row in rows]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from dynkern.linalg.moments import add_products, plain_add_products
+from dynkern.linalg.moments import add_products
 from dynkern.models import bag, fields, patches
 from dynkern.models.derivatives import along_t, gradient, plain_nine_derivatives
 
@@ -18,7 +18,7 @@ def noise(*shape):
 def test_sums_of_products(shape):
     Z, (found, expected) = noise(*shape), np.ones((2, shape[0], shape[0]))
     add_products(Z, found)
-    plain_add_products(Z.astype(float), expected)
+    expected += Z.astype(float) @ Z.astype(float).T
     np.testing.assert_allclose(found, expected, atol=1e-6 * shape[1])
 
 

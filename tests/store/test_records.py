@@ -143,7 +143,7 @@ def short():
 
 
 def test_summaries_spare_opening_old_segments_and_may_be_lost(waves, monkeypatch):
-    monkeypatch.setattr(caches, "UNCACHED", 0)
+    monkeypatch.setattr(caches, "MAX_UNCACHED_SEGMENTS", 0)
     dynkern.remove("clips/down")
     expected, sketches = names(), short()
     with monkeypatch.context() as patch:

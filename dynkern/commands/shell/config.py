@@ -24,7 +24,7 @@ class Config:
     tables: dict[str, Options] = field(default_factory=dict)
 
     def for_command(self, command: click.Command, kernel: object) -> Options:
-        """The options that apply. A `kernel` named by flag leaves out those it has no use for."""
+        """A command's options. If a flag names a `kernel`, other kernels' options are dropped."""
         inherited = self.tables.get("fit", {}) if command.name == "explore" else {}
         taken = {parameter.name for parameter in command.params}
         shared = {name: value for name, value in (self.top | inherited).items() if name in taken}
@@ -38,7 +38,7 @@ class Config:
 
 
 def read_config(path: Path, commands: Mapping[str, click.Command], ctx: click.Context) -> Config:
-    """Every key is checked, whichever command is running."""
+    """Read the file and check every key in it, including those for other commands."""
     from dynkern.kernels.table import KERNELS
 
     try:
@@ -50,9 +50,9 @@ def read_config(path: Path, commands: Mapping[str, click.Command], ctx: click.Co
             f"{path} is not valid TOML: {error}. Write key = value once for each option, with a "
             "point in numbers, true and false in lower case, and text in 'single quotes'."
         ) from error
-    reader = _Reader(path, ctx)
+    parser = _TableParser(path, ctx)
     plain = {key: value for key, value in content.items() if not isinstance(value, dict)}
-    config = Config(reader.options(plain, "at the top", _top_level(commands)))
+    config = Config(parser.options(plain, "at the top", _top_level(commands)))
     for key in (key for key in content if key not in plain):
         name = _tidy(key)
         if name in config.tables:
@@ -64,7 +64,7 @@ def read_config(path: Path, commands: Mapping[str, click.Command], ctx: click.Co
         else:
             remedy = _suggest(name, [*commands, *KERNELS], "Name a command or a kernel.")
             raise UsageError(f"{path} has an unknown table [{key}]. {remedy}")
-        config.tables[name] = reader.options(content[key], f"in [{key}]", parameters)
+        config.tables[name] = parser.options(content[key], f"in [{key}]", parameters)
     return config
 
 
@@ -81,7 +81,7 @@ def _of_kernel(name: str, gram: click.Command) -> list[click.Parameter]:
 
 
 @dataclass
-class _Reader:
+class _TableParser:
     path: Path
     ctx: click.Context
 
@@ -105,7 +105,7 @@ class _Reader:
         return options
 
     def convert(self, parameter: click.Option, key: str, value: Any) -> Any:
-        """Read a value as the command line would, so that 2.5 is no more an order than "x" is."""
+        """Convert a value as the command line would, so that an order of 2.5 is refused too."""
         try:
             if parameter.multiple:
                 values = value if isinstance(value, list) else [value]

@@ -39,12 +39,12 @@ def dynkern() -> None:
 class Command(click.Command):
     """Calls its function with only the options that were given, as flags or in the file."""
 
-    section: str  # of the help
+    section: str  # the heading under which `dynkern --help` lists it
 
     def invoke(self, ctx: click.Context) -> Any:
         flags = {name: value for name, value in ctx.params.items() if value not in (None, ())}
         for parameter in self.params:
-            # As from an unset shell variable. An empty title is no title.
+            # An empty value usually comes from an unset shell variable. Only a title may be empty.
             if flags.get(parameter.name or "") == "" and parameter.name != "title":
                 raise click.UsageError(f"{parameter.opts[-1]} is empty. Give it a value.", ctx)
         file = flags.pop("config", None)
@@ -84,7 +84,7 @@ def command(
         if store:
             usual = "$DYNKERN_STORE, or dynkern.store"
             option("--store", type=FILE, help="The store, or an export of one.", usual=usual)(made)
-        help = "Options that flags leave out."
+        help = "Read options from this file. Flags override it."
         option("--config", type=FILE, metavar="FILE.toml", help=help)(made)
         return made
 

@@ -18,7 +18,7 @@ from dynkern.commands.shell.group import dynkern
 from dynkern.commands.shell.output import Notices, discard_output, set_up_streams, tell
 
 for _module in pkgutil.iter_modules(commands.__path__, "dynkern.commands."):
-    import_module(_module.name)  # which adds its command to the group
+    import_module(_module.name)  # Importing a module adds its commands to the group.
 
 
 def main() -> NoReturn:
@@ -28,12 +28,13 @@ def main() -> NoReturn:
     )  # it is meant for other programs, and would stall this
     log.addHandler(Notices())
     log.setLevel(logging.INFO)
-    # Schedulers end a job with SIGTERM, and a lost terminal with SIGHUP. Both commit first.
+    # A scheduler sends SIGTERM, and a lost terminal SIGHUP. Turning them into SystemExit lets
+    # `fit` commit the files that it has finished.
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
     status = run(sys.argv[1:])
-    gc.freeze()  # or exiting would search all the libraries' objects for garbage
+    gc.freeze()  # Otherwise Python would search all the libraries' objects for garbage on exit.
     sys.exit(status)
 
 
@@ -51,7 +52,7 @@ def run(arguments: list[str]) -> int:
     except (click.Abort, KeyboardInterrupt):
         return _fail("Interrupted. Run the command again to finish it.", 130)
     except OSError as error:
-        discard_output(sys.stdout)  # it may be what failed
+        discard_output(sys.stdout)  # Writing to it may be what failed.
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}. Put that right and try again.", 1)
     except MemoryError:

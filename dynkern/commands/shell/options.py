@@ -1,4 +1,8 @@
-"""Options that several commands share. None has a default here: what is left out is inherited."""
+"""Options that several commands share.
+
+No option has a default here. One that is left out takes its value from the config file, the store
+or the Python function, in that order.
+"""
 
 import os
 import re
@@ -13,8 +17,9 @@ from dynkern.basics.limits import PATIENCE_SECONDS, STABILIZERS
 from dynkern.video.settings import SPLITS, FitSettings
 
 Decorator = Callable[[Any], Any]
-OWN = "blend, or series for feature vectors"  # the usual kernel
-CURRENT = "that of the last `gram`"  # and that of a picture
+# How the help describes the default kernel: of most commands, and of those that draw a matrix.
+OWN = "blend, or series for feature vectors"
+CURRENT = "that of the last `gram`"
 
 
 class Listed(click.ParamType):
@@ -99,7 +104,8 @@ def output(help: str, usual: str | None = None) -> Decorator:
     return option("-o", "--output", type=click.Path(), metavar="FILE", help=help, usual=usual)
 
 
-FILE = click.Path(readable=False)  # for completion; the calls explain what is wrong with one
+# This type only enables shell completion. The library explains what is wrong with a path.
+FILE = click.Path(readable=False)
 
 
 def _check_form(context: click.Context, parameter: click.Parameter, form: str | None) -> str | None:
@@ -139,7 +145,7 @@ scheduler = option("--scheduler", metavar="ADDRESS", help="Run on this Dask clus
 
 resources = together(
     jobs,
-    option("--memory", metavar="SIZE", help="Room for models and tiles.", usual="2G"),
+    option("--memory", metavar="SIZE", help="Memory for models and blocks of pairs.", usual="2G"),
     option("--device", type=choice("cpu", "cuda"), help="Where to compute.", usual="cpu"),
 )
 
@@ -150,7 +156,13 @@ fitting = together(
         help="Frame size of the models.",
         usual="{}x{}".format(*FitSettings.size),
     ),
-    option("--order", type=int, metavar="N", help="States of a model.", usual=FitSettings.order),
+    option(
+        "--order",
+        type=int,
+        metavar="N",
+        help="Number of states in a model.",
+        usual=FitSettings.order,
+    ),
     option(
         "--center/--no-center", help="Subtract the mean frame; the paper does not.", usual="center"
     ),
@@ -215,33 +227,42 @@ kernel_options = together(
         "lambda_",
         type=float,
         metavar="RATE",
-        help="Frame t counts exp(-RATE·t). Some authors call exp(-RATE) itself λ.",
+        help="Frame t has the weight exp(-RATE·t). Some authors call exp(-RATE) itself λ.",
     ),
     option(
-        "--noise", type=choice("shared", "independent"), help="Does one noise drive both clips?"
+        "--noise",
+        type=choice("shared", "independent"),
+        help="Whether the same random noise drives both clips' models.",
     ),
     option(
-        "--start", type=choice("first", "stationary"), help="From the first frame, or from any."
+        "--start",
+        type=choice("first", "stationary"),
+        help="Start the models at their first frames, or average over all starts.",
     ),
     option(
         "--background/--no-background",
-        help="Count the mean frame (for series, the levels), or the motion alone.",
+        help="Compare the mean frames too (for series, the mean levels), or only the motion.",
     ),
     option(
         "--view",
         type=choice("pixels", "patches"),
-        help="The model of whole frames, or of small patches anywhere.",
+        help="Use the model of whole frames, or that of small patches from all over the frame.",
     ),
     option(
         "--weight",
         type=FILE,
         metavar="MASK",
-        help="A picture or .npy of how much each pixel counts.",
+        help="A picture or .npy array that gives each pixel a weight.",
     ),
-    option("--normalize/--no-normalize", help="Scale so that each clip has 1 with itself."),
+    option(
+        "--normalize/--no-normalize",
+        help="Scale the kernel so that each clip's value with itself is 1.",
+    ),
     option("--q", type=int, metavar="N", help="Order of the compound kernel."),
     option("--s", type=float, metavar="X", help="Weight of the Fredholm kernel's higher orders."),
-    option("--base", type=choice("rbf", "linear"), help="The nonlinear kernel's kernel on frames."),
+    option(
+        "--base", type=choice("rbf", "linear"), help="How the nonlinear kernel compares two frames."
+    ),
     option(
         "--width", type=float, metavar="X", help="Width of that RBF, in grey levels from 0 to 1."
     ),
@@ -301,6 +322,8 @@ class Inches(Listed):
 
 figure = together(
     option("--title", metavar="TEXT", help="The picture's title, which may be empty."),
-    option("--figsize", type=Inches("WxH"), help="Its size in inches.", usual="what suits it"),
-    option("--dpi", type=int, metavar="N", help="Its dots an inch.", usual=150),
+    option(
+        "--figsize", type=Inches("WxH"), help="The picture's size in inches.", usual="what suits it"
+    ),
+    option("--dpi", type=int, metavar="N", help="The picture's dots per inch.", usual=150),
 )

@@ -32,8 +32,8 @@ class Notices(logging.Handler):
 
 
 def tell(text: str) -> None:
-    """A notice that cannot be written is no reason to stop."""
-    # Looked up each time, since a progress bar swaps stderr to print above itself.
+    """Print a notice on stderr. If it cannot be written, the work goes on."""
+    # sys.stderr is looked up each time, since a progress bar replaces it to print above itself.
     with while_read(sys.stderr, OSError):
         print(printable(text), file=sys.stderr)
 
@@ -44,7 +44,7 @@ def say(text: str) -> None:
 
 
 def conclude(summary: str | None, sentence: str, **facts: object) -> None:
-    """The outcome of a command that has no table: in words, or as one row if that was asked for."""
+    """Print the outcome of a command that has no table: as a sentence, or as a row if asked."""
     if summary:
         log.info(sentence)
         show_rows(list(facts), [facts.values()], summary)
@@ -95,7 +95,7 @@ def _json(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
 
 
 def _aligned(columns: Sequence[str], rows: list[list[Any]]) -> None:
-    """Plain aligned columns: a name is never cut, and 100,000 rows take no time."""
+    """Print aligned columns. Rich's tables would cut long names, and be slow on 100,000 rows."""
     from rich.cells import cell_len
 
     if not rows:
@@ -127,7 +127,8 @@ def _text(value: Any) -> str:
 
 def set_up_streams() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # or the next file opened would get its descriptor
+        # If a stream is closed, the next file to be opened would take its descriptor.
+        if getattr(sys, name) is None:
             stream = open(os.devnull, mode)  # noqa: PTH123, SIM115
             os.set_inheritable(stream.fileno(), True)
             setattr(sys, name, stream)
@@ -148,6 +149,6 @@ def while_read(stream: TextIO, endings: type[OSError] = BrokenPipeError) -> Iter
 
 
 def discard_output(stream: TextIO) -> None:
-    """Send all that follows nowhere. Otherwise Python tries again on exit, and complains."""
+    """Point a stream at the null device. Otherwise Python flushes it on exit, and complains."""
     if stream in (sys.__stdout__, sys.__stderr__):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

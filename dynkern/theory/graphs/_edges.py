@@ -12,7 +12,7 @@ from dynkern.basics.limits import check_range
 from dynkern.linalg.sylvester import Matrix
 from dynkern.theory import _checks as check
 
-MAX_LABELS = 1000  # distinct ones in a graph: each costs one product a step
+MAX_LABELS = 1000  # Each distinct label of a graph's edges costs one matrix product in every step.
 
 Edge = tuple[int, int]
 EdgeLabels = Mapping[Edge, Hashable] | ArrayLike
@@ -22,9 +22,9 @@ Step = Callable[[np.ndarray], np.ndarray]
 
 class LabelledEdges(NamedTuple):
     weights: sparse.coo_array
-    codes: np.ndarray  # of each stored weight, its label's place in `labels`
+    codes: np.ndarray  # for each stored weight, the index of its label in `labels`
     labels: list[Any]
-    symmetric: bool  # does each edge have the label of its reverse?
+    symmetric: bool  # whether each edge has the same label as its reverse
 
     def scaled(self, factors: np.ndarray) -> sparse.csr_array:
         """The adjacency matrix, with each edge's weight times its label's factor."""
@@ -88,7 +88,7 @@ def label_scores(
 
 
 def encode(labels: list[Any]) -> tuple[np.ndarray, list[Any]]:
-    """Each label's place among the distinct ones, and those."""
+    """The index of each label among the distinct labels, and the list of those."""
     places: dict[Any, int] = {}
     codes = [places.setdefault(label, len(places)) for label in labels]
     return np.array(codes, int), list(places)

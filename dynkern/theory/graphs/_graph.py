@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
 from dynkern.basics.errors import UsageError
-from dynkern.linalg.sylvester import SMALL, Matrix, dense, is_symmetric
+from dynkern.linalg.sylvester import MAX_DENSE_SIDE, Matrix, dense, is_symmetric
 from dynkern.theory import _checks as check
 from dynkern.theory.graphs._edges import EdgeLabels, labelled_edges
 
@@ -18,8 +18,8 @@ class Graph:
     labels: one for each vertex.
     edge_labels: one for each edge, as a matrix or as a mapping from (i, j). In an undirected
         graph, a mapping needs each edge only once.
-    start: each vertex's weight for walks to start there. By default all are alike.
-    stop: each vertex's probability that they stop there, for the marginalized kernel.
+    start: for each vertex, the relative chance that a walk starts there. By default all are equal.
+    stop: for each vertex, the probability that a walk stops there, in the marginalized kernel.
     """
 
     def __init__(
@@ -38,7 +38,7 @@ class Graph:
             raise UsageError("The graph has a negative weight. Give weights of 0 or more.")
         # Sparse products pay only on large graphs with few edges.
         self.adjacency = (
-            sparse.csr_array(P) if n > SMALL and (P != 0).sum() < n * n / 10 else dense(P)
+            sparse.csr_array(P) if n > MAX_DENSE_SIDE and (P != 0).sum() < n * n / 10 else dense(P)
         )
         self.degrees = P.sum(axis=1)
         self.undirected = is_symmetric(P)
@@ -75,9 +75,11 @@ def stop_probabilities(stop: np.ndarray) -> np.ndarray:
 
 
 def diffusion_kernel(graph: Graph, *, tau: float, normalized: bool = False) -> np.ndarray:
-    """The matrix over vertices of inner products between what has spread from each by time `tau`.
+    """A kernel between the vertices of one graph, as a matrix.
 
-    For an undirected graph it is exp(-2τL), with L = D - P, or D^-½ L D^-½ if `normalized`.
+    Heat spreads from each vertex for the time `tau`, and an entry is the inner product of two
+    vertices' heat. For an undirected graph the matrix is exp(-2τL), where L is the Laplacian
+    D - P, or D^-½ (D - P) D^-½ if `normalized`.
     """
     check.instances(Graph, graph)
     tau = check.nonnegative("tau", tau)

@@ -103,7 +103,7 @@ def marginalized_kernel(
     K = label_matrix(a, b, label_kernel)
     if K.min() < 0 or K.max() > 1:
         raise UsageError("The product over a long walk may diverge. Scale label_kernel to 0..1.")
-    both = labelled_product(a, b, edge_kernel, "auto") or Product(
+    both = labelled_product(a, b, edge_kernel, "auto") or ProductGraph(
         lambda R: a.adjacency @ R @ b.adjacency.T, a.undirected and b.undirected
     )
     (ends, onward), (ends2, onward2) = endings(a, stop), endings(b, stop)
@@ -114,7 +114,7 @@ def marginalized_kernel(
     return float(a.start @ (U + E * Z) @ b.start)
 
 
-class Product(NamedTuple):
+class ProductGraph(NamedTuple):
     """The adjacency of the product graph, as a map of matrices over pairs of vertices."""
 
     step: Step
@@ -123,15 +123,15 @@ class Product(NamedTuple):
 
 def labelled_product(
     a: Graph, b: Graph, edge_kernel: LabelKernel | None, method: str
-) -> Product | None:
-    """None for graphs without edge labels, whose product is a plain Kronecker product."""
+) -> ProductGraph | None:
+    """The product of two graphs with edge labels, or None if a Kronecker product will do."""
     if a.edges is None and b.edges is None and edge_kernel is None:
         return None
     if a.edges is None or b.edges is None:
         raise UsageError("A graph has no edge labels to compare. Give both graphs edge_labels.")
     check.choice("With edge labels, method", method, ("auto", "krylov"))
     symmetric = a.edges.symmetric and b.edges.symmetric
-    return Product(matched_step(a.edges, b.edges, edge_kernel), symmetric)
+    return ProductGraph(matched_step(a.edges, b.edges, edge_kernel), symmetric)
 
 
 def walk_matrix(graph: Graph) -> tuple[Matrix, np.ndarray]:

@@ -9,11 +9,11 @@ from dynkern.theory import _checks as check
 from dynkern.theory.systems._system import System, least_stable_first
 
 PENALTY = 16.0  # as in `dynkern gram --kernel martin`
-RESOLUTION = 1e-11  # a direction seen this weakly counts as unobservable
+RESOLUTION = 1e-11  # A direction with a smaller relative singular value counts as unobservable.
 
 
 def subspace_angles(a: System, b: System, *, lambda_: float = 0.0) -> np.ndarray:
-    """The principal angles, ascending, between the ranges of [C; CA; CA²; ...] and its twin.
+    """The principal angles, ascending, between the two systems' ranges of [C; CA; CA²; ...].
 
     lambda_: block t is weighted by exp(-λt/2), so a positive λ admits unstable systems.
     """
@@ -26,8 +26,8 @@ def martin_distance(
     """√(-ln ∏ cos²θ). With several outputs it is no metric, and at a right angle it is infinite.
 
     lambda_: as in `subspace_angles`.
-    penalty: what each dimension that only one subspace has adds under the root. Without it a
-        system of order 1 would be near everything.
+    penalty: this is added under the root for each dimension that only one of the subspaces has.
+        Without it, a system of order 1 would be near everything.
     """
     penalty = check.nonnegative("penalty", penalty)
     values, unmatched = cosines(a, b, lambda_)

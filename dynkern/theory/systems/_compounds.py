@@ -14,9 +14,8 @@ from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory import _logs as logs
 from dynkern.theory._logs import SignedLog
-from dynkern.theory._spans import root
 from dynkern.theory.systems._measures import mass
-from dynkern.theory.systems._pairs import Pair, Ties, pair
+from dynkern.theory.systems._pairs import CoupledSystems, CouplingOptions, couple
 from dynkern.theory.systems._system import System, least_stable_first
 
 
@@ -38,7 +37,7 @@ def compound_kernel(
     q: the order of the compound matrix.
     lambda_, horizon, W, noise, coupling, start, background: as in `trace_kernel`.
     """
-    both = pair(a, b, W, Ties(noise, coupling, start, background))
+    both = couple(a, b, W, CouplingOptions(noise, coupling, start, background))
     return order_q(both, check.integer("q", q, 1), lambda_, horizon)
 
 
@@ -62,17 +61,19 @@ def determinant_kernel(
     lambda_, horizon, W, noise, coupling, start, background: as in `trace_kernel`.
     output_noise: count R as well, and take the determinant over all m outputs.
     """
-    both = pair(a, b, W, Ties(noise, coupling, start, background))
+    both = couple(a, b, W, CouplingOptions(noise, coupling, start, background))
     if output_noise:
         check.side("The number of outputs", a.outputs)
-        Y = both.WC @ both.flow.total(lambda_, horizon).T @ both.C.T
+        Y = both.WC @ both.moment.total(lambda_, horizon).T @ both.C.T
         if noise == "shared" and a.R.any() and b.R.any():
-            grain = check.whole(root(b.R)) @ check.whole(root(a.R))
-            Y += mass(lambda_, horizon) * check.weigh(check.weight("W", W, a.outputs), grain)
-        elif a.outputs > min(both.flow.X0.shape):
+            output_noise_root = check.whole(check.root(b.R)) @ check.whole(check.root(a.R))
+            Y += mass(lambda_, horizon) * check.weigh(
+                check.weight("W", W, a.outputs), output_noise_root
+            )
+        elif a.outputs > min(both.moment.X0.shape):
             return logs.ZERO
         return logs.determinant(Y)
-    q = min(a.outputs, max(both.flow.X0.shape))
+    q = min(a.outputs, max(both.moment.X0.shape))
     return order_q(both, max(q, 1), lambda_, horizon)
 
 
@@ -98,18 +99,18 @@ def fredholm_kernel(
     """
     s = check.positive("s", s)
     a, b = least_stable_first(a, b)
-    ties = Ties(noise, coupling, start, background)
-    pairs = pair(a, a, W, ties), pair(b, b, W, ties), pair(a, b, W, ties)
-    *own, X = (product(both, both.flow.total(lambda_, horizon)) for both in pairs)
+    options = CouplingOptions(noise, coupling, start, background)
+    pairs = couple(a, a, W, options), couple(b, b, W, options), couple(a, b, W, options)
+    *own, X = (product(both, both.moment.total(lambda_, horizon)) for both in pairs)
     scale = math.prod(math.sqrt(max(np.trace(Y), 0)) for Y in own)
     return logs.fredholm(X / scale, s) if scale else logs.ZERO
 
 
-def order_q(both: Pair, q: int, lambda_: float, horizon: float | None) -> SignedLog:
-    P = both.flow.total(lambda_, horizon)
+def order_q(both: CoupledSystems, q: int, lambda_: float, horizon: float | None) -> SignedLog:
+    P = both.moment.total(lambda_, horizon)
     if q > min(*P.shape, len(both.C)):
         return logs.ZERO
-    if q > 1 and not both.flow.H.any() and (rank := np.linalg.matrix_rank(P)) < q:
+    if q > 1 and not both.moment.H.any() and (rank := np.linalg.matrix_rank(P)) < q:
         raise UsageError(
             f"Without shared state noise the trajectories span {rank} directions to working "
             f"precision, not {q}. Use noise='shared' with a Q, or a compound kernel of lower q."
@@ -119,7 +120,7 @@ def order_q(both: Pair, q: int, lambda_: float, horizon: float | None) -> Signed
     return logs.compound_trace(product(both, P), q)
 
 
-def product(both: Pair, P: np.ndarray) -> np.ndarray:
+def product(both: CoupledSystems, P: np.ndarray) -> np.ndarray:
     """The smallest of the matrices that share their non-zero eigenvalues with P Gᵀ."""
     if len(both.C) < min(P.shape):
         return both.C @ P @ both.WC.T

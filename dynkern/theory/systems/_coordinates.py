@@ -9,14 +9,16 @@ from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory.systems._system import System
 
-Map = Callable[[np.ndarray], ArrayLike]
+StateMap = Callable[[np.ndarray], ArrayLike]
 
-NEARBY = 0.1  # how far the default points lie from x0, as a share of each coordinate
-TOLERANCE = 1e-7  # of the residual, relative to each new coordinate's size
+CLOUD_RADIUS_SHARE = (
+    0.1  # The default points differ from x0 by up to this share of each coordinate.
+)
+TOLERANCE = 1e-7  # The largest residual allowed, as a share of each new coordinate's size.
 
 
 def change_coordinates(
-    f: Map, *, phi: Map, x0: ArrayLike, points: ArrayLike | None = None
+    f: StateMap, *, phi: StateMap, x0: ArrayLike, points: ArrayLike | None = None
 ) -> System:
     """The linear system z[t+1] = A z[t] that x[t+1] = f(x[t]) becomes for z = Φ(x).
 
@@ -46,7 +48,9 @@ def change_coordinates(
 
 
 def cloud(x0: np.ndarray, count: int) -> np.ndarray:
-    offsets = np.random.default_rng(0).uniform(-NEARBY, NEARBY, (count, len(x0)))
+    offsets = np.random.default_rng(0).uniform(
+        -CLOUD_RADIUS_SHARE, CLOUD_RADIUS_SHARE, (count, len(x0))
+    )
     return x0 + offsets * np.where(x0 == 0, 1, x0)
 
 

@@ -18,7 +18,9 @@ MAX_STEPS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Flow:
+class CrossMoment:
+    """X(t) = E[x(t) x'(t)ᵀ], given by its start X0 and the equation above."""
+
     A: np.ndarray
     B: np.ndarray
     X0: np.ndarray

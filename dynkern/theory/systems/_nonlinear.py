@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
-from dynkern.theory._spans import evaluate, root, same_kappa, spectrum
-from dynkern.theory.features import BaseKernel
+from dynkern.theory.features import BaseKernel, evaluate, same_kappa
 from dynkern.theory.systems._system import System
 from dynkern.theory.systems._trace import trace_kernel
 
-RESOLUTION = 1e-10  # weaker directions of a basis would amplify the rounding in κ
+RESOLUTION = 1e-10  # Weaker directions of a basis are dropped, as they would amplify rounding in κ.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +48,7 @@ class FeatureSystem:
         basis = Y if basis is None else check.rows("basis", basis, Y.shape[1])
         check.side("The size of the basis", len(basis))
         K = evaluate(kappa, basis, basis)
-        values, vectors = spectrum(K, floor=RESOLUTION * K.diagonal().max())
+        values, vectors = check.eigenpairs(K, floor=RESOLUTION * K.diagonal().max())
         if not len(values):
             raise UsageError("The basis spans nothing in feature space. Choose other vectors.")
         alpha = vectors / np.sqrt(values)
@@ -66,7 +65,7 @@ class FeatureSystem:
 def linearize(a: FeatureSystem, b: FeatureSystem) -> tuple[System, System]:
     """Both systems with outputs in one space, ready for any kernel on linear systems."""
     cross = overlap(a, b)
-    rest = root(np.eye(cross.shape[1]) - cross.T @ cross)
+    rest = check.root(np.eye(cross.shape[1]) - cross.T @ cross)
     left = np.eye(sum(cross.shape), len(cross))
     return embed(a.system, left), embed(b.system, np.vstack([cross, rest]))
 

@@ -9,13 +9,12 @@ from dynkern.basics.errors import UsageError
 from dynkern.linalg.arma import noise_gain
 from dynkern.linalg.sylvester import solve, spectral_radius
 from dynkern.theory import _checks as check
-from dynkern.theory._spans import root
-from dynkern.theory.systems._measures import Flow
+from dynkern.theory.systems._measures import CrossMoment
 from dynkern.theory.systems._system import System, check_comparable
 
 
 @dataclass(frozen=True)
-class Ties:
+class CouplingOptions:
     """The keywords that the kernels on trajectories share. `trace_kernel` describes them."""
 
     noise: str
@@ -41,10 +40,10 @@ class Ties:
 
 
 @dataclass(frozen=True)
-class Pair:
-    flow: Flow
-    C: np.ndarray  # of the first system
-    WC: np.ndarray  # W C', of the second
+class CoupledSystems:
+    moment: CrossMoment
+    C: np.ndarray  # the first system's output matrix
+    WC: np.ndarray  # W C', where C' is the second system's
     output_noise: float  # E[wᵀ W w']
 
     @property
@@ -52,18 +51,25 @@ class Pair:
         return self.C.T @ self.WC
 
 
-def pair(a: System, b: System, weight: ArrayLike | None, ties: Ties) -> Pair:
+def couple(
+    a: System, b: System, weight: ArrayLike | None, options: CouplingOptions
+) -> CoupledSystems:
     check_comparable(a, b)
     W = check.weight("W", weight, a.outputs)
-    x, y, spread = ties.start_moments(a, b)
+    x, y, spread = options.start_moments(a, b)
     H, output_noise = np.zeros_like(spread), 0.0
-    if ties.noise == "shared":
-        H, output_noise = cross_moment(a, a.Q, b, b.Q, ties.coupling), weighted_noise(a.R, W, b.R)
-    A, C, x = with_background(a, x, ties.background)
-    B, D, y = with_background(b, y, ties.background)
+    if options.noise == "shared":
+        H, output_noise = (
+            cross_moment(a, a.Q, b, b.Q, options.coupling),
+            weighted_noise(a.R, W, b.R),
+        )
+    A, C, x = with_background(a, x, options.background)
+    B, D, y = with_background(b, y, options.background)
     extra = ((0, len(A) - a.order), (0, len(B) - b.order))
-    flow = Flow(A, B, np.outer(x, y) + np.pad(spread, extra), np.pad(H, extra), a.continuous)
-    return Pair(flow, C, check.weigh(W, D), output_noise)
+    moment = CrossMoment(
+        A, B, np.outer(x, y) + np.pad(spread, extra), np.pad(H, extra), a.continuous
+    )
+    return CoupledSystems(moment, C, check.weigh(W, D), output_noise)
 
 
 def with_background(system: System, x: np.ndarray, wanted: bool) -> tuple[np.ndarray, ...]:
@@ -99,12 +105,12 @@ def cross_moment(a: System, Q: np.ndarray, b: System, Q2: np.ndarray, coupling: 
             f"Systems of orders {a.order} and {b.order} share no state space. "
             "Use coupling='output'."
         )
-    return root(Q) @ root(Q2)
+    return check.root(Q) @ check.root(Q2)
 
 
 def weighted_noise(R: np.ndarray, W: np.ndarray, R2: np.ndarray) -> float:
     """tr(R^½ W R2^½), without forming a matrix from a diagonal."""
-    left, right = sorted((root(R), root(R2)), key=np.ndim)
+    left, right = sorted((check.root(R), check.root(R2)), key=np.ndim)
     if right.ndim == 1:
         return float(left * right @ (W if W.ndim == 1 else W.diagonal()))
     return float(np.vdot(check.weigh(left, right), check.whole(W)))

@@ -113,7 +113,11 @@ def check_comparable(a: System, b: System) -> None:
 
 
 def least_stable_first(a: System, b: System) -> list[System]:
-    """Where each system also meets itself, this order makes an error name a λ that suits all."""
+    """The two systems, with the one that grows faster first.
+
+    A distance also compares each system with itself. If the least stable pair is tried first, an
+    error about divergence names a λ that is large enough for all three pairs.
+    """
     check_comparable(a, b)
 
     def growth(system: System) -> float:

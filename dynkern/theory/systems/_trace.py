@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
-from dynkern.theory.systems._measures import Flow, mass
-from dynkern.theory.systems._pairs import Ties, pair
+from dynkern.theory.systems._measures import CrossMoment, mass
+from dynkern.theory.systems._pairs import CouplingOptions, couple
 from dynkern.theory.systems._system import System, check_comparable
 
 
@@ -42,8 +42,8 @@ def trace_kernel(
         over starts of mean 0, which gives a kernel on the parameters alone.
     background: whether the offsets b count (default True).
     """
-    both = pair(a, b, W, Ties(noise, coupling, start, background))
-    value = np.vdot(both.flow.total(lambda_, horizon, method), both.G)
+    both = couple(a, b, W, CouplingOptions(noise, coupling, start, background))
+    value = np.vdot(both.moment.total(lambda_, horizon, method), both.G)
     if both.output_noise:
         value += both.output_noise * mass(lambda_, horizon)
     return float(check.finite(value))
@@ -65,8 +65,8 @@ def dirac_kernel(
     tau: that instant, a whole number in discrete time.
     W, noise, coupling, start, background: as in `trace_kernel`.
     """
-    both = pair(a, b, W, Ties(noise, coupling, start, background))
-    return float(check.finite(np.vdot(both.flow.at(tau), both.G) + both.output_noise))
+    both = couple(a, b, W, CouplingOptions(noise, coupling, start, background))
+    return float(check.finite(np.vdot(both.moment.at(tau), both.G) + both.output_noise))
 
 
 def initial_kernel(
@@ -94,6 +94,6 @@ def initial_kernel(
     for a, b in pairs:
         check_comparable(a, b)
         X0 = np.outer(check.array("x", x, a.order), check.array("y", y, b.order))
-        X = Flow(a.A, b.A, X0, np.zeros_like(X0), a.continuous).total(lambda_, horizon)
+        X = CrossMoment(a.A, b.A, X0, np.zeros_like(X0), a.continuous).total(lambda_, horizon)
         values.append(np.vdot(X, a.C.T @ check.weigh(check.weight("W", W, a.outputs), b.C)))
     return float(np.mean(values))
