@@ -13,7 +13,7 @@ from dynkern.basics.limits import PATIENCE_SECONDS
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Message
 from dynkern.compute.resources import Resources
-from dynkern.copies.align.shared import shared
+from dynkern.copies.align.find import shared
 from dynkern.copies.stored import track_in
 from dynkern.copies.stretch import Stretch, own_spans
 from dynkern.copies.track import Track

@@ -16,6 +16,7 @@ from dynkern.copies.choose.groups import Group, Member
 from dynkern.copies.settings import COPY_DISTANCE, Search
 from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
+from dynkern.store.memo import memo
 
 if TYPE_CHECKING:
     from dynkern.copies.choose.holdings import Holdings
@@ -68,7 +69,10 @@ class DuplicatesMixin(CollectionBase):
         if move_to is not None:
             clips, folder = prepare_folder(clips, move_to)
         groups = _groups(
-            clips, archive, by == "file", Search(resources.budget, 1 - max_distance, exact)
+            clips,
+            archive,
+            by == "file",
+            Search(resources.budget, 1 - max_distance, exact, resources.workers),
         )
         _summarize(clips, groups, by, archive is not None)
         table = _as_table(groups)
@@ -80,7 +84,7 @@ class DuplicatesMixin(CollectionBase):
 
 def duplicate_files(clips: Clips, resources: Resources) -> list[Group]:
     """The groups among the files of these clips, which may be any subset of a store's."""
-    return _groups(clips, None, True, Search(resources.budget))
+    return _groups(clips, None, True, Search(resources.budget, jobs=resources.workers))
 
 
 def _as_table(groups: list[Group]) -> Table:
@@ -89,6 +93,7 @@ def _as_table(groups: list[Group]) -> Table:
 
 
 def _groups(clips: Clips, archive: Clips | None, by_file: bool, search: Search) -> list[Group]:
+    from dynkern.copies.align.history import PAIRS_CACHE
     from dynkern.copies.choose.candidates import Candidates
     from dynkern.copies.choose.grouping import groups_against, groups_within
     from dynkern.copies.choose.holdings import Holdings
@@ -97,8 +102,9 @@ def _groups(clips: Clips, archive: Clips | None, by_file: bool, search: Search) 
     theirs = ours if archive is None else Holdings(archive, by_file)
     if archive is not None:
         ours.leave_out_shared(theirs)
-    candidates = Candidates(ours, theirs, search)
-    groups = groups_within(candidates) if archive is None else groups_against(candidates)
+    with memo(clips.store, PAIRS_CACHE) as known:
+        candidates = Candidates(ours, theirs, search, known)
+        groups = groups_within(candidates) if archive is None else groups_against(candidates)
     for holdings in dict.fromkeys([ours, theirs]):
         _mention_disk(holdings, bool(groups))
     return groups

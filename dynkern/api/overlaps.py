@@ -1,7 +1,7 @@
 """Every stretch of footage that two files share."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from dynkern.api.base import CollectionBase, Other, read_clips
 from dynkern.api.choices import resources_in
@@ -9,6 +9,7 @@ from dynkern.api.keywords import ResourceOptions, public
 from dynkern.api.stretches import COLUMNS, row_of
 from dynkern.basics.errors import StoreError
 from dynkern.basics.files import PathLike
+from dynkern.compute.resources import Resources
 from dynkern.copies.align import find
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import Pair
@@ -65,7 +66,7 @@ class OverlapsMixin(CollectionBase):
                 output_path(output, PICTURE_SUFFIXES, *ours.paths)
         elif against is not None:
             ours = _stored(clips)
-        pairs = list(_pairs(ours, theirs, resources.budget, repeats, exact))
+        pairs = list(_pairs(ours, theirs, resources, repeats, exact))
         if (canvas := Canvas(path, ax)).is_wanted:
             _draw(canvas, ours, pairs)
         rows = [
@@ -98,14 +99,15 @@ def _asked(queries: list[Query]) -> _Files:
 
 
 def _pairs(
-    ours: _Files, theirs: _Files, memory: int, repeats: bool, exact: bool
+    ours: _Files, theirs: _Files, resources: Resources, repeats: bool, exact: bool
 ) -> Iterator[tuple[_Files, Pair]]:
     """Each pair, with the side that its `other` is on."""
+    given: dict[str, Any] = {"memory": resources.budget, "jobs": resources.workers, "exact": exact}
     if ours is theirs:
-        for pair in find.among(ours.tracks, memory=memory, repeats=repeats, exact=exact):
+        for pair in find.among(ours.tracks, repeats=repeats, **given):
             yield ours, pair
         return
-    for pair in find.against(ours.tracks, theirs.tracks, memory=memory, exact=exact):
+    for pair in find.against(ours.tracks, theirs.tracks, **given):
         if ours.paths[pair.first] == theirs.paths[pair.other]:
             # A file is no find in its own record, but a range of it may recur elsewhere.
             elsewhere = [s for s in pair.stretches if abs(s.start - s.other_start) > 1]
@@ -114,7 +116,7 @@ def _pairs(
         if pair.stretches:
             yield theirs, pair
     for number, track in enumerate(ours.tracks if repeats else ()):
-        for pair in find.among([track], memory=memory, repeats=True, exact=exact):
+        for pair in find.among([track], repeats=True, **given):
             yield ours, Pair(number, number, pair.stretches)
 
 

@@ -1,6 +1,6 @@
 """Shared stretches as the rows of `overlaps` and `compare`."""
 
-from dynkern.copies.stretch import WHOLE, Box, Stretch
+from dynkern.copies.stretch import WHOLE, Rect, Stretch
 
 COLUMNS = (
     *("path", "start", "end", "other", "other_start", "other_end", "match"),
@@ -21,7 +21,7 @@ def side(path: str, start: float, end: float) -> tuple[str, float, float]:
     return path, round(start, 3) + 0.0, round(end, 3) + 0.0  # adding 0 turns -0 into 0
 
 
-def _in_words(box: Box) -> str | None:
+def _in_words(region: Rect) -> str | None:
     """X, Y, width and height, as shares of the picture."""
-    numbers = box.left, box.top, box.right - box.left, box.bottom - box.top
-    return None if box == WHOLE else " ".join(f"{number:.0%}" for number in numbers)
+    numbers = region.left, region.top, region.right - region.left, region.bottom - region.top
+    return None if region == WHOLE else " ".join(f"{number:.0%}" for number in numbers)

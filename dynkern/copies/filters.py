@@ -1,4 +1,4 @@
-"""Filters of three taps. On such small pictures, a matrix product is the quickest way."""
+"""Filters for the small pictures of tracks, on which a matrix product is the quickest way."""
 
 from functools import cache
 
@@ -15,6 +15,35 @@ def blurred(values: np.ndarray, axes: tuple[int, ...] = (-2, -1)) -> np.ndarray:
 def slope(values: np.ndarray, axis: int) -> np.ndarray:
     """Half the difference of each value's neighbours."""
     return _filtered(values, axis, (-0.5, 0.0, 0.5))
+
+
+def edges(pictures: np.ndarray) -> np.ndarray:
+    """The fine detail of each picture, with a root mean square of about 1 unless it is flat."""
+    detail = pictures - blurred(blurred(pictures))
+    detail /= np.sqrt(np.abs(detail) + 1)  # or a white logo would outweigh the scene
+    return detail / (np.sqrt(np.square(detail).mean(axis=(-2, -1), keepdims=True)) + 0.1)
+
+
+def cubic(distance: np.ndarray) -> np.ndarray:
+    """The weights of Catmull-Rom interpolation."""
+    d = np.abs(distance).astype(np.float32)
+    return np.where(d < 1, 1 + d * d * (1.5 * d - 2.5), (d < 2) * (1 - d) * (2 - d) ** 2 / 2)
+
+
+def toned(pictures: np.ndarray, model: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """`pictures` through the tone curve that takes those of `sample` to those of `model`.
+
+    The curve is a cubic, fitted robustly so that logos and captions do not bend it.
+    """
+    some = slice(None, None, -(-len(model) // 4))
+    x, shift = (sample[some].ravel() - 128) / 64, (model[some] - sample[some]).ravel()
+    powers, left = np.stack([x**0, x, x * x, x * x * x]).astype(float), shift - np.median(shift)
+    for _ in range(3):
+        weighted = powers / (1 + (left / (1.5 * np.abs(left).mean() + 0.5)) ** 2) ** 2
+        curve = np.linalg.solve(weighted @ powers.T + np.diag([1e-6, 0.1, 1, 1]), weighted @ shift)
+        left = shift - curve @ powers
+    levels = ((pictures - 128) / 64).clip(x.min(), x.max())
+    return pictures + np.polyval(curve[::-1].astype(np.float32), levels)
 
 
 def _filtered(values: np.ndarray, axis: int, taps: tuple[float, float, float]) -> np.ndarray:

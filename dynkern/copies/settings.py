@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 COPY_DISTANCE = 0.3  # past which `duplicates` takes two clips for different footage
-PATIENCE_SECONDS = (
-    2  # refused partners of a file, after which those that promise less are not tried
-)
+LEAST_SHARE = 0.55  # of the shorter of two files, that copies have in common
+PATIENCE = 2  # look-alikes among the best partners of a file, after which no more are tried
 
 
 class Search(NamedTuple):
     memory: int  # bytes
     least_match: float = 1 - COPY_DISTANCE
     exact: bool = False
+    jobs: int = 1

@@ -1,6 +1,7 @@
 """The tracks of stored files, read as they are needed."""
 
-from collections import OrderedDict
+import hashlib
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -18,11 +19,11 @@ from dynkern.models.footage import SHAPE, STEP, Footage, as_levels, step_for, st
 from dynkern.store.clips import Clips
 
 OF_FORMAT_1 = ("track/frames", "track/scale", "track/mean", "pixels/times")  # for each clip
-HELD = 2**25  # bytes of tracks that are kept at hand
-AHEAD = 2**22  # bytes of tracks that are read in one go
+HELD_BYTES = 2**25  # of tracks, that are kept at hand
+READ_AHEAD_BYTES = 2**22  # of tracks, that are read in one go
 BYTES_A_SECOND = SHAPE[0] * SHAPE[1] / STEP
 LEAST_BYTES = 2000  # that a track takes as an object, however short it is
-GAP = 0.3  # seconds without a frame, past the usual, in which nothing is known
+GAP_SECONDS = 0.3  # a frame that is late by more than this leaves a gap in the track
 
 
 class StoredTracks(Sequence[Track]):
@@ -31,16 +32,20 @@ class StoredTracks(Sequence[Track]):
     def __init__(self, clips: Clips, quiet: bool = False) -> None:
         self._clips, sources = clips, clips.sources
         self._files = np.arange(len(sources))
-        self._whole = sources.models.has(Footage.names())
-        self._pieced = np.zeros(len(sources), bool)
+        self._has_model = sources.models.has(Footage.names())
+        self._from_format_1 = np.zeros(len(sources), bool)
         self._seconds = clips.table["end"][sources.bounds[1:] - 1]
         self._held: OrderedDict[int, Track] = OrderedDict()
         self._bytes = 0
         self.store = clips.store
-        # They tell one track from any other, also after its file has gained the model.
-        self.keys = self.all_keys = np.where(self._whole, sources.models.keys, ~sources.models.keys)
+        # A key tells one track from any other. It changes when the file gains the model.
+        self.keys = self.all_keys = np.where(
+            self._has_model, sources.models.keys, ~sources.models.keys
+        )
         if lack := sources.models.lack(Footage.names()):
-            self._pieced = clips.models.has(OF_FORMAT_1)[sources.bounds[:-1]] & ~self._whole
+            self._from_format_1 = (
+                clips.models.has(OF_FORMAT_1)[sources.bounds[:-1]] & ~self._has_model
+            )
             if not quiet:
                 self._mention(lack)
 
@@ -54,14 +59,14 @@ class StoredTracks(Sequence[Track]):
             self._bytes += self._held[file].frames.nbytes
         self._held.move_to_end(file)
         track = self._held[file]
-        while self._bytes > HELD:
+        while self._bytes > HELD_BYTES:
             self._bytes -= self._held.popitem(last=False)[1].frames.nbytes
         return track
 
     def __iter__(self) -> Iterator[Track]:
         return self.in_turn(range(len(self)))
 
-    def in_turn(self, numbers: Sequence[int], room: int = AHEAD) -> Iterator[Track]:
+    def in_turn(self, numbers: Sequence[int], room: int = READ_AHEAD_BYTES) -> Iterator[Track]:
         """Read about `room` bytes at a time, since opening a segment costs more than a track."""
         files = self._files[np.asarray(numbers, np.intp)]
         batches = (self._seconds[files] * BYTES_A_SECOND + LEAST_BYTES).cumsum() // max(room, 1)
@@ -87,27 +92,45 @@ class StoredTracks(Sequence[Track]):
         some._held, some._bytes = OrderedDict(), 0
         return some
 
+    def numbers_of(self, keys: np.ndarray) -> np.ndarray:
+        """The number of the track with each key, or -1."""
+        if not len(self):
+            return np.full(len(keys), -1)
+        order = np.argsort(self.keys)
+        numbers = order[np.searchsorted(self.keys, keys, sorter=order).clip(max=len(self) - 1)]
+        return np.where(self.keys[numbers] == keys, numbers, -1)
+
+    def twins(self) -> dict[int, list[int]]:
+        """Each group of tracks that are equal to the last bit, under its first member."""
+        digests = self._clips.table["digest"][self._clips.sources.bounds[self._files]]
+        _, kinds, counts = np.unique(digests, return_inverse=True, return_counts=True)
+        likely, groups = np.flatnonzero(counts[kinds] > 1).tolist(), defaultdict(list)
+        for number, track in zip(likely, self.in_turn(likely), strict=True):
+            contents = hashlib.sha256(track.frames.tobytes() + track.seen.tobytes()).digest()
+            groups[contents, track.start, track.end].append(number)
+        return {group[0]: group for group in groups.values() if len(group) > 1}
+
     def _mention(self, lack: Message) -> None:
-        pieced, without = self._pieced.sum(), (~self._whole & ~self._pieced).sum()
+        older, without = self._from_format_1.sum(), (~self._has_model & ~self._from_format_1).sum()
         if without == len(self):
             raise StoreError(lack)
-        if pieced:
+        if older:
             outcome = (
-                f"{counted(pieced, 'file')} can be compared only where the stored clips have frames"
+                f"{counted(older, 'file')} can be compared only where the stored clips have frames"
             )
         else:
             outcome = f"{counted(without, 'file')} cannot be searched for shared footage"
         log.warning(Message(lack, f" Until then, {outcome}."))
 
     def _read(self, files: np.ndarray) -> dict[int, Track]:
-        whole, pieced = files[self._whole[files]], files[~self._whole[files]]
-        arrays = self._clips.sources.models[whole].load(Footage.names()) if len(whole) else {}
-        tracks = {file: track_in(take(arrays, row)) for row, file in enumerate(whole.tolist())}
-        return tracks | {file: self._from_clips(file) for file in pieced.tolist()}
+        modelled, older = files[self._has_model[files]], files[~self._has_model[files]]
+        arrays = self._clips.sources.models[modelled].load(Footage.names()) if len(modelled) else {}
+        tracks = {file: track_in(take(arrays, row)) for row, file in enumerate(modelled.tolist())}
+        return tracks | {file: self._from_clips(file) for file in older.tolist()}
 
     def _from_clips(self, file: int) -> Track:
         """From the frames that format 1 kept of each clip, with gaps where it kept none."""
-        if not self._pieced[file]:
+        if not self._from_format_1[file]:
             return Track(
                 np.zeros((1, 1), np.uint8), np.zeros(1, bool), 0, self._seconds[file], STEP
             )
@@ -127,11 +150,20 @@ class StoredTracks(Sequence[Track]):
         return resampled(np.concatenate(frames), np.concatenate(moments), aspect)
 
 
-def in_turn(tracks: Sequence[Track], numbers: Sequence[int], room: int = AHEAD) -> Iterator[Track]:
+def in_turn(
+    tracks: Sequence[Track], numbers: Sequence[int], room: int = READ_AHEAD_BYTES
+) -> Iterator[Track]:
     """These tracks, one after another."""
     if isinstance(tracks, StoredTracks):
         return tracks.in_turn(numbers, room)
     return (tracks[number] for number in numbers)
+
+
+def step_counts(tracks: Sequence[Track]) -> np.ndarray:
+    """About how many steps each track has. Stored ones are not read for this."""
+    if isinstance(tracks, StoredTracks):
+        return tracks._seconds[tracks._files] / STEP
+    return np.array([len(track) for track in tracks])
 
 
 def track_in(arrays: Arrays) -> Track:
@@ -147,7 +179,7 @@ def resampled(small: np.ndarray, times: np.ndarray, aspect: float) -> Track:
     step, start, end = step_for(interval), float(times[0]), float(times[-1] + interval)
     count = max(round((end - start) / step), 1)
     seen, means = np.zeros(count, bool), []
-    after_gaps = np.flatnonzero(np.diff(times) > 1.5 * interval + GAP) + 1
+    after_gaps = np.flatnonzero(np.diff(times) > 1.5 * interval + GAP_SECONDS) + 1
     for run in np.split(np.arange(len(times)), after_gaps):
         edges = (np.append(times[run], times[run[-1]] + interval) - start) / step
         steps = np.arange(round(edges[0]), min(max(round(edges[-1]), 1), count))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-FLAT = 2.5  # grey levels of 255: a picture that varies less than this shows nothing
+FLAT_GREY_LEVELS = 2.5  # a picture that stays within this of one shade shows nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Track:
         if not self.has_pictures:
             return np.zeros(len(self), bool)
         pixels = self.frames.reshape(len(self), -1)
-        return self.seen & (np.ptp(pixels, axis=1) < 2 * FLAT)
+        return self.seen & (np.ptp(pixels, axis=1) < 2 * FLAT_GREY_LEVELS)
 
     def is_like(self, other: "Track") -> bool:
         """Can the two be compared at all?"""

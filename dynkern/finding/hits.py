@@ -77,8 +77,9 @@ class Finder:
             log.warning(Message(lack.message, " Until then, no hit is known to be a copy."))
             return hits
         tracks = [query.track() for query in queries]
-        memory = self.resources.budget
-        for number, file, stretches in against(tracks, stored, memory=memory, exact=self.exact):
+        memory, jobs = self.resources.budget, self.resources.workers
+        pairs = against(tracks, stored, memory=memory, jobs=jobs, exact=self.exact)
+        for number, file, stretches in pairs:
             query, seconds = queries[number], tracks[number].seconds
             hits[number] += [
                 self._copy(query, seconds, file, stretch)

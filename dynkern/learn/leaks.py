@@ -52,7 +52,8 @@ def _shared_footage(clips: Clips, sides: np.ndarray, resources: Resources) -> It
         if not sources.models.has(Footage.names()).any():
             return
     divided = (sides != sides[sources.bounds[sources.of_clips]]).any()
-    for pair in among(StoredTracks(clips, quiet=True), memory=resources.budget, repeats=divided):
+    tracks = StoredTracks(clips, quiet=True)
+    for pair in among(tracks, memory=resources.budget, jobs=resources.workers, repeats=divided):
         for stretch in pair.stretches:
             for clip, start, end in _within(clips, pair.first, stretch.start, stretch.end):
                 span = stretch.other_time(start), stretch.other_time(end)

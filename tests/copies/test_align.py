@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from dynkern.copies.align.shared import shared
-from dynkern.copies.framing import ORIENTATIONS
+from dynkern.copies.align.find import shared
 from dynkern.copies.stretch import WHOLE
+from dynkern.video.geometry import ORIENTATIONS
 from tests.copies.films import RATE, black, film, painted, times, track, track_of
 
 TIGHT = 0.3  # seconds, at a cut

@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from dynkern.copies.align.find import against, among
-from dynkern.copies.framing import ORIENTATIONS
 from dynkern.copies.index import seeds
-from dynkern.copies.index.codes import of_whole, reorderings
-from dynkern.copies.track import Track
+from dynkern.copies.index.codes import whole_codes
+from dynkern.copies.index.table import keyed
+from dynkern.video.geometry import ORIENTATIONS
 from tests.copies.films import film, times, track
 
 
@@ -21,12 +23,17 @@ def library():
     ]
 
 
-def test_an_orientation_only_reorders_the_terms_of_a_code():
+def test_a_code_has_one_entry_however_its_picture_is_oriented():
     whole = track(film(1, 2))
-    [plain] = of_whole(whole)
-    for orientation, order, signs in zip(ORIENTATIONS, *reorderings(), strict=True):
-        [turned] = of_whole(Track(orientation.apply(whole.frames), whole.seen, 0, 2, whole.step))
-        assert_allclose(plain.values[:, order] * signs, turned.values, atol=1e-4)
+
+    def entries(orientation):
+        [codes] = whole_codes(replace(whole, frames=orientation.apply(whole.frames)), 1)
+        return keyed(codes, np.zeros(len(codes)))
+
+    plain, *turned = map(entries, ORIENTATIONS)
+    for other in turned:
+        assert (other.lists == plain.lists).all()
+        assert (other.bits == plain.bits).all()
 
 
 def test_the_index_finds_what_plain_products_find(library):
@@ -56,8 +63,8 @@ def test_repeats_are_listed_only_when_asked_for():
 
 
 def test_a_crowd_is_paired_with_few_and_stays_connected(monkeypatch):
-    monkeypatch.setattr(seeds, "CROWD", 6)
-    monkeypatch.setattr(seeds, "FEW", 1)
+    monkeypatch.setattr(seeds, "CROWD_FILES", 6)
+    monkeypatch.setattr(seeds, "CROWD_PARTNERS", 1)
     tracks = [track(film(0, 2), film(number + 1, 2)) for number in range(12)]
     tracks[11] = track(film(0, 2), film(10, 2), noise=0.02)
     found = {pair[:2]: pair.stretches for pair in among(tracks)}

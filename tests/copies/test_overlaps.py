@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 
 import dynkern
 from dynkern.basics.errors import InputError, UsageError
+from dynkern.copies.align import history
 from dynkern.copies.align.find import against
-from dynkern.copies.index.table import Index
+from dynkern.copies.index import table
 from dynkern.copies.stored import StoredTracks
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
@@ -73,16 +74,20 @@ def test_new_footage_is_traced_in_another_store(store):
 
 
 def test_the_index_is_kept_and_may_be_damaged_deleted_or_unwritable(store, monkeypatch):
+    def asked_again():
+        (store / "cache" / f"{history.SEARCHES_CACHE}.npz").unlink()
+        return dynkern.overlaps(store=store)
+
     first = dynkern.overlaps(store=store)
     with monkeypatch.context() as patch:
-        patch.delattr(Index, "of")
-        assert dynkern.overlaps(store=store) == first
+        patch.setattr(table, "_indexed", lambda *_, **__: pytest.fail("indexed again"))
+        assert asked_again() == first
     [kept] = (store / "cache").glob("footage-*")
     sound = kept.read_bytes()
     zeroed = sound[:300_000] + bytes(len(sound) - 301_000) + sound[-1000:]  # the codes alone
     for damage in sound[:5000], bytes(len(sound)), zeroed:
         kept.write_bytes(damage)
-        assert dynkern.overlaps(store=store) == first
+        assert asked_again() == first
     shutil.rmtree(store / "cache")
     (store / "cache").touch()  # where no folder can be made
     assert dynkern.overlaps(store=store) == first

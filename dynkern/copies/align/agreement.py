@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from dynkern.copies.align.overlay import Overlay
-from dynkern.copies.filters import blurred, slope
+from dynkern.copies.filters import blurred, slope, toned
 
-NOISE = 1.0  # grey levels that compression may add to a change, or take from it
-UNSEEN = 6.0  # and to a pixel
-ALIKE, UNLIKE = 0.6, 0.35  # cosines of two changes
-HELD = 7  # steps for which a caption stays at the least
-WIDE = 5  # pixels that a caption spans, unless it is near the top or the bottom
-MARGIN = 0.3  # of the height: near the top or the bottom
-LARGEST_LOGO = 0.15  # of the picture
-MOST_COVERED = 0.45  # of the picture, by logos and captions
+CHANGE_NOISE_GREY_LEVELS = 1.0  # what compression may add to a change, or take from it
+PIXEL_NOISE_GREY_LEVELS = 6.0  # the same for a pixel
+ALIKE_COSINE, UNLIKE_COSINE = 0.6, 0.35  # of two changes
+CAPTION_STEPS = 7  # a caption stays for at least this long
+CAPTION_PIXELS = 7  # and is at least this wide, unless it lies in a margin
+MARGIN_SHARE = 0.3  # of the height, at the top and at the bottom
+MAX_LOGO_SHARE = 0.15  # of the picture
+MAX_COVERED_SHARE = 0.45  # of the picture, by logos and captions together
 
 
 @dataclass(frozen=True)
@@ -27,99 +27,88 @@ class Agreement:
 
 
 def agreement(overlay: Overlay, steps: np.ndarray, trusted: np.ndarray) -> Agreement:
-    """Compare consecutive steps. The `trusted` ones tell how the copy was graded and branded."""
+    """Compare consecutive steps. The `trusted` ones show the copy's grading and its logos."""
     A, B = overlay.ours(steps), overlay.theirs(overlay.places(steps))
     seen = overlay.seen(steps)
-    if not trusted.any() or A[trusted].std() < UNSEEN:  # black tells nothing of the tones
-        trusted = trusted | (change_cosines(A, B) > ALIKE)
+    if not trusted.any() or A[trusted].std() < PIXEL_NOISE_GREY_LEVELS:  # black shows no grading
+        trusted = trusted | (change_cosines(A, B) > ALIKE_COSINE)
     trusted = trusted & seen if (trusted & seen).any() else np.ones(len(steps), bool)
+    B = in_our_tones(overlay, A, B, trusted)
     if overlay.track.has_pictures:
-        B = _toned(B, A[trusted], B[trusted])
         clear, own = _own_pixels(A, B, trusted)
     else:
-        B = _scaled(B, A[trusted], B[trusted])
         clear, own = np.ones(A.shape, bool), np.zeros(len(A), bool)
     a, b = (slope(X, 0) * clear for X in (A, B))
-    noise = max(NOISE, 3 * float(np.median(np.abs(a - b)[trusted][:8])))
-    cosines, stirs = _compared(a, b, noise)
-    differs = own | (stirs & (cosines < UNLIKE)) | ~seen
+    noise = max(CHANGE_NOISE_GREY_LEVELS, 3 * float(np.median(np.abs(a - b)[trusted][:8])))
+    cosines, changes = _compared(a, b, noise)
+    differs = own | (changes & (cosines < UNLIKE_COSINE)) | ~seen
     # Faint motion shows only over several steps. Cuts are left out, as they would drown it.
     a, b = (blurred(X * ~differs[:, None, None], (0, 0, 0)) for X in (a, b))
     slow_cosines, drifts = _compared(a, b, noise / 3)
-    differs |= drifts & (slow_cosines < UNLIKE) & (cosines < ALIKE)
-    moving = (stirs & (cosines > ALIKE)) | (drifts & (slow_cosines > ALIKE))
+    differs |= drifts & (slow_cosines < UNLIKE_COSINE) & (cosines < ALIKE_COSINE)
+    moving = (changes & (cosines > ALIKE_COSINE)) | (drifts & (slow_cosines > ALIKE_COSINE))
     return Agreement(A, B, clear, moving & ~differs, differs)
+
+
+def in_our_tones(overlay: Overlay, A: np.ndarray, B: np.ndarray, trusted: np.ndarray) -> np.ndarray:
+    """`B`, graded so that its `trusted` steps are like those of `A`."""
+    ours, theirs = A[trusted], B[trusted]
+    if overlay.track.has_pictures:
+        return toned(B, ours, theirs)
+    # Each file has its own scale for each feature.
+    spreads = [X.std(axis=0) + CHANGE_NOISE_GREY_LEVELS for X in (ours, theirs)]
+    return (B - theirs.mean(axis=0)) * spreads[0] / spreads[1] + ours.mean(axis=0)
 
 
 def change_cosines(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """For each step, how alike the two changes around it are, quick or slow."""
     a, b = slope(A, 0), slope(B, 0)
-    slow, _ = _compared(blurred(a, (0, 0)), blurred(b, (0, 0)), NOISE)
-    return np.maximum(_compared(a, b, NOISE)[0], slow)
+    slow, _ = _compared(blurred(a, (0, 0)), blurred(b, (0, 0)), 0)
+    return np.maximum(_compared(a, b, 0)[0], slow)
 
 
 def _compared(a: np.ndarray, b: np.ndarray, noise: float) -> tuple[np.ndarray, np.ndarray]:
     """For each step, the cosine of two changes, and whether either is more than noise."""
     a, b = a.reshape(len(a), -1), b.reshape(len(b), -1)
     strong = np.maximum(np.maximum(np.abs(a), np.abs(b)) - noise, 0)
-    stirs = np.vecdot(strong, strong) > 0.02 * noise**2 * a.shape[1]
-    return 2 * np.vecdot(a, b) / (np.vecdot(a, a) + np.vecdot(b, b) + 1e-6), stirs
-
-
-def _toned(B: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """`B` through the curve that takes `theirs` to `ours`, logos and captions aside."""
-    some = slice(None, None, -(-len(ours) // 4))
-    y, x = ours[some].ravel(), (theirs[some].ravel() - 128) / 64
-    powers, error = np.stack([x**0, x, x * x, x * x * x]).astype(float), y - theirs[some].ravel()
-    left = error - np.median(error)
-    for _ in range(3):
-        weighted = powers / (1 + (left / (1.5 * np.abs(left).mean() + 0.5)) ** 2) ** 2
-        curve = np.linalg.solve(weighted @ powers.T + np.diag([1e-6, 0.1, 1, 1]), weighted @ error)
-        left = error - curve @ powers
-    levels = ((B - 128) / 64).clip(x.min(), x.max())
-    return B + np.polyval(curve[::-1].astype(np.float32), levels)
-
-
-def _scaled(B: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """Each feature of `B` on our scale, since each file has scales of its own."""
-    gain = (ours.std(axis=0) + NOISE) / (theirs.std(axis=0) + NOISE)
-    return (B - theirs.mean(axis=0)) * gain + ours.mean(axis=0)
+    changes = np.vecdot(strong, strong) > 0.02 * noise**2 * a.shape[1]
+    return 2 * np.vecdot(a, b) / (np.vecdot(a, a) + np.vecdot(b, b) + 1e-6), changes
 
 
 def _own_pixels(A: np.ndarray, B: np.ndarray, trusted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The pixels that no logo or caption covers, and the steps at which some of them differ."""
     error = np.abs(A - B)
-    # An error of framing shows at edges, and one of timing in motion, but only if both have them.
-    slack = UNSEEN + np.minimum(_leeway(A), _leeway(B))
+    allowed = PIXEL_NOISE_GREY_LEVELS + np.minimum(_misalignment(A), _misalignment(B))
     usual = np.sort(error[trusted], axis=0)[trusted.sum() // 2]
-    logos = _grown((usual > slack[trusted].mean(axis=0)) | _frozen(A, B) | _frozen(B, A))
-    off = error > slack + 2 * usual
-    covered = logos | _captions(off & ~logos)
-    own = (error > 1.5 * slack + 3 * usual) & ~covered
-    hidden = covered.mean(axis=(1, 2)) > MOST_COVERED
+    logos = _grown((usual > allowed[trusted].mean(axis=0)) | _frozen(A, B) | _frozen(B, A))
+    covered = logos | _captions((error > allowed + 2 * usual) & ~logos)
+    own = (error > 1.5 * allowed + 3 * usual) & ~covered
+    hidden = covered.mean(axis=(1, 2)) > MAX_COVERED_SHARE
     covered[hidden] = logos
     return ~covered, hidden | (own.sum(axis=(1, 2)) > 1)
 
 
-def _leeway(X: np.ndarray) -> np.ndarray:
-    slopes = 0.8 * blurred(np.abs(slope(X, 0)), (0,))
-    return blurred(slopes + 0.3 * (np.abs(slope(X, 1)) + np.abs(slope(X, 2))))
+def _misalignment(X: np.ndarray) -> np.ndarray:
+    """The grey levels by which a small error of timing or of framing would change each pixel."""
+    in_time = blurred(np.abs(slope(X, 0)), (0,))
+    return blurred(0.8 * in_time + 0.3 * (np.abs(slope(X, 1)) + np.abs(slope(X, 2))))
 
 
 def _frozen(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """The pixels that stay as they are in X, though most others change, and so do these in Y."""
-    swing = np.ptp(X, axis=0)
-    frozen = (swing < UNSEEN / 2) & (np.ptp(Y, axis=0) > 4 * UNSEEN)
-    return frozen & (frozen.mean() < LARGEST_LOGO) & ((swing > 2 * UNSEEN).mean() > 0.5)
+    """A logo in X: pixels that keep their value, though they change in Y, as most others do."""
+    swing, other_swing = (np.ptp(Z, axis=0) / PIXEL_NOISE_GREY_LEVELS for Z in (X, Y))
+    frozen = (swing < 0.5) & (other_swing > 4)
+    return frozen & (frozen.mean() < MAX_LOGO_SHARE) & ((swing > 2).mean() > 0.5)
 
 
-def _captions(off: np.ndarray) -> np.ndarray:
-    """What differs, stays in its place, and is wide or out of the way. A passing thing does not."""
-    if not off.any():
-        return off
-    held = _opened(_grown(off, (2,)), min(HELD, len(off)), 0)
-    aside = np.abs((np.arange(off.shape[1]) + 0.5) / off.shape[1] - 0.5) > 0.5 - MARGIN
-    return _grown(_opened(held, WIDE + 2, 2) | (held & aside[:, None]), (0, 1, 2))
+def _captions(differing: np.ndarray) -> np.ndarray:
+    """What differs, stays in its place, and is wide or in a margin. A passing thing is not."""
+    if not differing.any():
+        return differing
+    steps, height = differing.shape[:2]
+    held = _opened(_grown(differing, (2,)), min(CAPTION_STEPS, steps), 0)
+    margins = np.abs((np.arange(height) + 0.5) / height - 0.5) > 0.5 - MARGIN_SHARE
+    return _grown(_opened(held, CAPTION_PIXELS, 2) | (held & margins[:, None]), (0, 1, 2))
 
 
 def _grown(mask: np.ndarray, axes: tuple[int, ...] = (-2, -1)) -> np.ndarray:
@@ -127,7 +116,7 @@ def _grown(mask: np.ndarray, axes: tuple[int, ...] = (-2, -1)) -> np.ndarray:
 
 
 def _opened(mask: np.ndarray, length: int, axis: int) -> np.ndarray:
-    """Only the runs of at least `length` along an axis."""
+    """Only what is set for at least `length` in a row along an axis."""
     mask = np.swapaxes(mask, axis, 0)
     opened, count = np.zeros_like(mask), len(mask) - length + 1
     if count > 0:

@@ -19,6 +19,13 @@ AMPLE = 40  # steps, over which no look-alike keeps up
 
 
 def run_match(run: Run) -> float:
+    """The match of a copy, and 0 for a look-alike. Brief pieces are often alike by chance."""
+    match, shorter = _match(run), min(len(run.overlay.track), len(run.overlay.other))
+    least = np.interp(len(run), [12, 24, 60, 120], [0.9, 0.66, 0.66, 0.5])
+    return match if match >= (0.5 if len(run) >= 0.85 * shorter else least) else 0.0
+
+
+def _match(run: Run) -> float:
     """From 0 to 1: the cosine of what moves, times the same with all frequencies made equal.
 
     Two people who walk alike agree in the strong, slow frequencies. Only copies agree in the rest.

@@ -1,73 +1,67 @@
-"""From one moment at which two tracks seem alike to the whole stretch that they share."""
+"""Following an overlay from a seed in both directions, for as long as the two tracks agree."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from dynkern.copies.align.agreement import ALIKE, agreement, change_cosines
+from dynkern.copies.align.agreement import ALIKE_COSINE, agreement, change_cosines
 from dynkern.copies.align.overlay import Overlay, refined
 from dynkern.copies.align.run import Run
-from dynkern.copies.align.screen import AROUND
+from dynkern.copies.align.screen import SEED_STEPS
 
-TRIALS = (2, 0.6), (3, 0.7)  # rounds of refining, and the cosine that its best steps must then have
-CLOSE = 0.015  # steps and pixels
-FIRST_STRIDE, LONGEST_STRIDE = 32, 128  # steps that are verified at once
-OVERLAP = 16  # verified steps that the next ones are compared by
-PATIENCE_SECONDS = (
-    5  # more steps than this that differ, less half of those between, break a stretch
-)
-SAMPLED = 32  # steps by which two overlays are compared
+TRIALS = (2, 0.6), (3, 0.7)  # rounds of refining, and the cosine that the best steps must then have
+PRECISION = 0.015  # steps and pixels, to which a finished run is refined
+FIRST_STRIDE_STEPS, MAX_STRIDE_STEPS = 32, 128  # are compared at once
+CONTEXT_STEPS = 16  # of the run so far, which show the copy's grading and logos
+MAX_FLAW_STEPS = 5  # more that differ, less half of those between them, end a run
+SAMPLED_STEPS = 32  # by which two overlays are compared
 
 
 def followed(overlay: Overlay, step: int) -> Run | None:
-    """The run around a step, with an overlay that is refined all along it."""
+    """The run around a step, with an overlay that is refined as the run grows."""
     for rounds, least in TRIALS:
-        steps = overlay.within(step - AROUND, step + AROUND + 1)
+        steps = overlay.within(step - SEED_STEPS, step + SEED_STEPS + 1)
         if len(steps) < 4:
             return None
         overlay = refined(overlay, steps[:-1], rounds)
         cosines = change_cosines(overlay.ours(steps), overlay.theirs(overlay.places(steps)))
         if np.sort(cosines)[-min(len(steps) // 2, 6)] < least:
             return None
-    trusted = steps[cosines > ALIKE]
-    run = walked(overlay, int(trusted[len(trusted) // 2]), trusted, refine=True)
+    trusted = steps[cosines > ALIKE_COSINE]
+    start = int(trusted[len(trusted) // 2])
+    run = extended(Run(overlay, start, start + 1, trusted[:0]), trusted, refine=True)
     return run if len(run.moving) > 1 else None
 
 
 def polished(run: Run) -> Run:
-    """Refined to the end, and at the usual speed unless another fits clearly better."""
-    overlay = refined(run.overlay, run.moving[:-1], 8, CLOSE)
+    """The run, fully refined, and at the usual speed unless another fits clearly better."""
+    overlay = refined(run.overlay, run.moving[:-1], 8, PRECISION)
     if 0 < abs(overlay.speed - 1) * len(run) < 4:
         middle = run.moving.mean()
         usual = replace(overlay, lag=float(overlay.places(middle) - middle), speed=1.0)
-        usual = refined(usual, run.moving[:-1], 6, CLOSE, retime=False)
+        usual = refined(usual, run.moving[:-1], 6, PRECISION, retime=False)
         if _misfit(usual, run.moving) < 1.1 * _misfit(overlay, run.moving) + 0.002:
             overlay = usual
     first, stop = max(run.first, overlay.reach.start), min(run.stop, overlay.reach.stop)
-    return walked_on(replace(run, overlay=overlay).cut(first, stop), run.moving, refine=False)
+    return extended(replace(run, overlay=overlay).cut(first, stop), run.moving, refine=False)
 
 
 def _misfit(overlay: Overlay, steps: np.ndarray) -> float:
-    steps = steps[:: -(-len(steps) // SAMPLED)]
+    steps = steps[:: -(-len(steps) // SAMPLED_STEPS)]
     a = overlay.ours(steps + 1) - overlay.ours(steps)
     b = overlay.theirs(overlay.places(steps + 1)) - overlay.theirs(overlay.places(steps))
     ab, aa, bb = ((X * Y).sum(axis=(1, 2)) for X, Y in ((a, b), (a, a), (b, b)))
     return float(1 - np.mean(ab / np.sqrt(aa * bb + 1e-6)))
 
 
-def walked(overlay: Overlay, start: int, trusted: np.ndarray, refine: bool) -> Run:
-    """Verify step after step, to both sides of `start`, until the two differ."""
-    return walked_on(Run(overlay, start, start + 1, trusted[:0]), trusted, refine)
-
-
-def walked_on(run: Run, trusted: np.ndarray, refine: bool) -> Run:
+def extended(run: Run, trusted: np.ndarray, refine: bool) -> Run:
     """The run with both ends moved outwards, in strides that grow while all agrees."""
     overlay, ends, moving = run.overlay, {1: run.stop - 1, -1: run.first}, run.moving
     for way in 1, -1:
-        stride = FIRST_STRIDE
+        stride = FIRST_STRIDE_STEPS
         while True:
             edge = ends[way]
-            bounds = sorted((edge - way * OVERLAP, edge + way * stride))
+            bounds = sorted((edge - way * CONTEXT_STEPS, edge + way * stride))
             steps = overlay.within(bounds[0], bounds[1] + 1)
             ahead = np.flatnonzero((steps - edge) * way > 0)[::way]
             if not len(ahead):
@@ -80,15 +74,15 @@ def walked_on(run: Run, trusted: np.ndarray, refine: bool) -> Run:
             ends[way] = int(steps[ahead[count - 1]])
             fresh = steps[found.moving & (steps >= ends[-1]) & (steps <= ends[1])]
             before, moving = len(moving), np.union1d(moving, fresh)
-            if refine and len(moving) > max(1.3 * before, 2 * AROUND):
+            if refine and len(moving) > max(1.3 * before, 2 * SEED_STEPS):
                 overlay = refined(overlay, moving[:-1], 2)
-            smooth = count > stride - PATIENCE_SECONDS
-            stride = min(2 * stride, LONGEST_STRIDE) if smooth else FIRST_STRIDE // 2
+            smooth = count > stride - MAX_FLAW_STEPS
+            stride = min(2 * stride, MAX_STRIDE_STEPS) if smooth else FIRST_STRIDE_STEPS // 2
     return Run(overlay, ends[-1], ends[1] + 1, moving)
 
 
 def _agreeing(differs: np.ndarray) -> int:
-    """How many of these steps continue a run. It outlasts a brief flaw, if as much good follows."""
+    """How many of these steps continue a run. It outlasts a brief flaw, if enough good follows."""
     gains = np.concatenate([[0], np.cumsum(np.where(differs, -1, 0.5))])
-    broken = np.maximum.accumulate(gains) - gains > PATIENCE_SECONDS
+    broken = np.maximum.accumulate(gains) - gains > MAX_FLAW_STEPS
     return int(np.argmax(gains[: np.argmax(broken) if broken.any() else None]))

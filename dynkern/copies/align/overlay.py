@@ -1,20 +1,19 @@
-"""One track laid over another, in time and in the picture."""
+"""An overlay: one track laid over another in time and in the picture, and how to refine it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from dynkern.copies.filters import blurred, slope
-from dynkern.copies.framing import UNCHANGED, Axis, Framing, cubic
-from dynkern.copies.stretch import Box
+from dynkern.copies.align.framing import UNCHANGED, Axis, Framing
+from dynkern.copies.filters import cubic, edges, slope
+from dynkern.copies.stretch import MAX_SPEED, Rect
 from dynkern.copies.track import Track
 
-SPEEDS = 0.62, 1.6  # a little past 1 / 1.5 and 1.5
-FEWEST_PIXELS = 4  # down and across, that two pictures must share
-JERKS = 1.1  # steps: the Gaussian that smooths them away
-REFINED = 24  # steps that are enough to refine an overlay by
-SCENERY = 0.8  # the weight of the still picture's edges in refining, against all that moves
+MIN_SHARED_PIXELS = 4  # both down and across
+SMOOTHING_STEPS = 1.1  # the Gaussian that hides the jerks of a copy with few frames a second
+REFINING_STEPS = 24  # a sample of this many is enough to refine an overlay by
+SCENERY_WEIGHT = 0.8  # of the still picture's edges in refining, against all that moves
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +27,7 @@ class Overlay:
     framing: Framing = UNCHANGED
 
     def places(self, steps: np.ndarray) -> np.ndarray:
+        """Where these steps lie in the other track. A place may lie between two steps."""
         return self.lag + self.speed * steps
 
     @cached_property
@@ -51,10 +51,10 @@ class Overlay:
 
     @property
     def is_possible(self) -> bool:
-        if not SPEEDS[0] < self.speed < SPEEDS[1]:
+        if not 1 / MAX_SPEED < self.speed < MAX_SPEED:
             return False
         return not self.track.has_pictures or all(
-            0.2 < axis.high - axis.low < 5 and len(axis.places) >= min(FEWEST_PIXELS, axis.size)
+            0.2 < axis.high - axis.low < 5 and len(axis.places) >= min(MIN_SHARED_PIXELS, axis.size)
             for axis in self.axes
         )
 
@@ -70,7 +70,7 @@ class Overlay:
         return self._framed(self.track.frames[steps.clip(0, len(self.track) - 1)], 0)
 
     def theirs(self, places: np.ndarray) -> np.ndarray:
-        """The other's pictures on the same grid, at places that may lie between its steps."""
+        """The other's pictures at these places, on the same grid as `ours`."""
         return self._framed(_sampled(self.other.frames, places, self.is_jerky), 1)
 
     def _framed(self, frames: np.ndarray, side: int) -> np.ndarray:
@@ -88,7 +88,7 @@ def _sampled(frames: np.ndarray, places: np.ndarray, smooth: bool) -> np.ndarray
     offsets = np.arange(-3, 5) if smooth else np.arange(-1, 3)
     taps = np.floor(places).astype(int)[:, None] + offsets
     away = (taps - places[:, None]).astype(np.float32)
-    weights = np.exp(-(away**2) / (2 * JERKS**2)) if smooth else cubic(away)
+    weights = np.exp(-(away**2) / (2 * SMOOTHING_STEPS**2)) if smooth else cubic(away)
     weights /= weights.sum(axis=1, keepdims=True)
     near = frames.reshape(len(frames), -1).take(taps, axis=0, mode="clip").astype(np.float32)
     return (weights[:, None] @ near).reshape(len(places), *frames.shape[1:])
@@ -97,67 +97,70 @@ def _sampled(frames: np.ndarray, places: np.ndarray, smooth: bool) -> np.ndarray
 def refined(
     overlay: Overlay, steps: np.ndarray, rounds: int, close: float = 0.06, retime: bool = True
 ) -> Overlay:
-    """The nearby timing and framing under which the changes after these steps agree best."""
+    """The nearby timing and framing under which the changes after these steps agree best.
+
+    It stops after `rounds`, or once a round moves nothing by more than `close` steps or pixels.
+    """
     if not len(steps):
         return overlay
-    steps = steps[:: -(-len(steps) // REFINED)]
-    middle, half = steps.mean(), _half(steps)
+    steps = steps[:: -(-len(steps) // REFINING_STEPS)]
+    middle, half = steps.mean(), _half_length(steps)
     for _ in range(rounds):
-        lag, stretch, *moves = _correction(overlay, steps, retime)
-        box = overlay.framing.box
+        lag, spread, *moves = _correction(overlay, steps, retime)
         better = replace(
             overlay,
-            lag=overlay.lag + lag - stretch * middle / half,
-            speed=overlay.speed + stretch / half,
+            lag=overlay.lag + lag - spread * middle / half,
+            speed=overlay.speed + spread / half,
         )
         if moves:
             down, across = (axis.pitch for axis in overlay.axes)
-            box = Box(*np.add(box, np.multiply(moves, [across, down] * 2)).tolist())
-            better = replace(better, framing=replace(overlay.framing, box=box))
+            region = np.add(overlay.framing.region, np.multiply(moves, [across, down] * 2))
+            better = replace(
+                better, framing=replace(overlay.framing, region=Rect(*region.tolist()))
+            )
         if not better.is_possible:
             break
         overlay = better
-        if np.abs([lag, stretch, *moves]).max() < close:
+        if np.abs([lag, spread, *moves]).max() < close:
             break
     return overlay
 
 
-def _half(steps: np.ndarray) -> float:
+def _half_length(steps: np.ndarray) -> float:
     return max(float(np.ptp(steps)) / 2, 4)
 
 
 def _correction(overlay: Overlay, steps: np.ndarray, retime: bool) -> list[float]:
-    """One robust Gauss-Newton step: for the lag, the speed and the box, in steps and pixels."""
+    """One robust Gauss-Newton step: for the lag, the speed and the region, in steps and pixels."""
     count, places = len(steps), overlay.places(steps)
     ours = overlay.ours(np.concatenate([steps, steps + 1]))
     theirs = overlay.theirs(np.add.outer(np.arange(-1, 3) * overlay.speed, places).ravel())
     theirs = theirs.reshape(4, count, *theirs.shape[1:])
     A, (earlier, B, later) = ours[count:] - ours[:count], np.diff(theirs, axis=0)
-    haste = (later - earlier) / (2 * overlay.speed)
-    along = (retime * (steps - steps.mean()) / _half(steps)).astype(np.float32)
-    # Each step counts alike, lest a cut decide, and hardly at all where the two disagree.
+    slope_in_time = (later - earlier) / (2 * overlay.speed)
+    along = (retime * (steps - steps.mean()) / _half_length(steps)).astype(np.float32)
+    # Steps count alike, so that a cut does not decide, but hardly at all where the two disagree.
     a, b = (np.sqrt(np.square(X).mean(axis=(1, 2), keepdims=True)) + 0.3 for X in (A, B))
-    trust = ((A * B).mean(axis=(1, 2), keepdims=True) / (a * b)).clip(0.05, 1)
-    A, B, haste = A * (trust / a), B * (trust / b), haste * (trust / b)
+    weights = ((A * B).mean(axis=(1, 2), keepdims=True) / (a * b)).clip(0.05, 1)
+    A, B, slope_in_time = A * (weights / a), B * (weights / b), slope_in_time * (weights / b)
     slopes = []
     if overlay.track.has_pictures and min(A.shape[1:]) > 1:
-        weight, share = SCENERY * np.linalg.norm(trust), trust**3 / (trust**3).sum()
+        weight, share = SCENERY_WEIGHT * np.linalg.norm(weights), weights**3 / (weights**3).sum()
         A = np.concatenate([A, weight * edges((share * ours[:count]).sum(axis=0))[None]])
         B = np.concatenate([B, weight * edges((share * theirs[1]).sum(axis=0))[None]])
-        haste, along = np.concatenate([haste, 0 * haste[:1]]), np.append(along, along[0])
+        slope_in_time, along = (
+            np.concatenate([slope_in_time, 0 * slope_in_time[:1]]),
+            np.append(along, along[0]),
+        )
         y, x = (axis.places.astype(np.float32) for axis in overlay.axes)
         dy, dx = (slope((A + B) / 2, axis) for axis in (1, 2))
         slopes = [dx * (1 - x), dy * (1 - y[:, None]), dx * x, dy * y[:, None]]
-    J = np.stack([B, haste, haste * along[:, None, None], *slopes]).reshape(-1, A.size)
+    J = np.stack([B, slope_in_time, slope_in_time * along[:, None, None], *slopes]).reshape(
+        -1, A.size
+    )
     error = (A - B).ravel()
     weighted = J / (1 + np.square(error) / (4 * np.square(error).mean() + 1e-6))
     normal = weighted @ J.T
     damping = 1e-3 * normal[0, 0] + 1e-3
     move = np.linalg.solve(normal + damping * np.eye(len(J)), weighted @ error)[1:]
     return (move / max(np.abs(move).max(), 1)).tolist()
-
-
-def edges(picture: np.ndarray) -> np.ndarray:
-    detail = picture - blurred(blurred(picture))
-    detail /= np.sqrt(np.abs(detail) + 1)  # or a white logo would outweigh the scene
-    return detail / (np.sqrt(np.vdot(detail, detail) / detail.size) + 0.1)

@@ -1,83 +1,82 @@
-"""Verifying the pairs of tracks that seeds propose, the most promising first."""
+"""Aligning the pairs of tracks that seeds propose, on all cores."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from dynkern.basics.progress import progress
-from dynkern.copies.align.stretches import verified
-from dynkern.copies.index.codes import LOOK
-from dynkern.copies.stored import in_turn
-from dynkern.copies.stretch import Pair
+from dynkern.copies.align.screen import may_share
+from dynkern.copies.align.stretches import stretches_from
+from dynkern.copies.index.codes import STILL
+from dynkern.copies.parallel import starmap
+from dynkern.copies.stored import in_turn, step_counts
+from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track
+from dynkern.linalg.ranks import ranks_within
 
-SHARE = 8  # of the memory budget, for partners that are read ahead
-
-
-class _Proposal(NamedTuple):
-    first: int
-    other: int
-    start: int  # of its seeds
-    stop: int
-    sure: bool  # it is tried however the others fare
+MEMORY_SHARE = 1 / 8  # of the budget, for tracks that are read ahead
+# About what a pair takes: for each unit of its seeds' strength, and for each step that is sent.
+SECONDS_A_STRENGTH, SECONDS_A_STEP = 1.5e-3, 1e-6
 
 
-def verified_pairs(
+class Effort(NamedTuple):
+    """The options of `find.among` that say which pairs are aligned, and how."""
+
+    idle: bool
+    least_share: float
+    patience: int | None
+
+
+def aligned_pairs(
     seeds: np.ndarray,
     firsts: Sequence[Track],
     others: Sequence[Track],
+    effort: Effort,
     memory: int,
-    idle: bool,
-    patience: int | None = None,
+    jobs: int,
 ) -> Iterator[Pair]:
-    """Once `patience` of a first's partners are refused, it tries no weaker one for its own sake.
-
-    The takes of one camera all resemble each other a little, and would otherwise all be tried.
-    """
-    # A pair's seeds take an order that depends on that pair alone.
-    seeds = seeds[
-        np.lexsort([seeds[name] for name in ("view", "other_step", "step", "other", "first")])
-    ]
-    proposals = _proposals(seeds, patience) if len(seeds) else []
-    ours = in_turn(firsts, np.unique(seeds["first"]).tolist())
-    theirs = in_turn(others, [one.other for one in proposals if one.sure], memory // SHARE)
-    with progress("Verifying", len(proposals)) as advance, threadpool_limits(1, "blas"):
-        for track, (_, own) in zip(ours, groupby(proposals, lambda one: one.first), strict=True):
-            refusals = 0
-            for first, other, start, stop, sure in own:
-                advance(1)
-                if patience and refusals >= patience and not sure:
-                    continue
-                partner = next(theirs) if sure else others[other]
-                partner = track if firsts is others and first == other else partner
-                if stretches := verified(track, partner, seeds[start:stop], idle):
-                    yield Pair(first, other, stretches)
-                else:
-                    refusals += 1
-
-
-def _proposals(seeds: np.ndarray, patience: int | None) -> list[_Proposal]:
-    """The pairs among sorted seeds. Those that are among the best of either track are sure."""
+    """With patience, each track's best partners come first, and the rest only if some pass."""
+    if not len(seeds):
+        return
+    # Sorting by every field gives a pair's seeds an order that depends on that pair alone.
+    seeds = seeds.take(np.lexsort([seeds[name] for name in reversed(seeds.dtype.names or ())]))
     starts = np.flatnonzero(np.append(True, np.diff(seeds["first"]) | np.diff(seeds["other"])))
-    stops = np.append(starts[1:], len(seeds))
-    first, other = seeds["first"][starts], seeds["other"][starts]
-    order, sure = np.arange(len(starts)), np.ones(len(starts), bool)
-    if patience:
-        # Any seed that moves is worth more than one that only looks alike.
-        worth = seeds["strength"] * np.where(seeds["view"] == LOOK, 0.01, 1)
-        best = np.maximum.reduceat(worth, starts)
-        order = np.lexsort((-best, first))
-        sure = np.minimum(_ranks(first, best), _ranks(other, best)) < patience
-    columns = (column[order].tolist() for column in (first, other, starts, stops, sure))
-    return list(map(_Proposal, *columns))
+    ours, theirs, own = seeds["first"][starts], seeds["other"][starts], np.split(seeds, starts[1:])
+    seconds = SECONDS_A_STRENGTH * np.add.reduceat(seeds["strength"], starts)
+    seconds += SECONDS_A_STEP * (step_counts(firsts)[ours] + step_counts(others)[theirs])
+    # Both tracks of each pair, numbered so that the two sides do not collide.
+    sides = np.stack([ours, theirs if firsts is others else theirs + len(firsts)])
+    refusals = np.zeros(sides.max() + 1, int)
+
+    def items(rows: np.ndarray) -> Iterator[tuple]:
+        partners = in_turn(others, theirs[rows].tolist(), int(memory * MEMORY_SHARE))
+        tracks = in_turn(firsts, ours[rows].tolist())
+        for row, track, other in zip(rows, tracks, partners, strict=True):
+            yield track, track if sides[0, row] == sides[1, row] else other, own[row], effort
+
+    def aligned(rows: np.ndarray) -> Iterator[Pair]:
+        results = starmap(_aligned, items(rows), seconds[rows], jobs)
+        with progress("Aligning", len(rows)) as advance:
+            for row, stretches in zip(rows, results, strict=True):
+                advance(1)
+                if stretches:
+                    yield Pair(int(ours[row]), int(theirs[row]), stretches)
+                elif stretches is not None:
+                    refusals[sides[:, row]] += 1
+
+    # Any seed that moves is worth more than one that only looks alike.
+    worth = np.maximum.reduceat(seeds["strength"] - 100 * (seeds["crop"] == STILL), starts)
+    ranks = ranks_within(sides.ravel(), np.tile(-worth, 2)).reshape(2, -1)
+    patience = effort.patience or np.inf
+    yield from aligned(np.flatnonzero(best := ranks.min(axis=0) < patience))
+    yield from aligned(np.flatnonzero(~best & (refusals[sides].min(axis=0) < patience)))
 
 
-def _ranks(tracks: np.ndarray, worth: np.ndarray) -> np.ndarray:
-    """Each pair's place among those of the same track, from 0 for the one that is worth most."""
-    order = np.lexsort((-worth, tracks))
-    ranks = np.empty(len(order), int)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(tracks[order], tracks[order])
-    return ranks
+def _aligned(track: Track, other: Track, seeds: np.ndarray, effort: Effort) -> list[Stretch] | None:
+    """None for a pair that may share footage, but not enough."""
+    if not track.is_like(other):
+        return []
+    if effort.least_share and not may_share(track, other, seeds, effort.least_share):
+        return None
+    return stretches_from(track, other, seeds, effort.idle)

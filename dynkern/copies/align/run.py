@@ -1,13 +1,25 @@
-"""A run: steps that two overlaid tracks share, and the stretch that it is in seconds."""
+"""A run: consecutive steps on which an overlay holds, and the stretch that it is in seconds."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from dynkern.copies.align.agreement import in_our_tones
 from dynkern.copies.align.overlay import Overlay
-from dynkern.copies.stretch import WHOLE, Box, Stretch
+from dynkern.copies.stretch import WHOLE, Rect, Stretch
 
-UNCROPPED = 0.025  # of a side: an edge that is nearer than this to the picture's is taken for it
+MIN_CROP_SHARE = 0.025  # of a side: an edge that is nearer than this to the picture's is no crop
+CUT_ERROR_RATIO = 3.0  # past a cut, two tracks differ by at least this many times the usual
+
+
+class End(NamedTuple):
+    """Where a run ends, in steps from the start of the track. Step i lies between i and i + 1."""
+
+    place: float
+    is_abrupt: bool  # a track ends there or the two part at once, rather than by degrees
+    ratio: float = np.inf
 
 
 @dataclass(frozen=True)
@@ -21,10 +33,14 @@ class Run:
         return self.stop - self.first
 
     @property
-    def other_steps(self) -> tuple[float, float]:
-        """The same `first` and `stop`, in the other track."""
+    def other_steps(self) -> slice:
+        """The same steps in the other track."""
         first, stop = self.overlay.places(np.array([self.first, self.stop]) - 0.5) + 0.5
-        return first, stop
+        return slice(max(round(first), 0), max(round(stop), 1))
+
+    @cached_property
+    def ends(self) -> tuple[End, End]:
+        return _end(self, self.first, -1), _end(self, self.stop - 1, 1)
 
     def without_motion(self) -> "Run":
         return replace(self, moving=self.moving[:0])
@@ -33,29 +49,53 @@ class Run:
         moving = self.moving[(self.moving >= first) & (self.moving < stop)]
         return Run(self.overlay, first, max(first, stop), moving)
 
+    def around(self, mask: np.ndarray) -> "Run":
+        """From the first of its steps that is set in `mask` to the last."""
+        steps = self.first + np.flatnonzero(mask)
+        return self.cut(int(steps[0]), int(steps[-1]) + 1) if len(steps) else self.cut(0, 0)
+
     def without_blank_ends(self) -> "Run":
         overlay, steps = self.overlay, np.arange(self.first, self.stop)
-        shown = steps[~(overlay.track.blank[steps] | overlay.other.blank[overlay.nearest(steps)])]
-        return self.cut(shown[0], shown[-1] + 1) if len(shown) else self.cut(0, 0)
+        theirs = overlay.other.blank[overlay.nearest(steps)]
+        return self.around(~(overlay.track.blank[steps] | theirs))
+
+
+def _end(run: Run, last: int, way: int) -> End:
+    """A step near a cut mixes both shots, so its error tells on which side most of it lies."""
+    overlay, beyond = run.overlay, last + way
+    if beyond not in overlay.reach:
+        return End(way * np.inf, True)
+    if not overlay.seen(np.array(beyond)):
+        return End(last + 0.5 + way / 2, True)
+    offsets = np.arange(-min(len(run) - 1, 12), 7)
+    steps = (last + way * offsets).clip(overlay.reach.start, overlay.reach.stop - 1)
+    inside = offsets <= max(-2, offsets[0])
+    A, B = overlay.ours(steps), overlay.theirs(overlay.places(steps))
+    errors = A - in_our_tones(overlay, A, B, inside)
+    squares = np.square(errors - np.median(errors[inside], axis=0)).mean(axis=(1, 2))
+    usual = np.median(squares[inside]) + 0.01
+    ratio = float(np.sqrt(squares[~inside].max() / usual))
+    sizes = np.sqrt((squares - usual).clip(0))
+    for at in np.flatnonzero(offsets[1:-2] >= -2) + 1:
+        level = sizes[at + 2]  # this far on, no share of the first shot is left
+        if squares[at + 2] > CUT_ERROR_RATIO**2 * usual and sizes[at] > level / 2:
+            shares = (1 - sizes[at - 1 : at + 2] / level).clip(0, 1)
+            return End(last + 0.5 + way * float(offsets[at] - 1.5 + shares.sum()), True, ratio)
+    return End(last + 0.5 + way * 1.5, False, ratio)
 
 
 def as_stretch(run: Run, match: float) -> Stretch:
     overlay = run.overlay
     track, other, framing = overlay.track, overlay.other, overlay.framing
     # A speed is reported as 1 if the run is too short to show that it is not.
-    speed = 1.0 if abs(overlay.speed - 1) * len(run) < 0.6 else overlay.speed
-    middle = track.start + (run.first + run.stop) / 2 * track.step
-    offset = other.start + sum(run.other_steps) / 2 * other.step - speed * middle
+    speed = 1.0 if abs(overlay.speed - 1) * len(run) < 0.6 else float(overlay.speed)
+    middle = (run.first + run.stop) / 2
+    there = other.start + (overlay.lag + overlay.speed * (middle - 0.5) + 0.5) * other.step
+    offset = float(there - speed * (track.start + middle * track.step))
     offset = round(offset, 2) if speed == 1 else offset
-    start = max(track.start, (other.start - offset) / speed)
-    end = min(track.end, (other.end - offset) / speed)
-    # A step beside a cut is blurred by what follows it, and so is only now counted in.
-    beside = np.array([run.first - 1, run.stop]).clip(0, len(track) - 1)
-    before, after = overlay.seen(beside).tolist()
-    if run.first > overlay.reach.start:
-        start = max(start, track.start + (run.first - before) * track.step)
-    if run.stop < overlay.reach.stop:
-        end = min(end, track.start + (run.stop + after) * track.step)
+    start, end = (track.start + end.place * track.step for end in run.ends)
+    start = max(start, track.start, (other.start - offset) / speed)
+    end = min(max(end, start + track.step), track.end, (other.end - offset) / speed)
     return Stretch(
         start=float(start),
         end=float(end),
@@ -70,6 +110,6 @@ def as_stretch(run: Run, match: float) -> Stretch:
     )
 
 
-def _snapped(box: Box) -> Box:
-    edges = zip(box, WHOLE, strict=True)
-    return Box(*(full if abs(edge - full) < UNCROPPED else edge for edge, full in edges))
+def _snapped(region: Rect) -> Rect:
+    edges = zip(region, WHOLE, strict=True)
+    return Rect(*(full if abs(edge - full) < MIN_CROP_SHARE else edge for edge, full in edges))

@@ -1,19 +1,64 @@
-"""A first, quick look at a seed, which most look-alikes do not pass."""
+"""Quick tests of a pair and of a seed, which spare the work of following most look-alikes."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from dynkern.copies.align.overlay import Overlay, edges
+from dynkern.copies.align.framing import Framing
+from dynkern.copies.align.overlay import Overlay
+from dynkern.copies.filters import edges
+from dynkern.copies.index.codes import crop_region
+from dynkern.copies.index.seeds import MOMENT_STEPS, swapped
+from dynkern.copies.stretch import MAX_SPEED
 from dynkern.copies.track import Track
+from dynkern.video.geometry import ORIENTATIONS
 
-AROUND = 10  # steps to each side of a seed that are looked at first
-HOPEFUL = 0.4  # the mean cosine of changes at a seed, before any refining
-TAKE = 0.72  # the same, that other takes of one camera stay under
+SEED_STEPS = 10  # to each side of a seed, that are looked at first
+MIN_SEED_COSINE = 0.4  # the mean cosine of the changes there, before any refining
+MAX_TAKE_COSINE = 0.72  # other takes of one camera stay under this
+MIN_SCENE_COSINE = 0.3  # of the edges of two pictures that may show the same scene
+SAMPLED_STEPS = 40  # by which the share of a track is estimated
+SHARE_MARGIN = 0.85  # the estimate may fall short by this factor
+
+
+def overlay_at(seed: np.void, track: Track, other: Track) -> Overlay:
+    """The overlay that a seed suggests."""
+    orientation = ORIENTATIONS[seed["orientation"]]
+    if seed["crop_of_first"]:
+        region = crop_region(seed["crop"], track).inverse
+    else:
+        region = crop_region(seed["crop"], other).oriented(orientation)
+    lag = int(seed["other_step"] - seed["step"])
+    return Overlay(track, other, lag, 1.0, Framing(orientation, region))
+
+
+def may_share(track: Track, other: Track, seeds: np.ndarray, least: float) -> bool:
+    """Can stretches from these seeds cover a share `least` of the track that has less footage?
+
+    A step counts if it lies between two close seeds. It also counts if the two tracks show the
+    same scene there, at the lag of the nearest or the strongest seed: calm footage has no seeds.
+    """
+    shown = np.flatnonzero(track.seen & ~track.blank)
+    if len(shown) > np.count_nonzero(other.seen & ~other.blank):
+        return may_share(other, track, swapped(seeds), least)
+    if not (track.has_pictures and len(shown)):
+        return True
+    steps = shown[((np.arange(SAMPLED_STEPS) + 0.5) * len(shown) / SAMPLED_STEPS).astype(int)]
+    seeds = seeds.take(np.argsort(seeds["step"], kind="stable"))
+    places = np.concatenate([[-np.inf], seeds["step"], [np.inf]])
+    after = np.searchsorted(places, steps)
+    covered = places[after] - places[after - 1] < 2 * MOMENT_STEPS
+    nearest = seeds[after - 1 - (steps - places[after - 1] < places[after] - steps)]
+    overlay = overlay_at(seeds[seeds["strength"].argmax()], track, other)
+    for lags in overlay.lag, nearest["other_step"] - nearest["step"]:
+        if covered.mean() < SHARE_MARGIN * least:
+            products = edges(overlay.ours(steps)) * edges(overlay.theirs(steps + lags))
+            covered |= products.mean(axis=(1, 2)) > MIN_SCENE_COSINE
+    return bool(covered.mean() >= SHARE_MARGIN * least)
 
 
 def is_other_take(track: Track, other: Track, step: int, place: int) -> bool:
-    """Is this one camera's picture, unedited, with other things moving in it? A quick refusal."""
+    """Is this one camera's picture, unedited, with other things moving in it?"""
     if not track.has_pictures or track.frames.shape[1:] != other.frames.shape[1:]:
         return False
     ours = track.frames[max(step - 4, 0) : step + 5].astype(np.float32)
@@ -22,21 +67,19 @@ def is_other_take(track: Track, other: Track, step: int, place: int) -> bool:
     if min(len(ours), len(theirs)) < 4 or np.vdot(a, b) < 0.5 * a.size:
         return False
     a, b = _changes(ours), _changes(theirs)
-    return bool((a @ b.T).max(axis=1).sum() < TAKE * np.vdot(a, a))
+    return bool((a @ b.T).max(axis=1).sum() < MAX_TAKE_COSINE * np.vdot(a, a))
 
 
 def timed(overlay: Overlay, step: int) -> Overlay | None:
-    """The lag and speed that fit best around a step, if any fits at all."""
-    steps = np.arange(max(step - AROUND, 0), min(step + AROUND, len(overlay.track) - 1) + 1)
-    middle = round(overlay.places(np.array(step)).item())
-    others = np.arange(
-        max(middle - 2 * AROUND, 0), min(middle + 2 * AROUND + 1, len(overlay.other))
-    )
+    """The overlay with the lag and speed that fit best around a step, if any fits at all."""
+    middle, reach = round(overlay.lag + step), 2 * SEED_STEPS
+    steps = np.arange(max(step - SEED_STEPS, 0), min(step + SEED_STEPS + 1, len(overlay.track)))
+    others = np.arange(max(middle - reach, 0), min(middle + reach + 1, len(overlay.other)))
     if min(len(steps), len(others)) < 4:
         return None
     a, b = _changes(overlay.ours(steps)), _changes(overlay.theirs(others))
     cosines = np.pad(a @ b.T, ((0, 0), (1, 1)))
-    speeds = np.geomspace(1 / 1.5, 1.5, 13)[:, None, None]
+    speeds = np.geomspace(1 / MAX_SPEED, MAX_SPEED, 15)[1:-1, None, None]
     shifts = np.arange(-3, 3.1, 0.5)[:, None]
     places = middle + shifts + speeds * (steps[:-1] + 0.5 - step) - 0.5 - others[0] + 1
     places = places.clip(0, cosines.shape[1] - 1.001)
@@ -47,11 +90,11 @@ def timed(overlay: Overlay, step: int) -> Overlay | None:
     speed = speeds[i].item()
     found = replace(overlay, lag=middle + shifts[j].item() - speed * step, speed=speed)
     most = np.square(a[np.isin(steps[:-1], found.within(steps[0], steps[-1]))]).sum()
-    return found if scores[i, j] > HOPEFUL * max(most, 1) else None
+    return found if scores[i, j] > MIN_SEED_COSINE * max(most, 1) else None
 
 
 def _changes(frames: np.ndarray) -> np.ndarray:
-    """Of length one, or less where they are only noise."""
+    """Each change as a vector of length one, or less where it is only noise."""
     change = np.diff(frames, axis=0).reshape(len(frames) - 1, -1)
     change /= np.sqrt(np.abs(change) + 1)
     return change / np.sqrt(np.square(change).sum(axis=1, keepdims=True) + 0.1 * change.shape[1])

@@ -9,19 +9,18 @@ from dynkern.copies.align.evidence import run_match
 from dynkern.copies.align.follow import followed, polished
 from dynkern.copies.align.overlay import Overlay
 from dynkern.copies.align.run import Run, as_stretch
-from dynkern.copies.align.screen import AROUND, is_other_take, timed
+from dynkern.copies.align.screen import SEED_STEPS, is_other_take, overlay_at, timed
 from dynkern.copies.align.still import look_same, still_stretches
-from dynkern.copies.framing import ORIENTATIONS, Framing, inverse
-from dynkern.copies.index.codes import LOOK, view_box
-from dynkern.copies.stretch import Stretch
+from dynkern.copies.index.codes import STILL
+from dynkern.copies.stretch import Stretch, in_order
 from dynkern.copies.track import Track
 
-HOPELESS, LEAST_MATCH, SURE = 0.1, 0.5, 0.75
-LEAST_OF_A_PIECE = {12: 0.9, 24: 0.66, 60: 0.66, 120: LEAST_MATCH}  # by its steps
-WEAK = 1.6  # the strength of a seed that look-alikes often reach
-OUTCLASSED = 0.15  # by which a second source of the same seconds may match less than the first
-SHORTEST = 12  # steps, unless one of the tracks is hardly longer
+MIN_RUN_STEPS = 12  # unless one of the tracks is hardly longer
+SURE_MATCH = 0.75  # a run with a better match accounts for its steps
+LOOK_ALIKE_STRENGTH = 1.6  # other takes of one camera often give seeds up to this
 TRIES = 3  # seeds that may fail at one moment
+EQUAL_MATCHES = 0.05  # two matches that differ by less are equally good
+OUTCLASSED_BY = 0.15  # a second source of the same steps may match by this much less than the first
 
 
 class _Found(NamedTuple):
@@ -29,107 +28,104 @@ class _Found(NamedTuple):
     match: float
 
 
-def verified(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[Stretch]:
+def stretches_from(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[Stretch]:
     """The stretches that grow from these seeds, in order of `start`."""
-    if not track.is_like(other):
-        return []
-    seeds = seeds[(seeds["step"] < len(track)) & (seeds["other_step"] < len(other))]
-    moves = seeds["view"] != LOOK
-    runs = _unrivalled(_grown(track, other, seeds[moves], idle)) if moves.any() else []
+    moves = seeds["crop"] != STILL
+    runs = _unrivalled(_grown(track, other, seeds[moves], idle))
     found = [as_stretch(run, match) for run, match in runs]
-    if not found and any(
-        look_same(track, other, *steps) for steps in seeds[~moves][["step", "other_step"]].tolist()
-    ):
+    stills = seeds[~moves][["step", "other_step"]].tolist()
+    if not found and any(look_same(track, other, *steps) for steps in stills):
         found = still_stretches(track, other)
-    return sorted(found, key=lambda stretch: (stretch.start, stretch.other_start))
+    for _ in range(2):  # in each of the two tracks
+        found = [stretch.swapped() for stretch in _abutting(in_order(found), track.step)]
+    return in_order(found)
 
 
 def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_Found]:
+    """The runs that the seeds give. The strongest is tried first, and a run settles its own."""
     seeds = seeds[np.argsort(-seeds["strength"], kind="stable")]
     steps, places = seeds["step"], seeds["other_step"]
-    waiting, failures = np.ones(len(seeds), bool), Counter[int]()
-    ours, theirs = np.zeros(len(track), bool), np.zeros(len(other), bool)  # surely accounted for
-    found = []
-    for i, (step, place) in enumerate(zip(steps.tolist(), places.tolist(), strict=True)):
-        if not waiting[i] or failures[step // AROUND] >= TRIES:
-            continue
-        if ours[step] and theirs[place] and track is not other:
-            continue
-        if seeds["strength"][i] < WEAK and is_other_take(track, other, step, place):
-            waiting &= np.abs(steps - step) > AROUND
-            continue
-        overlay = Overlay(track, other, place - step, 1.0, _framing(seeds[i], track, other))
-        run, match = _tried(overlay, step, idle)
-        if run and match >= _least_match(run):
-            found.append(_Found(run, match))
-        elif run:  # it was followed to its ends, so its other seeds are hardly worth a try
-            for cell in range(run.first // AROUND, run.stop // AROUND + 1):
-                failures[cell] += TRIES - 1 if match < HOPELESS else 1
+    room = np.minimum(steps, places) + np.minimum(len(track) - steps, len(other) - places)
+    waiting, failures, tries_for_longer = np.ones(len(seeds), bool), Counter[int](), TRIES
+    ours, theirs = np.zeros(len(track), bool), np.zeros(len(other), bool)  # are accounted for
+    found: list[_Found] = []
+    while True:
+        # Footage that repeats fits at many lags. The simplest is the one with room for most.
+        longest = max((len(run) for run, _ in found), default=0)
+        rivals = waiting & (ours[steps] | theirs[places]) & (room > longest + 4)
+        if tries_for_longer and rivals.any():
+            i, tries_for_longer = np.argmax(rivals * (1 + room // 4)), tries_for_longer - 1
+        elif (unexplained := waiting & ~(ours[steps] & theirs[places])).any():
+            i = np.argmax(unexplained)
         else:
-            failures[step // AROUND] += 1
-        if run and (match >= LEAST_MATCH or len(run) > 4 * AROUND):
-            beside = np.abs(run.overlay.places(steps) - places) < (AROUND if match > SURE else 3)
+            return found
+        step, waiting[i] = int(steps[i]), False
+        if seeds["strength"][i] < LOOK_ALIKE_STRENGTH and is_other_take(
+            track, other, step, places[i]
+        ):
+            waiting &= np.abs(steps - step) > SEED_STEPS
+            continue
+        run = _run_at(overlay_at(seeds[i], track, other), step, idle)
+        match = run_match(run) if run else 0
+        if run and match:
+            found.append(_Found(run, match))
+        else:
+            first, last = (run.first, run.stop) if run else (step, step)
+            for moment in range(first // SEED_STEPS, last // SEED_STEPS + 1):
+                failures[moment] += 1
+                if failures[moment] == TRIES:
+                    waiting &= steps // SEED_STEPS != moment
+        if run and (match or len(run) > 4 * SEED_STEPS):
+            off = np.abs(run.overlay.places(steps) - places)
+            beside = off < (SEED_STEPS if match > SURE_MATCH else 3)
             waiting &= ~(beside & (steps > run.first - 4) & (steps < run.stop + 4))
-        if run and match > SURE:
-            ours[run.first : run.stop] = theirs[_other_slice(run)] = True
-    return found
+        if run and match > SURE_MATCH:
+            ours[run.first : run.stop] = theirs[run.other_steps] = True
 
 
-def _tried(rough: Overlay, step: int, idle: bool) -> tuple[Run | None, float]:
-    """The run that grows from a seed, and its match."""
+def _run_at(rough: Overlay, step: int, idle: bool) -> Run | None:
+    """The run that grows from a seed, if it is long enough to be judged."""
     track, other = rough.track, rough.other
-    shortest = min(SHORTEST, 0.7 * min(len(track), len(other)))
+    shortest = min(MIN_RUN_STEPS, 0.7 * min(len(track), len(other)))
     overlay = timed(rough, step)
     run = followed(overlay, step) if overlay else None
     if not run or len(run) < 0.75 * shortest:
-        return None, 0.0
-    if len(run) < 4 * SHORTEST and run_match(run) < HOPELESS:
-        return run, 0.0
-    run = polished(run)
-    run = run if idle else run.without_blank_ends()
-    itself = track is other and run.other_steps[0] - run.first < SHORTEST - 2
-    return run, 0.0 if itself or len(run) < shortest else run_match(run)
-
-
-def _least_match(run: Run) -> float:
-    """Among all the brief pieces of two tracks, some are alike by chance."""
-    if len(run) >= 0.85 * min(len(run.overlay.track), len(run.overlay.other)):
-        return LEAST_MATCH
-    return float(np.interp(len(run), list(LEAST_OF_A_PIECE), list(LEAST_OF_A_PIECE.values())))
-
-
-def _framing(seed: np.void, track: Track, other: Track) -> Framing:
-    orientation = ORIENTATIONS[seed["orientation"]]
-    if seed["view_of_first"]:
-        return Framing(orientation, inverse(view_box(seed["view"], track)))
-    return Framing(orientation, orientation.move(view_box(seed["view"], other)))
-
-
-def _other_slice(run: Run) -> slice:
-    first, stop = run.other_steps
-    return slice(max(round(first), 0), max(round(stop), 1))
+        return None
+    run = polished(run) if idle else polished(run).without_blank_ends()
+    is_itself = track is other and run.other_steps.start - run.first < MIN_RUN_STEPS - 2
+    return None if is_itself or len(run) < shortest else run
 
 
 def _unrivalled(found: list[_Found]) -> list[_Found]:
-    """Without the runs that a better one explains, as where a motion repeats itself."""
+    """Without the runs that a longer or better one explains, as where a motion repeats itself."""
     if len(found) < 2:
         return found
     overlay, kept = found[0].run.overlay, []
     ours, theirs = np.zeros(len(overlay.track)), np.zeros(len(overlay.other))  # the best match
-    for whole, match in sorted(found, key=lambda one: -len(one.run.moving) * one.match**4):
-        run = _remainder(whole, ours > 0, theirs > 0) if match > SURE else whole
-        here, there = ours[run.first : run.stop], theirs[_other_slice(run)]
-        explained = min((side > 0).mean() for side in (here, there)) > 0.5
-        outclassed = max((side > match + OUTCLASSED).mean() for side in (here, there)) > 0.5
+    best = max(match for _, match in found) - EQUAL_MATCHES
+    for run, match in sorted(found, key=lambda one: -len(one.run) * min(one.match, best) ** 4):
+        steps = np.arange(run.first, run.stop)
+        rest = run.around((ours[steps] == 0) | (theirs[run.overlay.nearest(steps)] == 0))
+        # After a few dropped frames, two runs overlap. The second keeps what the first lacks.
+        if match > SURE_MATCH and MIN_RUN_STEPS <= len(rest) < len(run):
+            run = rest
+        sides = ours[run.first : run.stop], theirs[run.other_steps]
+        explained = all((side > 0).mean() > 0.5 for side in sides)
+        outclassed = any((side > match + OUTCLASSED_BY).mean() > 0.5 for side in sides)
         if not (explained or outclassed):
             kept.append(_Found(run, match))
-            for side in here, there:
+            for side in sides:
                 np.maximum(side, match, out=side)
     return kept
 
 
-def _remainder(run: Run, ours: np.ndarray, theirs: np.ndarray) -> Run:
-    """Without the ends that others cover in both tracks, as after a few dropped frames."""
-    steps = np.arange(run.first, run.stop)
-    free = steps[~(ours[steps] & theirs[run.overlay.nearest(steps)])]
-    return run.cut(free[0], free[-1] + 1) if len(free) >= SHORTEST else run
+def _abutting(stretches: list[Stretch], step: float) -> list[Stretch]:
+    """Where the first track cuts from one stretch to the next, both end at the same time."""
+    for later in range(1, len(stretches)):
+        a, b = stretches[later - 1 : later + 1]
+        gap, other_gap = b.start - a.end, b.other_start - a.other_end
+        overlap_in_both = other_gap <= gap < 0 and b.other_end > a.other_end
+        cut = (a.end + b.start) / 2
+        if (abs(gap) <= step or overlap_in_both) and a.start < b.start and a.end < b.end:
+            stretches[later - 1 : later + 1] = a.during(a.start, cut), b.during(cut, b.end)
+    return stretches

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import partial
+from typing import Any
 
 from dynkern.copies.align import find
-from dynkern.copies.align.shared import shared
 from dynkern.copies.choose.holdings import Holdings
 from dynkern.copies.choose.relate import Likeness, likeness
-from dynkern.copies.settings import PATIENCE_SECONDS, Search
+from dynkern.copies.settings import LEAST_SHARE, PATIENCE, Search
 from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track
 
@@ -16,7 +16,11 @@ from dynkern.copies.track import Track
 class Candidates:
     """Between our items and theirs, which may be the same."""
 
-    def __init__(self, ours: Holdings, theirs: Holdings, search: Search) -> None:
+    def __init__(
+        self, ours: Holdings, theirs: Holdings, search: Search, known: dict[str, Any]
+    ) -> None:
+        """`known` is a memo, for pairs that the search did not give but that are asked about."""
+        self._known = known
         self.ours, self.theirs, self.search = ours, theirs, search
         self.of: dict[int, set[int]] = defaultdict(set)  # for an item of ours, some of theirs
         self._found: dict[tuple[int, int], list[Stretch]] = {}  # by the files that were searched
@@ -54,17 +58,22 @@ class Candidates:
         """One of each set of identical files is searched, lest they crowd out the rest."""
         ours, theirs = (sorted(set(files.values())) for files in self._searched)
         tracks = self.theirs.tracks.subset(theirs)
-        memory, exact = self.search.memory, self.search.exact
-        patience = None if exact else PATIENCE_SECONDS
+        is_split = any(
+            len(side.clips) > len(side.sources) and not side.by_file
+            for side in (self.ours, self.theirs)
+        )
+        options: dict[str, Any] = {
+            "memory": self.search.memory,
+            "jobs": self.search.jobs,
+            "idle": True,
+            "exact": self.search.exact,
+            "least_share": 0 if is_split or self.search.exact else LEAST_SHARE,
+            "patience": None if self.search.exact else PATIENCE,
+        }
         if self.ours is self.theirs:
-            is_split = len(self.ours.clips) > len(self.ours.sources) and not self.ours.by_file
-            found = find.among(
-                tracks, repeats=is_split, patience=patience, memory=memory, idle=True, exact=exact
-            )
+            found = find.among(tracks, repeats=is_split, **options)
         else:
-            found = find.against(
-                self.ours.tracks.subset(ours), tracks, memory=memory, idle=True, exact=exact
-            )
+            found = find.against(self.ours.tracks.subset(ours), tracks, **options)
         for first, other, stretches in found:
             pair = Pair(ours[first], theirs[other], stretches)
             self._found[pair.first, pair.other] = stretches
@@ -98,7 +107,11 @@ class Candidates:
         if self.ours is self.theirs and a > b:
             return [stretch.swapped() for stretch in self._stretches(other, first)]
         if (a, b) not in self._found:
-            self._found[a, b] = shared(self.ours.track(a), self.theirs.track(b), idle=True)
+            key = f"{self.ours.tracks.keys[a]} {self.theirs.tracks.keys[b]}"
+            if key not in self._known:
+                found = find.shared(self.ours.track(a), self.theirs.track(b), idle=True)
+                self._known[key] = [stretch.as_list() for stretch in found]
+            self._found[a, b] = [Stretch.from_list(values) for values in self._known[key]]
         return self._found[a, b]
 
 

@@ -10,8 +10,8 @@ from dynkern.copies.choose.best import LEAST_LENGTH
 from dynkern.copies.choose.candidates import Candidates
 from dynkern.copies.choose.groups import Copy, Group
 from dynkern.copies.choose.relate import Likeness
+from dynkern.copies.settings import LEAST_SHARE
 
-LEAST_SHARE = 0.55  # of the shorter of two
 LEAST_WINDOW_SHARE = 0.4  # since a copy's windows may straddle the original's evenly
 TOUCHING = 0.02  # seconds
 

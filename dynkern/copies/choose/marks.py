@@ -4,9 +4,9 @@ from typing import Literal
 
 import numpy as np
 
-from dynkern.copies.filters import blurred
-from dynkern.copies.stretch import Box, Stretch
-from dynkern.copies.track import FLAT, Track
+from dynkern.copies.filters import blurred, toned
+from dynkern.copies.stretch import Rect, Stretch
+from dynkern.copies.track import FLAT_GREY_LEVELS, Track
 
 NEARLY_WHOLE = 0.93  # of the picture's area: any less is a crop
 MOMENTS = 48  # that are enough to find what stays in one place
@@ -16,7 +16,7 @@ BLURRED = 0.6  # the edges of a backdrop, against those of the picture on it
 UNEXPLAINED = 0.2  # of a backdrop, by the picture on it
 
 
-def is_cropped(box: Box) -> bool:
+def is_cropped(box: Rect) -> bool:
     return box.area < NEARLY_WHOLE
 
 
@@ -28,14 +28,14 @@ def surround(track: Track, stretch: Stretch) -> Literal["nothing", "blur", "scen
     inside, outside = _within(stretch.crop, frames, -0.5), ~_within(stretch.crop, frames, 1)
     if not outside.any():  # too thin to judge
         return "scene"
-    if np.ptp(frames[:, outside]) < 2 * FLAT:
+    if np.ptp(frames[:, outside]) < 2 * FLAT_GREY_LEVELS:
         return "nothing"
     edges = np.abs(_bends(frames)).mean(axis=0)
     soft = edges[outside].mean() < BLURRED * edges[inside].mean()  # but so is a real sky
     return "blur" if soft and _unexplained(stretch.crop, frames) < UNEXPLAINED else "scene"
 
 
-def _unexplained(box: Box, frames: np.ndarray) -> float:
+def _unexplained(box: Rect, frames: np.ndarray) -> float:
     """The share of the surround that is not the picture in the box, enlarged and blurred."""
     zoom, (_, height, width) = min(box.right - box.left, box.bottom - box.top), frames.shape
     down = _zoomed(height, (box.top + box.bottom) / 2, zoom)
@@ -62,11 +62,11 @@ def branding(first: Track, other: Track, stretch: Stretch) -> int:
     ours, theirs = _at(first, times), _at(other, np.vectorize(stretch.other_time)(times))
     theirs = theirs[..., ::-1] if stretch.mirrored else theirs
     theirs = np.rot90(theirs, -stretch.turn // 90, axes=(1, 2))
-    if ours.shape != theirs.shape or min(np.ptp(ours), np.ptp(theirs)) < 2 * FLAT:
+    if ours.shape != theirs.shape or min(np.ptp(ours), np.ptp(theirs)) < 2 * FLAT_GREY_LEVELS:
         return 0
     regraded = np.quantile(np.abs(ours - theirs), 0.8)  # which no curve undoes where it clipped
     white = np.median(ours, axis=0) > WHITE, np.median(theirs, axis=0) > WHITE
-    theirs = _graded_like(ours, theirs)
+    theirs = toned(theirs, ours, theirs)
     gap = np.median(ours - theirs, axis=0)
     # Bars that were cut a pixel apart shift the picture a little, and change its rim.
     shifted = np.minimum(*(np.hypot(*np.gradient(X.mean(axis=0))) for X in (ours, theirs))) / 2
@@ -91,7 +91,7 @@ def _at(track: Track, times: np.ndarray) -> np.ndarray:
     return (1 - weights) * before + weights * after
 
 
-def _within(box: Box, frames: np.ndarray, margin: float) -> np.ndarray:
+def _within(box: Rect, frames: np.ndarray, margin: float) -> np.ndarray:
     """The pixels whose middles lie in the box, grown by `margin` pixels."""
     _, height, width = frames.shape
     y, x = np.ogrid[:height, :width]
@@ -104,15 +104,3 @@ def _bends(pictures: np.ndarray) -> np.ndarray:
     P = np.pad(pictures, [(0, 0)] * (pictures.ndim - 2) + [(1, 1)] * 2, mode="edge")
     around = P[..., :-2, 1:-1] + P[..., 2:, 1:-1] + P[..., 1:-1, :-2] + P[..., 1:-1, 2:]
     return pictures - around / 4
-
-
-def _graded_like(model: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """`frames` through the curve that best gives `model`, leaving out the places that differ."""
-    powers = (frames[..., None] / 255) ** np.arange(3)
-    errors = np.abs(np.subtract(*(X - np.median(X) for X in (model, frames)))).mean(axis=0)
-    for _ in range(3):
-        usual = errors <= np.quantile(errors, 0.8)
-        terms = powers[:, usual].reshape(-1, 3)
-        graded = powers @ np.linalg.lstsq(terms, model[:, usual].ravel())[0]
-        errors = np.abs(graded - model).mean(axis=0)
-    return graded

@@ -11,9 +11,8 @@ from dynkern.basics.errors import InputError
 from dynkern.copies.conform.looks import part_of, resampled
 from dynkern.copies.conform.section import Section
 from dynkern.copies.conform.tiles import TrackLooks, Windows, changes, windows
-from dynkern.copies.framing import inverse
 from dynkern.copies.stored import StoredTracks
-from dynkern.copies.stretch import WHOLE, Box
+from dynkern.copies.stretch import WHOLE, Rect
 from dynkern.copies.track import Track
 from dynkern.store.clips import Clips
 from dynkern.video.source import Source
@@ -34,7 +33,7 @@ class Guess(NamedTuple):
     probe: int
     file: int
     step: int
-    placement: Box
+    placement: Rect
 
 
 class Archive:
@@ -122,7 +121,7 @@ class Archive:
         return self._tracks.with_steps(file, slice(page * PAGE_STEPS, (page + 1) * PAGE_STEPS))
 
     def _ask(
-        self, asking: Windows, pictures: np.ndarray, probes: np.ndarray, lit: Box, k: int
+        self, asking: Windows, pictures: np.ndarray, probes: np.ndarray, lit: Rect, k: int
     ) -> Iterator[Guess]:
         tiling, rows = asking.tiling, np.concatenate([asking.vectors(one) for one in pictures])
         among = sum(len(index.indexes[tiling.name]) for index, _ in self._shards)
@@ -138,16 +137,16 @@ class Archive:
         for row in order[rank < MOST_GUESSES].tolist():
             step, _, view = labels[row].tolist()
             window = part_of(lit, asking.boxes[boxes_of[row]])
-            placement = part_of(window, inverse(tiling.tile(view)))
+            placement = part_of(window, tiling.tile(view).inverse)
             probe = int(probes[pictures_of[row]])
             yield Guess(correlations[row], probe, int(files[row]), step, placement)
 
 
 def _by_bars(
     section: Section, probes: Sequence[int], reframed: bool
-) -> Iterator[tuple[Box, np.ndarray]]:
+) -> Iterator[tuple[Rect, np.ndarray]]:
     """The probes with each kind of bars. What seem bars may be a dark scene, so all are tried whole."""
-    groups: dict[Box, list[int]] = {} if reframed or not probes else {WHOLE: list(probes)}
+    groups: dict[Rect, list[int]] = {} if reframed or not probes else {WHOLE: list(probes)}
     for probe in probes:
         if (lit := section.probes[probe].lit) != WHOLE or reframed:
             groups.setdefault(lit, []).append(probe)

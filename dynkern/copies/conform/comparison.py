@@ -10,7 +10,7 @@ from dynkern.copies.conform.looks import looks, misfits, part_of, resampled
 from dynkern.copies.conform.placement import registered, shown_part
 from dynkern.copies.conform.reels import Reel
 from dynkern.copies.conform.section import Section
-from dynkern.copies.stretch import Box
+from dynkern.copies.stretch import Rect
 
 GRID_PIXELS = 80 * 45
 SURROUND_PIXELS = 2.0
@@ -28,15 +28,15 @@ class Comparison:
     reel: Reel
 
     @cached_property
-    def part(self) -> Box:
-        ends = (Box(*self.placements[end]) for end in (0, len(self.frames) // 2, -1))
+    def part(self) -> Rect:
+        ends = (Rect(*self.placements[end]) for end in (0, len(self.frames) // 2, -1))
         left, top, right, bottom = shown_part(ends, self.section.lit(self.frames))
-        return Box(left, top, max(right, left + SMALLEST_PART), max(bottom, top + SMALLEST_PART))
+        return Rect(left, top, max(right, left + SMALLEST_PART), max(bottom, top + SMALLEST_PART))
 
     @cached_property
     def shape(self) -> tuple[int, int]:
         """No finer than either side's frames."""
-        part, window = self.part, part_of(Box(*self.placements[0]), self.part)
+        part, window = self.part, part_of(Rect(*self.placements[0]), self.part)
         sides = [
             np.abs([box.bottom - box.top, box.right - box.left]) * frames.shape[1:]
             for box, frames in ((part, self.reel.frames), (window, self.section.frames))
@@ -49,7 +49,7 @@ class Comparison:
     def ours(self) -> np.ndarray:
         """The looks of the cut's frames."""
         pictures = [
-            resampled(self.section.frames[frame], part_of(Box(*placement), self.part), self.shape)
+            resampled(self.section.frames[frame], part_of(Rect(*placement), self.part), self.shape)
             for frame, placement in zip(self.frames, self.placements.tolist(), strict=True)
         ]
         return looks(np.array(pictures), SURROUND_PIXELS)
@@ -63,8 +63,8 @@ class Comparison:
 
 
 def best_placement(
-    section: Section, frame: int, guess: Box, usual: list[Box], reel: Reel, band: slice
-) -> tuple[Box, float]:
+    section: Section, frame: int, guess: Rect, usual: list[Rect], reel: Reel, band: slice
+) -> tuple[Rect, float]:
     """The placement of one frame, whose source is among a `band` of frames, and its misfit.
 
     In a pan, a wrong frame with a wrong placement fits nearly as well as the truth. So each of the
@@ -73,11 +73,11 @@ def best_placement(
     grid = Comparison(section, range(frame, frame + 1), np.array([guess]), reel)
     picture, theirs = section.frames[frame].astype(np.float32), grid.theirs(band)
 
-    def row(placement: Box, among: slice = slice(None)) -> np.ndarray:
+    def row(placement: Rect, among: slice = slice(None)) -> np.ndarray:
         ours = resampled(picture[None], part_of(placement, grid.part), grid.shape)
         return misfits(looks(ours, SURROUND_PIXELS), theirs[among], PATCH_PIXELS)[0]
 
-    def improved(placement: Box, number: int) -> tuple[float, Box, int]:
+    def improved(placement: Rect, number: int) -> tuple[float, Rect, int]:
         moved = registered(picture, placement, grid.part, theirs[number], SURROUND_PIXELS, 3)
         return float(row(moved, slice(number, number + 1))[0]), moved, number
 

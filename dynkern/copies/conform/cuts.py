@@ -14,7 +14,7 @@ from dynkern.copies.conform.reels import Decode, Reel, SourceReels, read_reel
 from dynkern.copies.conform.search import SectionSearch
 from dynkern.copies.conform.section import Section
 from dynkern.copies.conform.transitions import with_transitions
-from dynkern.copies.stretch import Box
+from dynkern.copies.stretch import Rect
 from dynkern.video.decoding import NO_FRAME
 from dynkern.video.source import Source
 
@@ -97,4 +97,4 @@ def _going_on(edits: list[Edit], done: int, section: Section, archive: Archive) 
     if not edits or (last := edits[-1]).frames.stop < done:
         return []
     step = archive.step_at(last.file, float(last.retiming(np.array(section.probes[0].time))))
-    return [Guess(1.0, 0, last.file, step, Box(*last.placements[-1].tolist()))]
+    return [Guess(1.0, 0, last.file, step, Rect(*last.placements[-1].tolist()))]

@@ -8,7 +8,7 @@ import numpy as np
 from dynkern.copies.conform.archive import Archive
 from dynkern.copies.conform.motion import Evidence, MotionMeasures
 from dynkern.copies.conform.retiming import Retiming
-from dynkern.copies.stretch import Box
+from dynkern.copies.stretch import Rect
 
 STILL_SLACK_SECONDS = 0.5  # within which a still picture is taken to carry on a shot
 
@@ -35,8 +35,8 @@ class Edit:
         return float(np.median(self.misfits))
 
     @property
-    def placement(self) -> Box:
-        return Box(*np.median(self.placements, axis=0).tolist())
+    def placement(self) -> Rect:
+        return Rect(*np.median(self.placements, axis=0).tolist())
 
     @property
     def is_mirrored(self) -> bool:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from dynkern.basics.arrays import spans
 from dynkern.copies.conform.looks import looks, resampled
-from dynkern.copies.stretch import WHOLE, Box
+from dynkern.copies.stretch import WHOLE, Rect
 
 SIDE = 12  # an indexed look is so many pixels high and wide, whatever the picture's shape
 SURROUND_PIXELS = 1.2
@@ -42,7 +42,7 @@ class NearLooks(NamedTuple):
     correlation: np.ndarray  # as the codes estimate it
 
 
-def vectors(pictures: np.ndarray, view: Box = WHOLE) -> np.ndarray:
+def vectors(pictures: np.ndarray, view: Rect = WHOLE) -> np.ndarray:
     """The looks of one part of pictures (N, h, w), as unit vectors. A blank picture gives zeros.
 
     Pictures that are to meet should be about equally sharp: reduce them to one size first.

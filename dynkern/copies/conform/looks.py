@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from dynkern.copies.stretch import WHOLE, Box
+from dynkern.copies.stretch import WHOLE, Rect
 
 BLUR_PIXELS = 0.5  # the Gaussian with which a picture is resampled, as a track's steps were
 FAINT_GREY_LEVELS = 1.0  # contrast below this is mostly noise, and is not amplified
@@ -16,7 +16,7 @@ FAINT_SHARE = 0.3  # nor is contrast below this share of the whole picture's
 LEAST_MISFIT = 0.001  # two encodings of one picture differ by about this much
 
 
-def resampled(pictures: np.ndarray, box: Box, shape: tuple[int, int]) -> np.ndarray:
+def resampled(pictures: np.ndarray, box: Rect, shape: tuple[int, int]) -> np.ndarray:
     """Part of each picture at a new height and width. A box whose left is past its right mirrors.
 
     Where the box reaches beyond the picture, the outermost pixels are repeated.
@@ -77,11 +77,11 @@ def misfits(ours: np.ndarray, theirs: np.ndarray, side: int) -> np.ndarray:
     return np.exp((weights * np.log(unlike)).sum(axis=0) / weights.sum(axis=0))
 
 
-def part_of(box: Box, part: Box = WHOLE) -> Box:
+def part_of(box: Rect, part: Rect = WHOLE) -> Rect:
     """Where `part` of a picture lies, if the whole of it lies at `box`."""
     width, height = box.right - box.left, box.bottom - box.top
     left, right = box.left + part.left * width, box.left + part.right * width
-    return Box(left, box.top + part.top * height, right, box.top + part.bottom * height)
+    return Rect(left, box.top + part.top * height, right, box.top + part.bottom * height)
 
 
 @lru_cache(256)

@@ -12,7 +12,7 @@ from dynkern.copies.conform.archive import Archive, Guess
 from dynkern.copies.conform.looks import looks, misfits, part_of, resampled
 from dynkern.copies.conform.placement import apart, registered, shown_part, usual_placements
 from dynkern.copies.conform.section import Section
-from dynkern.copies.stretch import Box
+from dynkern.copies.stretch import Rect
 from dynkern.models.footage import SHAPE
 
 SURROUND_PIXELS = 1.5
@@ -34,7 +34,7 @@ class StepMatch(NamedTuple):
 
     probe: int
     time: float  # in the source
-    placement: Box
+    placement: Rect
     misfit: float
 
 
@@ -79,7 +79,7 @@ class Proposer:
             for made in self.made
         )
 
-    def is_usual(self, file: int, probe: int, placement: Box) -> bool:
+    def is_usual(self, file: int, probe: int, placement: Rect) -> bool:
         aspects = self.archive.timing(file).aspect, self.section.aspect
         usual = usual_placements(
             *aspects, self.section.probes[probe].lit, placement.left > placement.right
@@ -160,7 +160,7 @@ class Proposer:
         self,
         file: int,
         number: int,
-        placement: Box,
+        placement: Rect,
         time: float,
         reach: float,
         worth: tuple[float, float],
@@ -176,7 +176,7 @@ class Proposer:
         theirs, times = looks(pictures, SURROUND_PIXELS), track.times
         prior = np.exp(STEP_PRIOR * np.minimum(np.abs(times - time) / track.step, 3))
 
-        def best(placement: Box) -> tuple[int, StepMatch]:
+        def best(placement: Rect) -> tuple[int, StepMatch]:
             ours = resampled(probe.picture[None], part_of(placement, part), theirs.shape[1:])
             [row] = misfits(looks(ours, SURROUND_PIXELS), theirs, PATCH_PIXELS)
             step = int(np.argmin(row * prior))
@@ -193,11 +193,11 @@ class Proposer:
         return moved if needed * moved.misfit < BETTER * match.misfit else match
 
 
-def _whole_pixels(part: Box) -> tuple[Box, tuple[slice, slice]]:
+def _whole_pixels(part: Rect) -> tuple[Rect, tuple[slice, slice]]:
     """The pixels of a track's picture that lie mostly within a part of it."""
     height, width = SHAPE
     left, top = int(part.left * width + 0.75), int(part.top * height + 0.75)
     right = max(int(part.right * width + 0.25), left)
     bottom = max(int(part.bottom * height + 0.25), top)
-    box = Box(left / width, top / height, right / width, bottom / height)
+    box = Rect(left / width, top / height, right / width, bottom / height)
     return box, (slice(top, bottom), slice(left, right))

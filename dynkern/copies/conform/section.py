@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from dynkern.basics.arrays import spans
 from dynkern.copies.conform.looks import looks, resampled
-from dynkern.copies.stretch import WHOLE, Box
+from dynkern.copies.stretch import WHOLE, Rect
 from dynkern.models.footage import SHAPE, STEP
 
 PROBE_SIZE = 72, 54  # width and height
@@ -30,7 +30,7 @@ class CutProbe(NamedTuple):
     frames: range
     time: float
     picture: np.ndarray
-    lit: Box  # the part between black bars
+    lit: Rect  # the part between black bars
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class Section:
         vars(blurred).update(jumps=self.jumps, probes=self.probes)
         return blurred
 
-    def lit(self, frames: range) -> Box:
+    def lit(self, frames: range) -> Rect:
         """The part between the bars in most of these frames."""
         probes = self.probes[self.probe_of[frames[0]] : self.probe_of[frames[-1]] + 1]
         return sorted((probe.lit for probe in probes), key=lambda box: box.area)[len(probes) // 2]
@@ -106,7 +106,7 @@ class Section:
         top, left = (_bar(mean.max(axis=axis) > dark) for axis in (1, 0))
         picture = cv2.resize(mean, PROBE_SIZE, interpolation=cv2.INTER_AREA)
         time = (self.edges[first] + self.edges[stop]) / 2
-        return CutProbe(range(first, stop), time, picture, Box(left, top, 1 - left, 1 - top))
+        return CutProbe(range(first, stop), time, picture, Rect(left, top, 1 - left, 1 - top))
 
 
 def _bar(lit: np.ndarray) -> float:

@@ -22,7 +22,7 @@ from dynkern.copies.conform.index import (
     vectors,
 )
 from dynkern.copies.conform.looks import resampler
-from dynkern.copies.stretch import Box
+from dynkern.copies.stretch import Rect
 from dynkern.copies.track import Track
 from dynkern.models.footage import SHAPE
 
@@ -45,11 +45,11 @@ class Tiling:
     down: int = 1
     of_change: bool = False  # it shows how the picture changes, in which a fixed background is lost
 
-    def tile(self, number: int) -> Box:
+    def tile(self, number: int) -> Rect:
         row, column = divmod(number, self.across)
         left = (1 - self.width) * (column / (self.across - 1) if self.across > 1 else 0.5)
         top = (1 - self.height) * (row / (self.down - 1) if self.down > 1 else 0.5)
-        return Box(left, top, left + self.width, top + self.height)
+        return Rect(left, top, left + self.width, top + self.height)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -126,7 +126,7 @@ class Windows(NamedTuple):
     """Parts of a cut's picture that may be tiles of one tiling, plain and mirrored."""
 
     tiling: Tiling
-    boxes: list[Box]
+    boxes: list[Rect]
     down: np.ndarray  # the matrices that cut each out, at the tile's size
     across: np.ndarray
 
@@ -167,7 +167,7 @@ def windows(shape: tuple[int, int], widths: tuple[float, ...], reframed: bool) -
     return made
 
 
-def _window(width: float, height: float, right: float, down: float) -> Box:
+def _window(width: float, height: float, right: float, down: float) -> Rect:
     """Moved from the centre by shares of its own sides. A negative width mirrors it."""
     left, top = 0.5 + (right - 0.5) * width, 0.5 + (down - 0.5) * height
-    return Box(left, top, left + width, top + height)
+    return Rect(left, top, left + width, top + height)

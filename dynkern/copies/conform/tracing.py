@@ -15,7 +15,7 @@ from dynkern.copies.conform.proposals import Proposal
 from dynkern.copies.conform.reels import Reel
 from dynkern.copies.conform.retiming import WORST_MISFIT, LineFit, Retiming
 from dynkern.copies.conform.section import Section
-from dynkern.copies.stretch import Box
+from dynkern.copies.stretch import Rect
 from dynkern.video.ranges import Span
 
 MARGIN_SECONDS = 0.25  # of the cut, that are tried beyond a proposal unless it ends at a jump
@@ -88,7 +88,7 @@ class Tracing:
     def _placements(self, reel: Reel) -> np.ndarray:
         """(frame, 4): measured at some frames, and linear between them and beyond."""
         section, matches = self.section, self.proposal.matches
-        keys, found = list[int](), list[Box]()
+        keys, found = list[int](), list[Rect]()
         chosen = np.linspace(0, len(matches) - 1, -(-(len(matches) - 1) // KEY_PROBES) + 1)
         for match in (matches[index] for index in np.rint(chosen).astype(int)):
             probe, guess = section.probes[match.probe], match.placement

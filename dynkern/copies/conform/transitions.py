@@ -13,8 +13,7 @@ from dynkern.copies.conform.edits import Edit
 from dynkern.copies.conform.looks import band_passed, resampled
 from dynkern.copies.conform.reels import SourceReels
 from dynkern.copies.conform.section import Section
-from dynkern.copies.framing import inverse
-from dynkern.copies.stretch import WHOLE, Box
+from dynkern.copies.stretch import WHOLE, Rect
 
 GRID_SHAPE = 36, 48
 SURROUND_PIXELS = 2.0
@@ -107,12 +106,12 @@ def _shown(edit: Edit, frames: np.ndarray, section: Section, reels: SourceReels)
         pictures, reel.at(times), edit.placements[rows].tolist(), strict=True
     ):
         if number >= 0:
-            window = inverse(Box(*placement))
+            window = Rect(*placement).inverse
             picture[:] = resampled(reel.frames[number], window, GRID_SHAPE) * _inside(window)
     return pictures
 
 
-def _inside(window: Box) -> np.ndarray:
+def _inside(window: Rect) -> np.ndarray:
     """The pixels of the grid that lie within the source, and not on bars."""
     down, across = (
         np.abs(start + (end - start) * (np.arange(size) + 0.5) / size - 0.5) < 0.5

@@ -1,87 +1,121 @@
-"""The index of many tracks, in parts that are kept on disk and opened one at a time."""
+"""What is derived from many tracks, in shards that a store caches and that are used in turn."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dynkern.copies.index.table import ENTRY_BYTES, Index
-from dynkern.copies.stored import StoredTracks, in_turn
+from dynkern.basics.arrays import Arrays
+from dynkern.basics.progress import progress
+from dynkern.copies.parallel import starmap
+from dynkern.copies.stored import StoredTracks, in_turn, step_counts
 from dynkern.copies.track import Track
 
-PREFIX = "footage-4-"  # raise the number when codes or keys change
-SHARE = 8  # of the memory budget, that one shard may take
-LARGEST = 2**28  # bytes
-LOOSE = 3  # small shards that may pile up, as files are added, before they are merged
+MEMORY_SHARE = 1 / 8  # of the budget, for one shard
+MAX_BYTES = 2**28
+MAX_TRACKS = 2**16
+MAX_SMALL_SHARDS = 3  # more than these, left by adding a few files at a time, are merged
+SECONDS_A_TRACK, SECONDS_A_STEP = 1e-3, 4e-5  # about what encoding takes
 
 
-@dataclass(frozen=True)
-class Shard:
-    index: Index
-    tracks: np.ndarray  # the number of each of its tracks, or -1 for one that is gone
+class ShardKind(NamedTuple):
+    name: str  # of its caches
+    version: int | None  # raise it when the arrays would change; None if they are not to be cached
+    encode: Callable[[Track], Any]  # it may run in a worker, and its result has `nbytes`
+    join: Callable[[Iterator[Any]], Arrays]  # from the results for all tracks of one shard
 
 
-class _Kept(NamedTuple):
-    name: str
-    tracks: np.ndarray
-    sizes: np.ndarray
+class Shard(NamedTuple):
+    arrays: Arrays
+    tracks: np.ndarray  # the number of each of its tracks, or -1 for one that is not wanted
 
 
-def shards(tracks: Sequence[Track], memory: int, exact: bool) -> Iterator[Shard]:
-    """Every track in one shard. A store keeps them in its cache, if it can be written to."""
-    room = min(memory // SHARE, LARGEST) // ENTRY_BYTES
-    stored = tracks if isinstance(tracks, StoredTracks) and not exact else None
-    folder = stored.store.cache_folder if stored else None
-    missing = np.ones(len(tracks), bool)
-    for kept in _kept(stored, folder, room) if stored and folder else []:
-        assert stored
-        assert folder
-        if not (arrays := stored.store.cached(kept.name, "index", mapped=True)):
-            _delete(folder / f"{kept.name}.npz")
-            continue
-        fresh = (kept.tracks >= 0) & missing[kept.tracks]
-        missing[kept.tracks[fresh]] = False
-        index = Index.from_bytes(arrays["index"], kept.sizes, len(fresh))
-        yield Shard(index, np.where(fresh, kept.tracks, -1))
-        del index, arrays
+class _Cached(NamedTuple):
+    path: Path
+    keys: np.ndarray
+    bytes: int
+
+
+def shards(
+    kind: ShardKind,
+    tracks: Sequence[Track],
+    memory: int,
+    jobs: int = 1,
+    wanted: np.ndarray | None = None,
+) -> Iterator[Shard]:
+    """Each track, or each in the mask `wanted`, in exactly one shard.
+
+    Stored tracks are encoded once: their store caches the shards, if it can be written to.
+    """
+    room = min(int(memory * MEMORY_SHARE), MAX_BYTES)
+    missing = np.ones(len(tracks), bool) if wanted is None else wanted.copy()
+    stored = tracks if isinstance(tracks, StoredTracks) and kind.version else None
+    if stored and missing.any():
+        for cached in _usable(kind, stored, room):
+            numbers = stored.numbers_of(cached.keys)
+            numbers[~missing[numbers]] = -1
+            if numbers.max() < 0:
+                continue
+            if arrays := stored.store.cached(cached.path.stem, mapped=True):
+                missing[numbers[numbers >= 0]] = False
+                yield Shard(arrays, numbers)
+                del arrays
+            else:
+                _delete(cached.path)
     left = np.flatnonzero(missing)
-    while len(left):
-        index = Index.of(in_turn(tracks, left.tolist()), exact, room)
-        taken, left = np.split(left, [index.tracks])
-        if stored and folder:
-            keys = stored.keys[taken]
-            name = PREFIX + hashlib.sha256(keys.tobytes()).hexdigest()[:16]
-            with suppress(OSError):
-                stored.store.cache(
-                    name, {"keys": keys, "sizes": index.sizes, "index": index.to_bytes()}
-                )
-        yield Shard(index, taken)
-        del index
+    seconds = SECONDS_A_TRACK + SECONDS_A_STEP * step_counts(tracks)[left]
+    encoded = starmap(kind.encode, zip(in_turn(tracks, left.tolist())), seconds, jobs)
+    with progress("Indexing", len(left)) as advance:
+        while len(left):
+            sizes: list[int] = []
+            arrays = kind.join(_until_full(encoded, room, sizes, advance))
+            taken, left = np.split(left, [len(sizes)])
+            if stored and stored.store.cache_folder:
+                keys = stored.keys[taken]
+                name = f"{kind.name}-{kind.version}-{hashlib.sha256(keys).hexdigest()[:16]}"
+                with suppress(OSError):
+                    stored.store.cache(name, arrays | {"keys": keys, "bytes": np.array(sum(sizes))})
+            yield Shard(arrays, taken)
+            del arrays
 
 
-def _kept(tracks: StoredTracks, folder: Path, room: int) -> list[_Kept]:
+def _until_full(
+    encoded: Iterator[Any], room: int, sizes: list[int], advance: Callable[[int], None]
+) -> Iterator[Any]:
+    """The next results, up to `room` bytes. Their sizes are added to `sizes`."""
+    for result in encoded:
+        sizes.append(result.nbytes)
+        advance(1)
+        yield result
+        room -= result.nbytes
+        if room <= 0 or len(sizes) == MAX_TRACKS:
+            return
+
+
+def _usable(kind: ShardKind, tracks: StoredTracks, room: int) -> list[_Cached]:
     """The cached shards that are worth using, in their tracks' order. The rest are deleted."""
-    order = np.argsort(tracks.keys)
-    ranked, usable = tracks.keys[order], []
-    paths = sorted(folder.glob("footage-*"))
-    for name in (path.stem for path in paths if path.name.startswith(PREFIX)):
-        arrays = tracks.store.cached(name, "keys", "sizes")
-        if arrays and np.isin(keys := arrays["keys"], tracks.all_keys).mean() > 0.5:
-            places = np.searchsorted(ranked, keys).clip(max=len(ranked) - 1)
-            numbers = np.where(ranked[places] == keys, order[places], -1)
-            usable.append(_Kept(name, numbers, arrays["sizes"]))
-    if sum(kept.sizes.sum() < room / 4 for kept in usable) > LOOSE:
-        usable = [kept for kept in usable if kept.sizes.sum() >= room / 4]
-    # One that was made with more memory is too large, unless a single long track makes it so.
-    usable = [kept for kept in usable if kept.sizes.sum() < 3 * room or len(kept.tracks) < 3]
+    folder, usable = tracks.store.cache_folder, []
+    paths = set(folder.glob(f"{kind.name}-*")) if folder else set()
     for path in paths:
-        if path.stem not in {kept.name for kept in usable}:
-            _delete(path)
-    return sorted(usable, key=lambda kept: kept.tracks.max())
+        current = path.name.startswith(f"{kind.name}-{kind.version}-")
+        if current and (arrays := tracks.store.cached(path.stem, "keys", "bytes")):
+            cached = _Cached(path, arrays["keys"], int(arrays["bytes"]))
+            # One that was made with more memory is too large, unless a long track makes it so.
+            fits = cached.bytes < 3 * room or len(cached.keys) < 3
+            if fits and np.isin(cached.keys, tracks.all_keys).mean() > 0.5:
+                usable.append(cached)
+    # A shard that outweighs all smaller ones is not merged, so a few new files stay cheap.
+    usable.sort(key=lambda cached: cached.bytes)
+    small = [cached.bytes for cached in usable if cached.bytes < room / 4]
+    while small and small[-1] > sum(small[:-1]):
+        small.pop()
+    usable = usable[len(small) :] if len(small) > MAX_SMALL_SHARDS else usable
+    for path in paths - {cached.path for cached in usable}:
+        _delete(path)
+    return sorted(usable, key=lambda cached: (tracks.numbers_of(cached.keys).max(), cached.path))
 
 
 def _delete(path: Path) -> None:
