@@ -1,5 +1,7 @@
 import logging
+import os
 import shutil
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
@@ -8,12 +10,36 @@ import dynkern
 from dynkern.basics.progress import log
 from dynkern.commands.shell.main import run
 from dynkern.commands.shell.output import Notices
+from dynkern.compute import pool, workers
+from dynkern.compute.machine import NO_SPINNING
 from dynkern.linalg.compiled import COMPILING
 from dynkern.video.environment import ENVIRONMENT
 from tests.support import SIZE, Result, save_waves
+from tests.workers import KeptWorkers
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
+
+
+def pytest_configure():
+    """Keep the idle BLAS threads of xdist's processes, which start later, from spinning."""
+    for name, value in NO_SPINNING.items():
+        os.environ.setdefault(name, value)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _kept_workers():
+    with closing(KeptWorkers()) as kept, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(workers, "processes", kept)
+        yield
+
+
+@pytest.fixture
+def fresh_workers(monkeypatch):
+    """For a test of how workers start or end, or one that changes what they would inherit."""
+    monkeypatch.setattr(workers, "processes", pool.processes)
+
+
 log.addFilter(lambda record: record.msg != COMPILING)  # which test meets it depends on the cache
 
 

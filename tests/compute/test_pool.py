@@ -7,6 +7,8 @@ from dynkern.basics.errors import InputError
 from dynkern.compute.workers import Workers
 from tests.compute.tasks import behave
 
+pytestmark = pytest.mark.usefixtures("fresh_workers")
+
 
 def check_endings(workers, ways, reasons, task=behave):
     with workers:
