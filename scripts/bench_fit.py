@@ -3,6 +3,7 @@
 python scripts/bench_fit.py VIDEO
 
 VIDEO, best an edited film, supplies the pictures of the files that are made to be measured.
+bench_release.py --job fit measures many small clips against an earlier release.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from _measure import cost, dynkern_cost
 
 HD = (1280, 720)
 CLIPS, COPIES, FRAMES = 5, 16, 120
-PIECE, PIECES = 500, 20  # frames, and their copies in a long file
+PIECE, PIECES = 250, 40  # frames, and their copies in a long file
 MATRICES = {"untagged": 2, "BT.709": 1}  # as ITU-T H.273 numbers them
 GRAB = """
 import sys, cv2
@@ -87,7 +88,7 @@ def short(video: Path, folder: Path) -> None:
 
 
 def long(video: Path, folder: Path) -> None:
-    """The luma plane gives the grey of an untagged file. BT.709 must go through colour."""
+    """OpenCV gives the luma plane of an untagged file, and PyAV that of one tagged BT.709."""
     for name, matrix in MATRICES.items():
         piece, path = folder / "piece.mp4", folder / f"{name}.mp4"
         encode(piece, islice(pictures(video, HD), PIECE), HD, "medium", matrix)

@@ -78,7 +78,7 @@ class Quality(FileModel):
         self._schedule = DetailSchedule()
         self._times: list[float] = []
         self._lines: list[tuple[np.ndarray, np.ndarray]] = []  # of samples yet to be measured
-        self._shape: tuple[int, ...] = ()
+        self._size = 0, 0
         self._spectra: list[np.ndarray] = []
         self._grid = np.zeros((2, BLOCK))
         self._burst: list[np.ndarray] = []
@@ -88,7 +88,7 @@ class Quality(FileModel):
         if small.ndim != 2:
             return
         if self._schedule.due(frame.time):
-            self._sample(frame.time, frame.values(frame.size))
+            self._sample(frame)
             self._fresh_shares += _fresh_share(self._burst)
             self._burst = []
         if len(self._burst) < BURST:
@@ -118,14 +118,15 @@ class Quality(FileModel):
         arrays = {f"quality/{name}": np.asarray(value) for name, value in vars(facts).items()}
         return arrays | {"quality/codec": arrays["quality/codec"].astype("S16")}
 
-    def _sample(self, time: float, picture: np.ndarray) -> None:
-        if min(picture.shape) < LEAST_SIDE:
+    def _sample(self, frame: "Frame") -> None:
+        if min(frame.size) < LEAST_SIDE:
             return
-        if len(self._lines) == BATCH or picture.shape != self._shape:
+        if len(self._lines) == BATCH or frame.size != self._size:
             self._measure()
-        self._shape = picture.shape
-        self._times.append(time)
-        self._lines.append((_lines(picture), _lines(picture.T)))
+        self._size = frame.size
+        self._times.append(frame.time)
+        rows, columns = _lines(frame.pixels), _lines(frame.pixels.swapaxes(0, 1))
+        self._lines.append((frame.grey_of(rows), frame.grey_of(columns)))
 
     def _measure(self) -> None:
         if self._lines:

@@ -12,7 +12,7 @@ from itertools import chain, islice, takewhile
 import cv2
 import numpy as np
 
-from dynkern.video.frames import Frame, as_grey
+from dynkern.video.frames import Frame
 from dynkern.video.geometry import EVERYTHING, Box
 from dynkern.video.readers.base import Frames
 from dynkern.video.settings import FitSettings
@@ -64,9 +64,10 @@ def surveyed(decode: Callable[[], Frames], settings: FitSettings) -> tuple[Box, 
     return box, chain((held.popleft() for _ in range(len(held))), frames)
 
 
-def _may_have_bars(picture: np.ndarray) -> bool:
+def _may_have_bars(frame: Frame) -> bool:
     """A test of the outermost lines, so that most videos pay nothing for the search."""
-    ends = (picture[[0, -1], ::4], picture[::4, [0, -1]])
+    picture = frame.pixels
+    ends = map(frame.levelled, (picture[[0, -1], ::4], picture[::4, [0, -1]]))
     return any(np.mean(lines <= _black(picture)) > 1 - DIRT_SHARE for lines in ends)
 
 
@@ -75,10 +76,9 @@ def find_picture(frames: Iterable[Frame]) -> Box:
     box, agreed = EVERYTHING, 0
     most: list[np.ndarray] = []
     for frame in frames:
-        picture = frame.levelled(frame.pixels)
-        if not _may_have_bars(picture):
+        if not _may_have_bars(frame):
             return EVERYTHING
-        lit = _lit(picture)
+        lit = _lit(frame.grey_of(frame.pixels))
         now = [_share(lit, axis) for axis in (1, 0)]
         most = [np.maximum(*pair) for pair in zip(most or now, now, strict=True)]
         if all(max(lines[0], lines[-1]) > EDGE_SHARE for lines in most):  # dark, but not flat
@@ -122,8 +122,7 @@ def _share(lit: np.ndarray, axis: int) -> np.ndarray:
     return counts.ravel() / lit.shape[axis]
 
 
-def _lit(picture: np.ndarray) -> np.ndarray:
-    grey = as_grey(picture)
+def _lit(grey: np.ndarray) -> np.ndarray:
     grey = grey if grey.dtype == np.uint8 else grey * 255
     level = min(np.median(grey[[0, -1]]), np.median(grey[:, [0, -1]]), BLACK_LEVEL)
     return grey > int(level) + LIT_LEVELS

@@ -18,14 +18,15 @@ LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.starts
 
 
 @contextmanager
-def open_container(path: str) -> Iterator[InputContainer]:
+def open_container(path: str, probe: bool = True) -> Iterator[InputContainer]:
+    """Without `probe`, FFmpeg decodes no frame to learn about the streams, so it may know less."""
     # Opened by descriptor, the file has no name to mislead FFmpeg; and with no protocol allowed,
     # a playlist cannot make it open another file or an address.
     with Path(path).open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
         try:
-            container = av.open(
-                file, "r", container_options={"protocol_whitelist": "none"}, **LENIENT
-            )
+            options = {"protocol_whitelist": "none"} | ({} if probe else {"probesize": "32"})
+            skip = {} if probe else {"skip_frame": "all"}
+            container = av.open(file, "r", options=skip, container_options=options, **LENIENT)
         except (av.FFmpegError, OSError) as error:
             raise InputError(_why_unopened(path)) from error
         with container:

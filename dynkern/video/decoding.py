@@ -126,9 +126,7 @@ class Video:
         """
         if header := self.header:
             with file_errors():
-                yield from read_sound(
-                    self.source.path, track, span, rate, header.indexed, self.beat
-                )
+                yield from read_sound(self.source.path, header, track, span, rate, self.beat)
 
     @cached_property
     def _readers(self) -> list[Reader]:

@@ -98,6 +98,10 @@ class Frame:
         """Some of `pixels`, or means of them, with black at 0."""
         return cv2.LUT(pixels, EXPANDED_LEVELS) if self.video_levels else pixels
 
+    def grey_of(self, pixels: np.ndarray) -> np.ndarray:
+        """The grey of some of `pixels`, with black at 0."""
+        return self.levelled(as_grey(pixels))
+
     def cropped(self, box: Box | None) -> "Frame":
         if box in (None, EVERYTHING) or not self.is_picture:
             return self
@@ -119,7 +123,8 @@ class Frame:
         if not self.chroma:
             return replace(self, fetch=pixels.view)
         half = size and (max(size[0] // 2, 1), max(size[1] // 2, 1))
-        chroma = self.chroma().changed(partial(cv2.resize, dsize=half) if half else np.copy)
+        sample = partial(cv2.resize, dsize=half, interpolation=cv2.INTER_NEAREST)
+        chroma = self.chroma().changed(sample if half else np.copy)
         return replace(self, fetch=pixels.view, chroma=lambda: chroma)
 
 

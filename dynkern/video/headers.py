@@ -1,15 +1,17 @@
 """What a video file says of itself, before its frames are read."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from dynkern.basics.errors import InputError
+from dynkern.video import formats
 from dynkern.video.clip import Container
 from dynkern.video.containers import first_frame, main_stream, open_container, video_streams
 from dynkern.video.geometry import UPRIGHT, Orientation
@@ -40,7 +42,9 @@ class Header:
     pixels: int = 0  # of a frame
     indexed: bool = False  # its times never start again, and an index leads to its key frames
     video_bytes: int = 0  # known if the file holds little else
-    mirrored: bool = False
+    # The frames that the decoder must hold back, if it needs to be told nothing else. It is
+    # None if the file must be probed whenever it is opened, which costs a key frame.
+    reorder_depth: int | None = None
     luma: Luma | None = None  # None for RGB, deep colour and HDR
 
 
@@ -61,8 +65,7 @@ def read_header(path: str) -> Header:
         )
         seconds, rate = (container.duration or 0) / av.time_base, stream.guessed_rate or Fraction(0)
         indexed = family in ("mov", "matroska", "avi")
-        # PyAV 18 shows the display matrix only on a decoded frame.
-        first = first_frame(container, stream) if family in ("mov", "matroska") else None
+        simple = family in ("mov", "matroska") and facts.codec in ("h264", "hevc")
         return Header(
             facts=facts,
             seconds=seconds,
@@ -71,10 +74,33 @@ def read_header(path: str) -> Header:
             pixels=codec.width * codec.height,
             indexed=indexed,
             video_bytes=(container.size or 0) if indexed and len(container.streams) == 1 else 0,
-            mirrored=bool(first and orientation_of(first).mirrored),
+            reorder_depth=codec.reorder_depth
+            if simple and len(container.streams.video) == 1
+            else None,
             luma=None if facts.hdr or facts.bit_depth != 8 else _luma(stream),
         )
     return Header()
+
+
+@contextmanager
+def open_again(path: str, header: Header) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    """A file and its main stream, ready to decode, sooner than if its header were not known."""
+    with open_container(path, probe=header.reorder_depth is None) as container:
+        stream = main_stream(container)
+        if header.reorder_depth is not None:
+            stream.codec_context.options = {}
+            stream.codec_context.reorder_depth = header.reorder_depth
+        yield container, stream
+
+
+def is_mirrored(path: str, header: Header) -> bool:
+    """PyAV 18 shows the display matrix only on a decoded frame."""
+    if formats.container(formats.head(path)) not in ("mp4", "matroska"):
+        return False
+    with suppress(InputError), open_again(path, header) as (container, stream):
+        first = first_frame(container, stream)
+        return bool(first and orientation_of(first).mirrored)
+    return False
 
 
 def orientation_of(frame: av.VideoFrame) -> Orientation:

@@ -10,7 +10,8 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from dynkern.video.containers import first_frame, main_stream, open_container
+from dynkern.video.containers import first_frame, open_container
+from dynkern.video.headers import Header, open_again
 from dynkern.video.ranges import Span
 
 WARM_UP_SECONDS = 0.5  # decoded before a span, since a packet depends on those before it
@@ -24,19 +25,19 @@ class SoundBlock(NamedTuple):
 
 
 def read_sound(
-    path: str, track: int, span: Span | None, rate: int, seek: bool, beat: Callable[[], None]
+    path: str, header: Header, track: int, span: Span | None, rate: int, beat: Callable[[], None]
 ) -> Generator[SoundBlock, None, None]:
     """Blocks of about a second that follow one another exactly; a gap is filled with silence."""
     start, end = span or (-math.inf, math.inf)
-    with open_container(path) as container:
-        first = first_frame(container, main_stream(container))
+    with open_again(path, header) as (container, picture):
+        first = first_frame(container, picture)
         origin = (first and first.time) or 0.0
     with open_container(path) as container:
         streams = container.streams.audio
         if track >= len(streams) or streams[track].codec_context is None:
             return
         lead = origin + start - WARM_UP_SECONDS
-        if seek and start > WARM_UP_SECONDS:
+        if header.indexed and start > WARM_UP_SECONDS:
             with suppress(av.FFmpegError):
                 container.seek(int(lead * av.time_base))
         frames = _decoded(container, streams[track], lead, beat)

@@ -129,6 +129,11 @@ def test_the_luma_plane_has_the_times_and_the_pictures_of_the_colours(name):
         assert error(both.colour((8, 8), box) / 255, usual.colour((8, 8), box)) < 3
 
 
+def test_reordered_frames_of_an_avi_file_have_even_times(tmp_path):
+    video = Video(Source.at(str(encode(tmp_path / "a.avi", drifting(60), key_every=20))))
+    assert [frame.time for frame in video.frames(luma=True)] == pytest.approx(np.arange(60) / 25)
+
+
 def grey_of(path, **settings):
     clip = next(Reading(Source.at(str(path)), FitSettings(**settings)).clips())
     return clip.frames[:20], clip.reader

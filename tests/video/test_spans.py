@@ -48,6 +48,7 @@ def test_a_span_is_what_reading_from_the_start_gives(name):
         ("a.mkv", "libx264", "yuv420p10le"),
         ("a.ts", "libx264", "yuv420p"),
         ("a.avi", "mpeg4", "yuv420p"),
+        ("a.avi", "libx264", "yuv420p10le"),
         ("a.flv", "flv", "yuv420p"),
     ],
 )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
@@ -13,7 +14,7 @@ from dynkern.basics.errors import InputError
 from dynkern.video import formats
 from dynkern.video.environment import ENVIRONMENT, SWITCHING, environment
 from dynkern.video.frames import Frame
-from dynkern.video.headers import Header, Luma
+from dynkern.video.headers import Header, Luma, is_mirrored
 from dynkern.video.readers.base import Frames, Reader, Unsuited, check_size, plausible
 
 EIGHT_BIT = {b"I420", b"Y42B", b"444P", b"Y41B", b"Y800"}
@@ -26,12 +27,15 @@ class OpenCVReader(Reader):
     name = "opencv"
     stumbles_prove_damage = False  # OpenCV cannot say why a read failed
 
+    def __post_init__(self) -> None:
+        self._is_mirrored = cache(partial(is_mirrored, self.path, self.header))  # for all copies
+
     def decode(self, jump: float = 0, colour: bool = True, luma: bool = False) -> Frames:
-        # OpenCV ignores a mirror, and takes every bare stream for 25 frames a second.
-        if self.header.mirrored or formats.container(formats.head(self.path)) == "h26x":
-            raise Unsuited
         plane = self.header.luma if luma else None
         if plane and (colour or not plane.plain):  # it gives a plain plane, or colours, never both
+            raise Unsuited
+        # It takes every bare stream for 25 frames a second, and ignores a mirror.
+        if formats.container(formats.head(self.path)) == "h26x" or self._is_mirrored():
             raise Unsuited
         with _capture(self.path) as capture:
             self._inspect(capture)

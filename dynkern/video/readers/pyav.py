@@ -16,9 +16,9 @@ from av.container import InputContainer
 from av.stream import Discard
 from av.video.reformatter import VideoReformatter
 
-from dynkern.video.containers import first_frame, flushed, main_stream, open_container
+from dynkern.video.containers import first_frame, flushed
 from dynkern.video.frames import Chroma, Frame
-from dynkern.video.headers import Header, Luma, orientation_of
+from dynkern.video.headers import Header, Luma, open_again, orientation_of
 from dynkern.video.readers.base import Frames, Reader, check_size, plausible
 
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -31,8 +31,7 @@ class PyAVReader(Reader):
     name = "pyav"
 
     def decode(self, jump: float = 0, colour: bool = True, luma: bool = False) -> Frames:
-        with open_container(self.path) as container:
-            stream = main_stream(container)
+        with open_again(self.path, self.header) as (container, stream):
             self.rate, self.length = plausible(float(self.header.rate)), self.header.frames
             frames = self._frames(container, stream)
             if (first := next(frames, None)) is None:
@@ -47,8 +46,7 @@ class PyAVReader(Reader):
 
     def key_frames(self, jumps: list[float] | None, beat: Callable[[], None]) -> Frames:
         """The first frame, then the key frame before each of `jumps`, or else every key frame."""
-        with open_container(self.path) as container:
-            stream = main_stream(container)
+        with open_again(self.path, self.header) as (container, stream):
             self.rate = plausible(float(self.header.rate))
             for other in container.streams:  # so that their packets are not even read
                 other.discard = Discard.default if other is stream else Discard.all
@@ -93,6 +91,8 @@ class PyAVReader(Reader):
                     yield packet
 
     def _frames(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+        # AVI has no times of showing, and those that FFmpeg gives these codecs are out of order.
+        unordered = container.format.name == "avi" and self.header.facts.codec in ("h264", "hevc")
         try:
             for packet in container.demux(stream):
                 try:
@@ -100,11 +100,15 @@ class PyAVReader(Reader):
                 except av.FFmpegError:
                     self.stumbled = True
                     continue
-                self.stumbled |= any(frame.is_corrupt for frame in frames)
-                yield from frames
+                for frame in frames:
+                    self.stumbled |= frame.is_corrupt
+                    frame.pts = frame.dts if unordered else frame.pts
+                    yield frame
         except av.FFmpegError:
             self.stumbled = True
-        yield from flushed(stream)
+        for frame in flushed(stream):
+            frame.pts = None if unordered else frame.pts
+            yield frame
 
 
 class _Converter:
@@ -114,7 +118,7 @@ class _Converter:
         check_size(first.width, first.height)
         self.size, self.orientation = (first.width, first.height), orientation_of(first)
         self.luma, self.layout = luma, first.format.name if luma else "bgr24"
-        aspect = float(stream.sample_aspect_ratio or 1)
+        aspect = float(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1)
         self.pixel_aspect = 1 / aspect if self.orientation.turn % 180 else aspect
         self.reformatter = VideoReformatter()
 
