@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         outliers,
         overlaps,
         search,
+        split,
         synth,
         vectors,
     )
@@ -68,6 +69,7 @@ __all__ = [
     "remove",
     "restore",
     "search",
+    "split",
     "synth",
     "vectors",
 ]

@@ -20,6 +20,7 @@ from dynkern.api.outliers import OutliersMixin
 from dynkern.api.overlaps import OverlapsMixin
 from dynkern.api.page import PageMixin
 from dynkern.api.search import SearchMixin
+from dynkern.api.split import SplitMixin
 from dynkern.basics.text import counted
 from dynkern.compute.resources import Resources
 from dynkern.io.given import VectorSource, read_vectors, require_all
@@ -43,6 +44,7 @@ class Collection(
     OverlapsMixin,
     PageMixin,
     SearchMixin,
+    SplitMixin,
 ):
     """Clips and their models. Make one with `open`, `from_arrays` or `from_vectors`.
 

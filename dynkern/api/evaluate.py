@@ -1,6 +1,6 @@
 """Scoring kernels against labels, and labels against each other."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -10,19 +10,21 @@ from dynkern.api.choices import choose_kernel, resources_in
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
-from dynkern.basics.text import natural_key
+from dynkern.basics.progress import log
+from dynkern.basics.text import counted
 from dynkern.basics.wording import Option
 from dynkern.compute.matrices import check_dense
 from dynkern.io.label_values import Values
-from dynkern.io.labels import Labels, LabelSource, label_clips
+from dynkern.io.labels import LabelSource, label_clips
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
 from dynkern.kernels import table as kernels
 from dynkern.kernels.base import Kernel
-from dynkern.learn.audit import audit
+from dynkern.learn import reports
 from dynkern.learn.evaluation import Scores, follow
-from dynkern.learn.leaks import warn_of_leaks
-from dynkern.learn.trial import Trial, plan_trial
+from dynkern.learn.leaks import find_ties
+from dynkern.learn.protocol import group_codes
+from dynkern.learn.trial import plan_trial
 from dynkern.neighbors.space import ClipSpace
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.store.given import having_vectors
@@ -33,11 +35,6 @@ if TYPE_CHECKING:
 
 
 Kernels = str | Sequence[str | Mapping[str, Any]] | None
-Rows = Iterator[tuple[Any, ...]]
-
-PER_KERNEL = "kernel nn_accuracy svm_accuracy map clips nn_spread svm_spread folds held_out"
-PER_CLASS = "kernel label clips nn_recall nn_precision svm_recall svm_precision map"
-PER_CLIP = "clip label predicted suspicion kernel split"
 
 
 class EvaluateMixin(CollectionBase):
@@ -52,6 +49,7 @@ class EvaluateMixin(CollectionBase):
         held_out: str | None = None,
         per_class: bool = False,
         per_clip: bool = False,
+        leaks: bool = False,
         find_copies: bool | None = None,
         output: PathLike | None = None,
         ax: "Axes | Sequence[Axes] | None" = None,
@@ -62,28 +60,32 @@ class EvaluateMixin(CollectionBase):
     ) -> Table:
         """Accuracy by nearest neighbour and by SVM, and mean average precision, all from 0 to 1.
 
+        Each is also given without leaks, which are copies, shared footage and pieces of one
+        recording that cross a split or a group.
+
         Args:
             labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
-            kernel: A name, or a list of names and of dicts such as {"name": "trace", "lambda_":
-                0.1}.
+            kernel: A name, or a list of names and of dicts such as {"name": "compound", "q": 2}.
             groups: A mapping or a sequence. Clips of one group never judge each other.
             splits: A mapping or a sequence of "train", "val" and "test".
             held_out: "test" or "val", to be judged by "train"; or "groups", each in turn. By
                 default the first of these that the labels have.
             per_class: Give a row for each class.
             per_clip: Give each clip's held-out prediction, the most suspect label first.
-            find_copies: Seek edited copies and shared footage that cross a split or a group, and
-                warn of them. By default that is done in up to an hour of footage.
+            leaks: List the pairs of clips that leak, with the reason, and give no scores.
+            find_copies: Search the footage for leaks. By default edited copies are sought only in
+                up to an hour of footage, or with `leaks`.
             output: A .png, .svg or .pdf file for the confusion matrices.
             ax: Axes to draw them in, one for each kernel.
             title: Of the picture.
             figsize: Its width and height, in inches.
             dpi: Its dots an inch.
         """
-        if per_class and per_clip:
-            raise UsageError(
-                "Choose ", Option("per_class"), " or ", Option("per_clip"), ", not both."
-            )
+        forms = {"per_class": per_class, "per_clip": per_clip, "leaks": leaks}
+        if len(asked := [Option(name) for name, is_asked in forms.items() if is_asked]) > 1:
+            raise UsageError("Choose ", asked[0], " or ", asked[1], ", not both.")
+        if leaks and (output or ax is not None):
+            raise UsageError(Option("leaks"), " draws nothing. Drop ", Option("output"), ".")
         resources, clips = resources_in(options), self._clips
         inputs = clips, labels, options.get("weight")
         path = output_path(output, PICTURE_SUFFIXES, *inputs) if output else None
@@ -93,7 +95,17 @@ class EvaluateMixin(CollectionBase):
             clips = having_vectors(clips)  # all kernels are scored on the same clips
         marks = label_clips(self._clips, labels, groups, splits, kept=clips)
         trial = plan_trial(marks, clips.names, held_out)
-        check_dense(len(trial.rows), len(trial.rows), "Label a sample of the clips.")
+        if not leaks:
+            check_dense(len(trial.rows), len(trial.rows), "Label a sample of the clips.")
+        used, sides = clips.subset(trial.rows), group_codes(trial.sides)
+        search = True if leaks and find_copies is None else find_copies
+        ties = find_ties(used, trial.codes, trial.groups, resources, search, sides)
+        leaking = ties.crossing(sides)
+        if leaks:
+            log.info(f"Found {counted(len(leaking), 'leak')} in {counted(len(used), 'clip')}.")
+            return Table(reports.PER_LEAK, reports.per_leak(used, trial, leaking))
+        reports.warn_of_leaks(used, trial, leaking)
+        reports.warn_of_unjudged(trial, per_clip)
 
         rows: list[tuple[Any, ...]] = []
         scores: dict[str, Scores] = {}
@@ -102,20 +114,18 @@ class EvaluateMixin(CollectionBase):
             if canvas.is_wanted or not per_clip:
                 scores[name] = follow(trial.protocol, D, trial.labels)
             if per_clip:
-                rows += _per_clip(name, D, trial, marks, clips.names)
+                rows += reports.per_clip(name, D, trial, marks, used)
             elif per_class:
-                rows += _per_class(name, scores[name], marks)
+                rows += reports.per_class(name, scores[name], marks)
             else:
-                rows.append(_per_kernel(name, scores[name], trial))
-        warn_of_leaks(clips, trial, find_copies, resources)
+                rows += [reports.per_kernel(name, scores[name], D, trial, len(leaking), ties.units)]
         if canvas.is_wanted:
             from dynkern.render.confusion import draw_confusion
 
             guesses = {f"{name}, nearest neighbour": s.nearest_labels for name, s in scores.items()}
             draw_confusion(canvas, [trial.labels[at] for at in trial.protocol.tested], guesses)
-        return Table(
-            (PER_CLIP if per_clip else PER_CLASS if per_class else PER_KERNEL).split(), rows
-        )
+        columns = reports.PER_CLASS if per_class else reports.PER_KERNEL
+        return Table(reports.PER_CLIP if per_clip else columns, rows)
 
 
 def _kernels(kernel: Kernels, options: Mapping[str, Any], manifest: Manifest) -> dict[str, Kernel]:
@@ -126,36 +136,3 @@ def _kernels(kernel: Kernels, options: Mapping[str, Any], manifest: Manifest) ->
         variants = [{}] if weights is None else [{"vector_weight": w} for w in np.ravel(weights)]
         chosen += [choose_kernel(name, own | variant, manifest) for variant in variants]
     return {kernels.title(one): one for one in chosen}
-
-
-def _per_kernel(name: str, scores: Scores, trial: Trial) -> tuple[Any, ...]:
-    return (
-        name,
-        *_rounded(scores.nearest, scores.svm, scores.mean_average_precision),
-        len(scores.truth),
-        *_rounded(scores.spread(scores.by_nearest), scores.spread(scores.by_svm)),
-        len(trial.protocol.folds),
-        trial.held_out,
-    )
-
-
-def _per_class(name: str, scores: Scores, marks: Labels) -> Rows:
-    for code, label in sorted(enumerate(scores.classes), key=lambda entry: natural_key(entry[1])):
-        figures = _rounded(
-            *(scores.recall(scores.by_nearest, code), scores.precision(scores.by_nearest, code)),
-            *(scores.recall(scores.by_svm, code), scores.precision(scores.by_svm, code)),
-            scores.class_average_precision(code),
-        )
-        yield name, marks.as_given(label), np.sum(scores.truth == code), *figures
-
-
-def _per_clip(name: str, D: np.ndarray, trial: Trial, marks: Labels, names: list[str]) -> Rows:
-    found = audit(D, trial.labels, trial.groups, trial.protocol.judges)
-    for at in np.argsort(-found.suspicion, kind="stable"):
-        label, predicted = marks.as_given(trial.labels[at]), marks.as_given(found.predicted[at])
-        split = trial.splits[at] if trial.splits else None
-        yield names[trial.rows[at]], label, predicted, found.suspicion[at].round(4), name, split
-
-
-def _rounded(*values: float | None) -> list[float | None]:
-    return [None if value is None else float(np.round(value, 4)) for value in values]

@@ -152,7 +152,10 @@ def _with_labels(
     with suppress(UsageError):
         found = audit(D[np.ix_(known, known)], labels, [marks.groups[i] for i in shown[known]])
         for place, predicted, doubt in zip(known, found.predicted, found.suspicion, strict=True):
-            entries[place] = replace(entries[place], predicted=predicted, suspicion=float(doubt))
+            if predicted is not None:
+                entries[place] = replace(
+                    entries[place], predicted=predicted, suspicion=float(doubt)
+                )
     return entries
 
 

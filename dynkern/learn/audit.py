@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dynkern.learn import classification, landmarks
-from dynkern.learn.protocol import group_codes
+from dynkern.learn.protocol import can_be_judged, group_codes
 
 _RIDGE = 0.2  # λ
 _WIDTH = 0.8  # of the kernel, in median distances
@@ -20,7 +20,9 @@ _LANDMARKS = 2000
 
 @dataclass(frozen=True)
 class Audit:
-    predicted: list[str]
+    """A clip whose class has no other group cannot be judged, and has None and NaN."""
+
+    predicted: list[str | None]
     suspicion: np.ndarray  # from 0 to 1; above ½, another label fits better than the given one
 
 
@@ -54,7 +56,12 @@ def audit(
     given = scores[np.arange(len(D)), codes]
     rival = np.where(Y > 0, -np.inf, scores).max(axis=1)
     suspicion = (1 + np.tanh(2 * (rival - given))) / 2
-    return Audit([classes[code] for code in scores.argmax(axis=1)], suspicion)
+    judged = can_be_judged(codes, group, judges)
+    predicted = [classes[code] for code in scores.argmax(axis=1)]
+    return Audit(
+        [label if is_judged else None for label, is_judged in zip(predicted, judged, strict=True)],
+        np.where(judged, suspicion, np.nan),
+    )
 
 
 def _features(D: np.ndarray, judges: np.ndarray) -> np.ndarray:

@@ -122,3 +122,21 @@ def _svm(
 
 def _mean(values: np.ndarray) -> float | None:
     return float(values.mean()) if len(values) else None
+
+
+def follow_without_leaks(
+    protocol: Protocol, D: np.ndarray, labels: Sequence[str], units: np.ndarray
+) -> tuple[float, float, float] | None:
+    """Both accuracies and the mean average precision, where no clip judges one of its own unit.
+
+    None if that leaves no tested clip a judge of its own class.
+    """
+    codes = classification.encode(labels)[1]
+    if not (parted := protocol.parting(codes, units)):
+        return None
+    if np.isnan(_retrieve(D, codes, parted)[1]).all():
+        return None
+    scores = follow(parted, D, labels)
+    # The turns of one test set differ in size, so they are pooled and not averaged.
+    svm = scores.svm if protocol.judges.all() else float(np.mean(scores.by_svm == scores.truth))
+    return scores.nearest, svm, scores.mean_average_precision

@@ -83,10 +83,14 @@ def spread(vectors: np.ndarray) -> np.ndarray:
 
 def first_copies(graph: Neighbors) -> np.ndarray:
     """For each clip, the first of its exact copies, which may be itself."""
+    rows, ranks = np.nonzero(graph.distance == 0)
+    component = components(len(graph.index), rows, graph.index[rows, ranks])
+    return np.unique(component, return_index=True)[1][component]
+
+
+def components(total: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A code from 0 for each clip, equal for those that these pairs of clips connect."""
     from scipy.sparse import coo_array, csgraph
 
-    total = len(graph.index)
-    rows, ranks = np.nonzero(graph.distance == 0)
-    links = coo_array((np.ones(len(rows)), (rows, graph.index[rows, ranks])), (total, total))
-    _, component = csgraph.connected_components(links, directed=False)
-    return np.unique(component, return_index=True)[1][component]
+    links = coo_array((np.ones(len(first)), (first, second)), (total, total))
+    return csgraph.connected_components(links, directed=False)[1]

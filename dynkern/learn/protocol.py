@@ -48,6 +48,18 @@ class Protocol:
         """Judge the clips of one mask by those of another, whatever their groups."""
         return cls([Fold(np.flatnonzero(train), np.flatnonzero(test))], train.astype(int), train)
 
+    def parting(self, codes: np.ndarray, units: np.ndarray) -> "Protocol | None":
+        """The same test, with no clip judged by one of its own unit. None if no judge is left."""
+        if self.judges.all():
+            return self.by_groups(codes, list(map(str, units))) if units.any() else None
+        # The test clips take turns, so that each turn gives up only some of the training clips.
+        tested, train = self.tested, np.flatnonzero(self.judges)
+        leaking = np.intersect1d(units[tested], units[train])
+        turns = np.where(np.isin(units, leaking), 1 + np.searchsorted(leaking, units) % _FOLDS, 0)
+        tests = (tested[turns[tested] == turn] for turn in np.unique(turns[tested]))
+        folds = [Fold(train[~np.isin(units[train], units[test])], test) for test in tests]
+        return Protocol(folds, units, self.judges) if all(len(f.train) for f in folds) else None
+
     @property
     def tested(self) -> np.ndarray:
         return np.sort(np.concatenate([fold.test for fold in self.folds]))
@@ -58,3 +70,10 @@ def group_codes(groups: Sequence[str | None]) -> np.ndarray:
     named = {name: code for code, name in enumerate(sorted({g for g in groups if g is not None}))}
     codes = [len(named) + row if name is None else named[name] for row, name in enumerate(groups)]
     return np.unique(codes, return_inverse=True)[1]
+
+
+def can_be_judged(codes: np.ndarray, group: np.ndarray, judges: np.ndarray) -> np.ndarray:
+    """For each clip, whether a judge shows what its class is like. No group judges itself."""
+    pairs = np.unique(np.column_stack([codes, group])[judges], axis=0)
+    groups_of_class = np.bincount(pairs[:, 0], minlength=codes.max() + 1)
+    return groups_of_class[codes] > judges  # a judge's own group is one of those

@@ -1,5 +1,6 @@
 """The clips that an evaluation uses, and the part that each plays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +8,11 @@ import numpy as np
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_choice
 from dynkern.basics.progress import log
-from dynkern.basics.text import counted, printable
+from dynkern.basics.text import counted, natural_key, printable
 from dynkern.basics.wording import Message, Option
 from dynkern.io.labels import Labels, labelled
 from dynkern.learn.classification import encode
-from dynkern.learn.protocol import Protocol
+from dynkern.learn.protocol import Protocol, can_be_judged, group_codes
 
 HELD_OUT = ("test", "val", "groups")
 _SPLITS = {
@@ -31,15 +32,36 @@ class Trial:
     held_out: str
     protocol: Protocol
 
+    @property
+    def codes(self) -> np.ndarray:
+        return encode(self.labels)[1]
+
+    @property
+    def sides(self) -> Sequence[str | None]:
+        """What a leak crosses: each clip's split or, if groups are held out, its group."""
+        return self.splits or self.groups
+
+    def unjudged_classes(self, clips: np.ndarray) -> list[str]:
+        """The classes of those of these clips that no clip of their own class may judge."""
+        judged = can_be_judged(self.codes, group_codes(self.groups), self.protocol.judges)
+        return sorted({self.labels[clip] for clip in clips if not judged[clip]}, key=natural_key)
+
+
+def labelled_clips(marks: Labels) -> tuple[np.ndarray, list[str]]:
+    """The clips that have a label, and their labels, which are of two classes at least."""
+    rows, labels = labelled(marks.labels)
+    encode(labels)  # explains when there are too few classes
+    if unlabelled := len(marks.labels) - len(rows):
+        log.warning(f"Left out {counted(unlabelled, 'clip')} with no label.")
+    return rows, labels
+
 
 def plan_trial(marks: Labels, names: list[str], held_out: str | None) -> Trial:
     """By default the splits are followed, if there are some."""
     if held_out is not None:
         check_choice(Option("held_out"), held_out, HELD_OUT)
-    rows, labels = labelled(marks.labels)
+    rows, labels = labelled_clips(marks)
     codes = encode(labels)[1]
-    if len(rows) < len(names):
-        log.warning(f"Left out {counted(len(names) - len(rows), 'clip')} with no label.")
     parts = {} if held_out == "groups" else _splits(marks, names, rows)
     if not parts and held_out in (None, "groups"):
         groups = [marks.groups[clip] for clip in rows]
