@@ -35,11 +35,8 @@ class ClassifyMixin(CollectionBase):
         """A label and a confidence for each clip that `labels` leaves out.
 
         Args:
-            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
             method: "knn" or "svm".
             k: Neighbours that vote; 5.
-            exact: Compare all pairs even in a large store, with no shortlist.
-            kernel: The name of a kernel; by default the store's own.
         """
         check_choice(Option("method"), method, ("knn", "svm"))
         if k is not None and method == "svm":

@@ -31,8 +31,6 @@ class ClusterMixin(CollectionBase):
             clusters: How many; by default as many as suit.
             pick: List only so many clips, which cover the collection, the most useful first. Each
                 `covers` the clips that are nearer to it than to any other.
-            exact: Compare all pairs even in a large store, with no shortlist.
-            kernel: The name of a kernel; by default the store's own.
         """
         space = choose_space(self._clips, kernel, options, exact)
         clips, names = space.clips, space.clips.names

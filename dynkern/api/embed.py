@@ -48,14 +48,9 @@ class EmbedMixin(CollectionBase):
             method: "lle", "tsne", "isomap", "mds" or "kpca".
             neighbors: The size of a neighbourhood.
             dim: Dimensions of the map.
-            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
-            exact: Compare all pairs even in a large store, with no shortlist.
             kernel: Map this kernel's distances instead.
             thumbnails: Show thumbnails and names where there is room, or only dots.
             ax: Axes to draw in.
-            title: Of the picture.
-            figsize: Its width and height, in inches.
-            dpi: Its dots an inch.
         """
         embedding.check_request(method, dim, neighbors)
         space = current_space(self._clips, kernel, options, exact)

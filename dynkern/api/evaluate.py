@@ -64,7 +64,6 @@ class EvaluateMixin(CollectionBase):
         recording that cross a split or a group.
 
         Args:
-            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
             kernel: A name, or a list of names and of dicts such as {"name": "compound", "q": 2}.
             groups: A mapping or a sequence. Clips of one group never judge each other.
             splits: A mapping or a sequence of "train", "val" and "test".
@@ -77,9 +76,6 @@ class EvaluateMixin(CollectionBase):
                 up to an hour of footage, or with `leaks`.
             output: A .png, .svg or .pdf file for the confusion matrices.
             ax: Axes to draw them in, one for each kernel.
-            title: Of the picture.
-            figsize: Its width and height, in inches.
-            dpi: Its dots an inch.
         """
         forms = {"per_class": per_class, "per_clip": per_clip, "leaks": leaks}
         if len(asked := [Option(name) for name, is_asked in forms.items() if is_asked]) > 1:
@@ -104,8 +100,6 @@ class EvaluateMixin(CollectionBase):
         if leaks:
             log.info(f"Found {counted(len(leaking), 'leak')} in {counted(len(used), 'clip')}.")
             return Table(reports.PER_LEAK, reports.per_leak(used, trial, leaking))
-        reports.warn_of_leaks(used, trial, leaking)
-        reports.warn_of_unjudged(trial, per_clip)
 
         rows: list[tuple[Any, ...]] = []
         scores: dict[str, Scores] = {}
@@ -119,6 +113,8 @@ class EvaluateMixin(CollectionBase):
                 rows += reports.per_class(name, scores[name], marks)
             else:
                 rows += [reports.per_kernel(name, scores[name], D, trial, len(leaking), ties.units)]
+        reports.warn_of_leaks(used, trial, leaking)
+        reports.warn_of_unjudged(trial, per_clip)
         if canvas.is_wanted:
             from dynkern.render.confusion import draw_confusion
 

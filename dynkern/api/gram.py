@@ -53,7 +53,6 @@ class GramMixin(CollectionBase):
         `against`, it becomes the current matrix, which `heatmap` and `embed` draw.
 
         Args:
-            kernel: The name of a kernel; by default the store's own.
             distance: Give distances instead of kernel values.
             against: A Collection or a store, for the columns.
             output: A .csv, .npy, .npz or .h5 file. An .h5 is streamed, and resumes after a kill.

@@ -42,12 +42,8 @@ class HeatmapMixin(CollectionBase):
         Args:
             output: A .png, .svg or .pdf file.
             sort: "name", which is the clips' own order; "cluster"; or "label".
-            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
             kernel: Draw this kernel's distances instead.
             ax: Axes to draw in. With no `output` either, pyplot makes some.
-            title: Of the picture.
-            figsize: Its width and height, in inches.
-            dpi: Its dots an inch.
         """
         from dynkern.render.heatmap import draw_heatmap
 

@@ -15,6 +15,16 @@ from dynkern.compute.machine import at_most
 P = ParamSpec("P")
 R = TypeVar("R")
 
+# These describe a function's own parameters, where its docstring does not.
+USUAL_NOTES = {
+    "kernel": "The name of a kernel; by default the store's own.",
+    "exact": "Compare all pairs even in a large store, with no shortlist.",
+    "labels": 'A CSV file, "folders", a mapping from names, or a sequence in the clips\' order.',
+    "title": "The title of the picture.",
+    "figsize": "The width and height of the picture, in inches.",
+    "dpi": "The dots an inch of the picture.",
+}
+
 
 class ResourceOptions(TypedDict, total=False):
     jobs: Annotated[int | None, "Cores to use; all by default."]
@@ -67,7 +77,7 @@ class FitOptions(TypedDict, total=False):
 def public(function: Callable[P, R]) -> Callable[P, R]:
     """Spell out `**options: Unpack[...]` in the signature, and at the end of the docstring's Args.
 
-    A shared keyword that is None counts as left out.
+    A shared keyword that is None counts as left out. The Args also gain the `USUAL_NOTES`.
     """
     *own, rest = inspect.signature(function).parameters.values()
     shared = get_type_hints(get_args(rest.annotation)[0], include_extras=True)
@@ -86,7 +96,9 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
         inspect.Parameter(name, rest.KEYWORD_ONLY, default=None, annotation=get_args(hint)[0])
         for name, hint in shared.items()
     ]
-    notes = (f"\n    {name}: {get_args(hint)[1]}" for name, hint in shared.items())
-    call.__doc__ = (inspect.getdoc(function) or "") + "".join(notes)
+    doc = inspect.getdoc(function) or ""
+    notes = {n: note for n, note in USUAL_NOTES.items() if n in known and f"  {n}: " not in doc}
+    notes |= {name: get_args(hint)[1] for name, hint in shared.items()}
+    call.__doc__ = doc + "".join(f"\n    {name}: {note}" for name, note in notes.items())
     call.__signature__ = inspect.signature(function).replace(parameters=own + spelt)  # type: ignore[attr-defined]
     return call

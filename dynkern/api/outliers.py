@@ -30,8 +30,6 @@ class OutliersMixin(CollectionBase):
 
         Args:
             against: A Collection or a store of normal clips, to measure from instead.
-            exact: Compare all pairs even in a large store, with no shortlist.
-            kernel: The name of a kernel; by default the store's own.
         """
         space = choose_space(self._clips, kernel, options, exact)
         clips = space.clips

@@ -58,7 +58,6 @@ class SearchMixin(CollectionBase):
             sort: "distance", or "time" to list each query's hits by file and time.
             save: A folder to write the hits to, as clips. The column `saved` names them.
             exact: Compare with everything even in a large store, with no shortlist or index.
-            kernel: The name of a kernel; by default the store's own.
         """
         check_whole(Option("k"), k, 1, MAX_COUNT)
         check_choice(Option("sort"), sort, ("distance", "time"))

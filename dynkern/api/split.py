@@ -45,7 +45,6 @@ class SplitMixin(CollectionBase):
         The rows are those of a label file: `path`, `label`, `group` and `split`.
 
         Args:
-            labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
             test: The share of each class to test on.
             seed: The same seed gives the same split.
             groups: A mapping or a sequence. The clips of a group stay on one side.
