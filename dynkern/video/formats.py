@@ -15,6 +15,7 @@ VIDEO_SUFFIXES = re.compile(
     re.IGNORECASE,
 )
 PICTURE_SUFFIXES = re.compile(r"\.(bmp|jpe?g|p[bgnp]m|png|tiff?|webp)", re.IGNORECASE)
+PICTURE_FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")  # as Pillow names them
 # Sound comes in the same containers as video.
 SOUND_SUFFIXES = re.compile(r"\.(aax|m4[abpr]|mka|weba|wma)", re.IGNORECASE)
 

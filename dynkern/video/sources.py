@@ -1,4 +1,4 @@
-"""Finding the videos that a list of files and folders stands for. Nothing is decoded here."""
+"""Finding the videos that a list of files and folders stands for. No video is decoded here."""
 
 import glob
 import os
@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dynkern.basics.progress import log
+from dynkern.basics.text import some
 from dynkern.video import formats, sequences
 from dynkern.video.source import Source
 
@@ -22,6 +24,11 @@ def find_sources(paths: Iterable[str]) -> tuple[list[Source], list[tuple[str, st
     search = _Search()
     for name in paths:
         search.given(name)
+    if patterns := search.photographs:
+        log.warning(
+            f"Left out {some(patterns)}: these pictures do not follow one another as frames do. "
+            f'To fit them all the same, name their pattern, as in "{patterns[0]}".'
+        )
     return list(search.sources.values()), list(search.skipped.items())
 
 
@@ -35,6 +42,7 @@ class _Search:
     sources: dict[str, Source] = field(default_factory=dict)  # by resolved path
     skipped: dict[str, str] = field(default_factory=dict)
     fruitful: dict[str, bool] = field(default_factory=dict)  # for each folder walked
+    photographs: list[str] = field(default_factory=list)  # patterns that were no frames
 
     def given(self, name: str) -> None:
         path = Path(name)
@@ -87,10 +95,14 @@ class _Search:
         chosen = {
             pattern: names
             for pattern, names in pictures.items()
-            if sequences.is_footage(Path(folder, pattern), len(names), videos)
+            if sequences.is_named_as_frames(Path(folder, pattern), len(names), videos)
         }
         if alone and not videos and not chosen:
             chosen = pictures
+        for pattern, names in list(chosen.items()):
+            if not sequences.follow_one_another([Path(folder, name) for name in names]):
+                self.photographs.append(_join(folder, pattern))
+                del chosen[pattern]
         for pattern, names in chosen.items():
             only = len(chosen) == 1 and names is max(groups.values(), key=len)
             name = folder.rstrip("/" + os.sep) if only else _join(folder, pattern)

@@ -126,6 +126,18 @@ def test_photographs_and_thumbnails_are_not_footage():
     assert names("v/holiday") == ["v/holiday"]  # a time lapse, for one who points at it
 
 
+def test_numbered_pictures_are_frames_only_if_they_follow_one_another(caplog):
+    photographs = [drifting(1, seed=seed)[0] for seed in range(14)]
+    pictures(Path("v/wedding"), photographs, "Wedding {}.jpg")
+    pictures(Path("v/steady"), drifting(14), "Wedding {}.jpg")
+    pictures(Path("v/quick"), drifting(42)[::3], "Wedding {}.jpg")
+    assert find_sources(["v"])[1] == []
+    assert names("v") == ["v/quick", "v/steady"]
+    assert find_sources(["v/wedding"])[0] == []
+    assert {message.split('"')[1] for message in caplog.messages} == {"v/wedding/Wedding *.jpg"}
+    assert names("v/wedding/Wedding *.jpg") == ["v/wedding/Wedding *.jpg"]
+
+
 @pytest.mark.parametrize("size", [5000, 3_000_000])
 def test_a_fingerprint_follows_content_and_not_place_or_date(size):
     content = np.random.default_rng(0).bytes(size)

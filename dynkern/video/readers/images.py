@@ -9,10 +9,9 @@ from PIL import Image
 
 from dynkern.basics.errors import InputError
 from dynkern.video.environment import SWITCHING
+from dynkern.video.formats import PICTURE_FORMATS
 from dynkern.video.frames import Frame
 from dynkern.video.readers.base import Frames, Reader, check_size
-
-FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
 
 
 class ImagesReader(Reader):
@@ -44,7 +43,7 @@ def _load(file: Path) -> np.ndarray:
     with (
         SWITCHING,
         warnings.catch_warnings(action="ignore"),
-        Image.open(file, formats=FORMATS) as image,
+        Image.open(file, formats=PICTURE_FORMATS) as image,
     ):
         check_size(*image.size)
         if image.mode == "F":
