@@ -1,5 +1,6 @@
-"""Telling a copy from a look-alike, once two tracks are known not to differ plainly."""
+"""Telling a copy from a look-alike: what is measured on a run, and the rule that judges it."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -8,115 +9,101 @@ from dynkern.copies.align.agreement import Agreement, agreement
 from dynkern.copies.align.run import Run
 from dynkern.copies.filters import blurred
 
-NOISE = 2.0  # grey levels in one frequency: what heavy compression may add or take
-EVIDENCE = 7  # the root of the frequencies above the noise at which a perfect copy gets 0.7
-FULL_LIKENESS = 0.6  # of the still pictures, from which on they raise no doubt
-FULL_AREA = 0.02  # of the frame that moves, likewise
-ROUNDING = 0.15  # grey levels that a change may owe to the miniatures' whole numbers
-SUDDEN = 4.5  # times the usual difference, that a cut brings
-PART, PARTS = 40, 3  # the steps and the number of the samples that are judged
-AMPLE = 40  # steps, over which no look-alike keeps up
+SAMPLE_STEPS, SAMPLES = 40, 3  # the length and the number of the parts of a run that are measured
+NOISE_GREY_LEVELS = 2.0  # what heavy compression may add to one frequency
+FLAT_SLOPE_GREY_LEVELS = 0.75  # from one pixel to the next
+
+PLAIN_SHARE = 0.55  # of a picture that is flat, from which on it is plain
+FEW_FEATURES = 8  # a series with fewer is plain
+WHOLE_SHARE = 0.85  # of a track, from which on a run counts as all of it
+RETIMED_SPEED = 0.05  # the difference from a speed of 1, from which on a run counts as retimed
+
+# The rule's thresholds. docs/copies.md says how they were chosen.
+MIN_FREQUENCIES, MIN_MOVING_SHARE, MIN_SCENERY = 8, 0.012, 0.45
+BRIEF_STEPS, LONG_STEPS = 32, 128
+WHOLE_WEIGHT = 2.5  # chance has few ways to fit a whole file, so its run counts as longer
+# The match that a brief run needs, and that a long one needs. Between them, it falls evenly.
+USUAL_MATCH = 0.89, 0.65
+RETIMED_PIECE_MATCH = 0.94, 0.65  # two cars in one lane fit each other at some speed
+PLAIN_WHOLE_MATCH = 0.94, 0.85  # any two silhouettes move much alike
+PLAIN_PIECE_MATCH = 0.98, 0.85  # and any two dots do, for a moment
 
 
-def run_match(run: Run) -> float:
-    """The match of a copy, and 0 for a look-alike. Brief pieces are often alike by chance."""
-    match, shorter = _match(run), min(len(run.overlay.track), len(run.overlay.other))
-    least = np.interp(len(run), [12, 24, 60, 120], [0.9, 0.66, 0.66, 0.5])
-    return match if match >= (0.5 if len(run) >= 0.85 * shorter else least) else 0.0
+@dataclass(frozen=True)
+class Evidence:
+    motion: float  # the cosine of the two tracks' changes
+    detail: float  # the same, once all frequencies above the noise are made equally strong
+    frequencies: float  # about how many are above the noise
+    moving_share: float  # of the picture, in which both move alike
+    scenery: float  # how well the edges of the mean pictures agree, from -1 to 1
+    is_plain: bool  # most of the picture is flat, or a series has only a few features
+    steps: float
+    is_whole: bool  # the run is nearly all of one track
+    is_retimed: bool
+
+    @property
+    def match(self) -> float:
+        """From 0 to 1. Two people who walk alike agree in motion, but only copies do in detail."""
+        return float(np.sqrt(np.clip([self.motion, self.detail], 0, 1).prod()))
+
+    @property
+    def is_copy(self) -> bool:
+        """The rule. The less there is to go by, the better the match must be."""
+        if self.frequencies < MIN_FREQUENCIES or self.moving_share < MIN_MOVING_SHARE:
+            return False  # a tone or a clock is the same in many files
+        if self.scenery < MIN_SCENERY:
+            return False  # one animation may be laid over two scenes
+        steps = self.steps
+        if self.is_plain:
+            needed = PLAIN_WHOLE_MATCH if self.is_whole else PLAIN_PIECE_MATCH
+        elif self.is_whole:
+            needed, steps = USUAL_MATCH, steps * WHOLE_WEIGHT
+        else:
+            needed = RETIMED_PIECE_MATCH if self.is_retimed else USUAL_MATCH
+        return bool(self.match >= np.interp(steps, (BRIEF_STEPS, LONG_STEPS), needed))
 
 
-def _match(run: Run) -> float:
-    """From 0 to 1: the cosine of what moves, times the same with all frequencies made equal.
-
-    Two people who walk alike agree in the strong, slow frequencies. Only copies agree in the rest.
-    """
+def measure(run: Run) -> Evidence | None:
+    """None if nothing moves in the run."""
     if not (parts := _samples(run)):
-        return 0.0
-    pictures = run.overlay.track.has_pictures
-    quick, slow, even = np.zeros((3, 3))
-    shared, count = np.zeros(parts[0].ours.shape[1:]), 0
+        return None
+    overlay, pictures = run.overlay, run.overlay.track.has_pictures
+    motion, detail = np.zeros((2, 3))
+    shared = np.zeros(parts[0].ours.shape[1:])  # how much both move alike at each pixel
     for part in parts:
-        a, b = (_motion(X, part.clear, pictures) for X in (part.ours, part.theirs))
+        a, b = (_changes(X, part.clear, pictures) for X in (part.ours, part.theirs))
         shared += (a * b).sum(axis=0).clip(0)
-        quick += _products(a, b)
-        slow += _products(*(blurred(blurred(X, (0,)), (0,)) for X in (a, b)))
-        count += a.size
-        spectra = (_spectrum(np.cumsum(X, axis=0), pictures) for X in (a, b))
-        even += _products(*(S / np.sqrt(blurred(S * S, (0, 1, 2)) + NOISE**2) for S in spectra))
-    error = np.sqrt(max(quick[1] + quick[2] - 2 * quick[0], 0) / count)
-    quick[1:] = np.maximum(quick[1:] - ROUNDING**2 * count, quick[1:] / 4)
-    plain = max(ab / np.sqrt(aa * bb + 1e-9) for ab, aa, bb in (quick, slow))
-    detailed = even[0] / np.hypot(
-        np.sqrt(even[1] * even[2]), EVIDENCE if pictures else EVIDENCE / 2
+        motion += _products(blurred(a, (0, 0)), blurred(b, (0, 0)))
+        detail += _products(_whitened(a, pictures), _whitened(b, pictures))
+    moving_share = shared.sum() ** 2 / (np.vdot(shared, shared) + 1e-9) / shared.size
+    share = len(run) / min(len(overlay.track), len(overlay.other) / overlay.speed)
+    return Evidence(
+        motion=_cosine(*motion),
+        detail=_cosine(*detail),
+        frequencies=float(np.sqrt(detail[1] * detail[2])),
+        moving_share=float(moving_share),
+        scenery=float(np.mean([_scenery(part) for part in parts])) if pictures else 1,
+        is_plain=_flat_share(parts) > PLAIN_SHARE if pictures else shared.size < FEW_FEATURES,
+        steps=len(run),
+        is_whole=share >= WHOLE_SHARE,
+        is_retimed=abs(overlay.speed - 1) > RETIMED_SPEED,
     )
-    match = np.clip([plain, detailed], 0, 1).prod()
-    if not pictures:  # a few channels are as plain as a figure: any two tones agree at some speed
-        return float(match ** (_severity(run, 0) + 3 / shared.size))
-    # A clock's digits alone are no proof, nor is one moving caption over different scenes.
-    area = shared.sum() ** 2 / (np.vdot(shared, shared) + 1e-9) / shared.size
-    scenery = np.mean([_likeness(part) for part in parts])
-    doubts = np.clip([area / FULL_AREA, scenery / FULL_LIKENESS], 0, 1)
-    plainness = np.mean([_plainness(part) for part in parts]) * np.clip(2 * error - 0.5, 0, 1)
-    return float(match ** _severity(run, plainness) * doubts.prod())
 
 
 def _samples(run: Run) -> list[Agreement]:
     """A few parts of a run, in which something moves."""
-    starts = np.unique((run.moving - run.first) // PART) * PART + run.first
+    starts = np.unique((run.moving - run.first) // SAMPLE_STEPS) * SAMPLE_STEPS + run.first
     parts = []
-    for start in starts[:: len(starts) // (PARTS + 1) + 1]:
-        stop = min(start + PART, run.stop)
-        steps = run.overlay.within(max(stop - PART, run.first), stop)
+    for start in starts[:: len(starts) // (SAMPLES + 1) + 1]:
+        stop = min(start + SAMPLE_STEPS, run.stop)
+        steps = run.overlay.within(max(stop - SAMPLE_STEPS, run.first), stop)
         if len(steps) > 3:
             parts.append(agreement(run.overlay, steps, np.ones(len(steps), bool)))
     return parts
 
 
-def _severity(run: Run, plainness: float) -> float:
-    """The power that a match is raised to. The less there is to go by, the more a flaw counts.
-
-    Look-alikes keep up for a moment only, at a speed chosen to fit, and then drift apart, where
-    a copy ends at a cut. Plain figures on a plain ground look most alike of all.
-    """
-    track, other = run.overlay.track, run.overlay.other
-    brevity, lasting = np.clip([2 - 2 * len(run) / AMPLE, 2 - len(run) / AMPLE], 0, 1)
-    retimed = abs(run.overlay.speed - 1) > 0.045
-    # A copy at a few frames a second shows its frames early or late, and so drifts too.
-    jerky = run.overlay.is_jerky and not 0.5 < track.rate / other.rate < 2
-    throughout = len(run) >= min(len(track), len(other)) - 3
-    drift = _drift(run, 1) + _drift(run, -1) if lasting and not jerky else 0
-    usual = 0.7 if (throughout or jerky) and not retimed else 1
-    brevity *= (1.6 - usual + retimed) / (1 + jerky)
-    return usual + brevity + lasting * (1.5 * drift + 6 * plainness)
-
-
-def _drift(run: Run, way: int) -> float:
-    """From 0, if at this end a track ends or the two part at once, to 1, if by degrees."""
-    overlay = run.overlay
-    beyond = (
-        overlay.within(run.stop + 1, run.stop + 7)
-        if way > 0
-        else overlay.within(run.first - 7, run.first - 1)
-    )
-    if not len(beyond := beyond[overlay.seen(beyond)]):
-        return 0.0
-    steps = np.concatenate([np.arange(run.first, run.stop), beyond])
-    found = agreement(overlay, steps, np.arange(len(steps)) < len(run))
-    errors = found.ours - found.theirs
-    errors = (errors - errors[: len(run)].mean(axis=0)).std(axis=(1, 2))
-    ratio = errors[len(run) :].max() / (np.median(errors[: len(run)]) + 1e-3)
-    return float(np.clip((SUDDEN - ratio) / 1.5, 0, 1))
-
-
-def _plainness(part: Agreement) -> float:
-    """From 0 to 1, as the share of the picture that is flat goes from a third to two thirds."""
-    pictures = (X[len(X) // 2] for X in (part.ours, part.theirs))
-    flat = min((np.hypot(*np.gradient(picture)) < 0.75).mean() for picture in pictures)
-    return float(np.clip(3 * flat - 1, 0, 1))
-
-
-def _motion(X: np.ndarray, clear: np.ndarray, pictures: bool) -> np.ndarray:
-    """The changes, less those of brightness and contrast: a fade is alike in many clips."""
+def _changes(X: np.ndarray, clear: np.ndarray, pictures: bool) -> np.ndarray:
+    """The changes outside logos, less those of brightness and contrast, which any fade has."""
     clear = clear[1:] & clear[:-1]
     change = np.diff(X, axis=0) * clear
     if pictures:
@@ -125,7 +112,8 @@ def _motion(X: np.ndarray, clear: np.ndarray, pictures: bool) -> np.ndarray:
         _remove(change, clear)
         _remove(change, picture)
     sizes = np.sqrt(np.square(change).mean(axis=(1, 2), keepdims=True))
-    return change * np.minimum(1, (2 * np.median(sizes) + 1) / (sizes + 1e-6))  # lest a cut decide
+    # Great changes are scaled down, so that one cut does not decide.
+    return change * np.minimum(1, (2 * np.median(sizes) + 1) / (sizes + 1e-6))
 
 
 def _remove(X: np.ndarray, direction: np.ndarray) -> None:
@@ -133,25 +121,39 @@ def _remove(X: np.ndarray, direction: np.ndarray) -> None:
     X -= direction * (along / (square + 1e-3)).astype(np.float32)
 
 
+def _whitened(changes: np.ndarray, pictures: bool) -> np.ndarray:
+    """The spectrum in time and space, with every frequency that is above the noise near size 1."""
+    X = np.cumsum(changes, axis=0)
+    if pictures:
+        X = _cosine_basis(X.shape[1]) @ X @ _cosine_basis(X.shape[2]).T
+    spectrum = np.tensordot(_cosine_basis(len(X))[1:], X, 1)
+    return spectrum / np.sqrt(blurred(spectrum**2, (0, 1, 2)) + NOISE_GREY_LEVELS**2)
+
+
 def _products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.array([np.vdot(a, b), np.vdot(a, a), np.vdot(b, b)])
 
 
-def _likeness(part: Agreement) -> float:
-    """Do the mean pictures have the same edges? Where either is flat, nothing counts."""
+def _cosine(ab: float, aa: float, bb: float) -> float:
+    return float(ab / np.sqrt(aa * bb + 1e-9))
+
+
+def _scenery(part: Agreement) -> float:
+    """Where either picture is flat, nothing counts. Two flat pictures agree."""
     a, b = (np.stack(np.gradient(X.mean(axis=0))) for X in (part.ours, part.theirs))
-    weights, doubt = np.minimum(np.abs(a), np.abs(b)), 0.05 * a.size
-    return float((np.vdot(weights, np.sign(a * b)) + doubt) / (weights.sum() + doubt))
+    weights, prior = np.minimum(np.abs(a), np.abs(b)), 0.05 * a.size
+    return float((np.vdot(weights, np.sign(a * b)) + prior) / (weights.sum() + prior))
 
 
-def _spectrum(X: np.ndarray, pictures: bool) -> np.ndarray:
-    if pictures:
-        X = _cosines(X.shape[1]) @ X @ _cosines(X.shape[2]).T
-    return np.tensordot(_cosines(len(X))[1:], X, 1)
+def _flat_share(parts: list[Agreement]) -> float:
+    """In the picture that has more texture."""
+    pictures = np.array([[X[len(X) // 2] for X in (part.ours, part.theirs)] for part in parts])
+    flat = np.hypot(*np.gradient(pictures, axis=(2, 3))) < FLAT_SLOPE_GREY_LEVELS
+    return float(flat.mean(axis=(2, 3)).min(axis=1).mean())
 
 
 @lru_cache(128)
-def _cosines(length: int) -> np.ndarray:
+def _cosine_basis(length: int) -> np.ndarray:
     """SciPy has this transform, but takes longer to import than a search takes."""
     basis = np.cos(np.pi / length * np.outer(np.arange(length), np.arange(length) + 0.5))
     return (basis / np.linalg.norm(basis, axis=1, keepdims=True)).astype(np.float32)

@@ -1,8 +1,6 @@
 """A run: consecutive steps on which an overlay holds, and the stretch that it is in seconds."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +10,6 @@ from dynkern.copies.stretch import WHOLE, Rect, Stretch
 
 MIN_CROP_SHARE = 0.025  # of a side: an edge that is nearer than this to the picture's is no crop
 CUT_ERROR_RATIO = 3.0  # past a cut, two tracks differ by at least this many times the usual
-
-
-class End(NamedTuple):
-    """Where a run ends, in steps from the start of the track. Step i lies between i and i + 1."""
-
-    place: float
-    is_abrupt: bool  # a track ends there or the two part at once, rather than by degrees
-    ratio: float = np.inf
 
 
 @dataclass(frozen=True)
@@ -37,10 +27,6 @@ class Run:
         """The same steps in the other track."""
         first, stop = self.overlay.places(np.array([self.first, self.stop]) - 0.5) + 0.5
         return slice(max(round(first), 0), max(round(stop), 1))
-
-    @cached_property
-    def ends(self) -> tuple[End, End]:
-        return _end(self, self.first, -1), _end(self, self.stop - 1, 1)
 
     def without_motion(self) -> "Run":
         return replace(self, moving=self.moving[:0])
@@ -60,13 +46,16 @@ class Run:
         return self.around(~(overlay.track.blank[steps] | theirs))
 
 
-def _end(run: Run, last: int, way: int) -> End:
-    """A step near a cut mixes both shots, so its error tells on which side most of it lies."""
+def _end(run: Run, last: int, way: int) -> float:
+    """Where a run ends past its step `last`. Step i lies between i and i + 1.
+
+    A step near a cut mixes both shots, so its error tells how much of it lies beyond the cut.
+    """
     overlay, beyond = run.overlay, last + way
     if beyond not in overlay.reach:
-        return End(way * np.inf, True)
+        return way * np.inf
     if not overlay.seen(np.array(beyond)):
-        return End(last + 0.5 + way / 2, True)
+        return last + 0.5 + way / 2
     offsets = np.arange(-min(len(run) - 1, 12), 7)
     steps = (last + way * offsets).clip(overlay.reach.start, overlay.reach.stop - 1)
     inside = offsets <= max(-2, offsets[0])
@@ -74,14 +63,15 @@ def _end(run: Run, last: int, way: int) -> End:
     errors = A - in_our_tones(overlay, A, B, inside)
     squares = np.square(errors - np.median(errors[inside], axis=0)).mean(axis=(1, 2))
     usual = np.median(squares[inside]) + 0.01
-    ratio = float(np.sqrt(squares[~inside].max() / usual))
     sizes = np.sqrt((squares - usual).clip(0))
     for at in np.flatnonzero(offsets[1:-2] >= -2) + 1:
         level = sizes[at + 2]  # this far on, no share of the first shot is left
         if squares[at + 2] > CUT_ERROR_RATIO**2 * usual and sizes[at] > level / 2:
             shares = (1 - sizes[at - 1 : at + 2] / level).clip(0, 1)
-            return End(last + 0.5 + way * float(offsets[at] - 1.5 + shares.sum()), True, ratio)
-    return End(last + 0.5 + way * 1.5, False, ratio)
+            return last + 0.5 + way * float(offsets[at] - 1.5 + shares.sum())
+    return (
+        last + 0.5 + way * 1.5
+    )  # the two part by degrees, and the next step is still much the same
 
 
 def as_stretch(run: Run, match: float) -> Stretch:
@@ -93,7 +83,8 @@ def as_stretch(run: Run, match: float) -> Stretch:
     there = other.start + (overlay.lag + overlay.speed * (middle - 0.5) + 0.5) * other.step
     offset = float(there - speed * (track.start + middle * track.step))
     offset = round(offset, 2) if speed == 1 else offset
-    start, end = (track.start + end.place * track.step for end in run.ends)
+    start = track.start + _end(run, run.first, -1) * track.step
+    end = track.start + _end(run, run.stop - 1, 1) * track.step
     start = max(start, track.start, (other.start - offset) / speed)
     end = min(max(end, start + track.step), track.end, (other.end - offset) / speed)
     return Stretch(

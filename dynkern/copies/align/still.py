@@ -8,7 +8,7 @@ from dynkern.copies.align.overlay import Overlay
 from dynkern.copies.align.run import Run, as_stretch
 from dynkern.copies.index.codes import whole_codes
 from dynkern.copies.stretch import Stretch
-from dynkern.copies.track import Track
+from dynkern.copies.track import FLAT_GREY_LEVELS, Track
 
 ENCODING_GREY_LEVELS = 2.0  # what a new encoding may add to a picture, as a root mean square
 SAMPLED_STEPS = 48  # of the shorter track
@@ -46,8 +46,12 @@ def still_stretches(track: Track, other: Track) -> list[Stretch]:
     steps = shown[:: -(-len(shown) // SAMPLED_STEPS)]
     overlay = _placed(track, other, steps)
     A, B = _centred(overlay.ours(steps)), _centred(overlay.theirs(overlay.places(steps)))
+    # The flat ground is left out, or two small things on black would hardly differ.
+    ours, theirs = (np.abs(X - np.median(X, axis=1)[:, None]) for X in (A, B))
+    things = np.maximum(ours, theirs) > FLAT_GREY_LEVELS
+    errors = np.sqrt(np.square((A - B) * things).sum(axis=1) / things.sum(axis=1).clip(1))
     # An error is 1 at the most that an encoding explains, which is less in a faint picture.
-    errors = (A - B).std(axis=1) / np.minimum(ENCODING_GREY_LEVELS, A.std(axis=1) / 5)
+    errors /= np.minimum(ENCODING_GREY_LEVELS, A.std(axis=1) / 5 + 1e-6)
     if np.median(errors) >= 1:
         return []
     found, reached, match = [], 0, 1 - 0.3 * float(np.median(errors))

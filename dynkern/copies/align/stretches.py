@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.copies.align.evidence import run_match
+from dynkern.copies.align.evidence import measure
 from dynkern.copies.align.follow import followed, polished
 from dynkern.copies.align.overlay import Overlay
 from dynkern.copies.align.run import Run, as_stretch
@@ -16,11 +16,11 @@ from dynkern.copies.stretch import Stretch, in_order
 from dynkern.copies.track import Track
 
 MIN_RUN_STEPS = 12  # unless one of the tracks is hardly longer
-SURE_MATCH = 0.75  # a run with a better match accounts for its steps
+SURE_MATCH = 0.85  # a run with a better match accounts for its steps
 LOOK_ALIKE_STRENGTH = 1.6  # other takes of one camera often give seeds up to this
 TRIES = 3  # seeds that may fail at one moment
-EQUAL_MATCHES = 0.05  # two matches that differ by less are equally good
-OUTCLASSED_BY = 0.15  # a second source of the same steps may match by this much less than the first
+EQUAL_MATCHES = 0.03  # two matches that differ by less are equally good
+OUTCLASSED_BY = 0.08  # a second source of the same steps may match by this much less than the first
 
 
 class _Found(NamedTuple):
@@ -66,7 +66,8 @@ def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_F
             waiting &= np.abs(steps - step) > SEED_STEPS
             continue
         run = _run_at(overlay_at(seeds[i], track, other), step, idle)
-        match = run_match(run) if run else 0
+        evidence = measure(run) if run else None
+        match = evidence.match if evidence and evidence.is_copy else 0
         if run and match:
             found.append(_Found(run, match))
         else:
@@ -92,7 +93,8 @@ def _run_at(rough: Overlay, step: int, idle: bool) -> Run | None:
     if not run or len(run) < 0.75 * shortest:
         return None
     run = polished(run) if idle else polished(run).without_blank_ends()
-    is_itself = track is other and run.other_steps.start - run.first < MIN_RUN_STEPS - 2
+    lag = min(run.other_steps.start - run.first, run.other_steps.stop - run.stop)
+    is_itself = track is other and lag < MIN_RUN_STEPS - 2
     return None if is_itself or len(run) < shortest else run
 
 
@@ -103,7 +105,7 @@ def _unrivalled(found: list[_Found]) -> list[_Found]:
     overlay, kept = found[0].run.overlay, []
     ours, theirs = np.zeros(len(overlay.track)), np.zeros(len(overlay.other))  # the best match
     best = max(match for _, match in found) - EQUAL_MATCHES
-    for run, match in sorted(found, key=lambda one: -len(one.run) * min(one.match, best) ** 4):
+    for run, match in sorted(found, key=lambda one: -len(one.run) * min(one.match, best) ** 8):
         steps = np.arange(run.first, run.stop)
         rest = run.around((ours[steps] == 0) | (theirs[run.overlay.nearest(steps)] == 0))
         # After a few dropped frames, two runs overlap. The second keeps what the first lacks.
