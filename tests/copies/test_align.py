@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -147,3 +148,27 @@ def test_copies_of_feature_vectors_are_found(features):
 def test_the_shortest_tracks_match_no_other_footage(frames):
     brief = track(film(2, frames / RATE))
     assert shared(brief, ORIGINAL, idle=True) == shared(ORIGINAL, brief, idle=True) == []
+
+
+@pytest.mark.parametrize("cut", [3.0, 3.04, 3.08, 3.2])
+def test_around_a_removed_scene_the_stretches_meet_within_a_frame(cut):
+    shortened = track(film(1, cut), film(1, 3, start=7))
+    for found in shared(shortened, ORIGINAL), [s.swapped() for s in shared(ORIGINAL, shortened)]:
+        assert_allclose(times(found), [[0, cut, 0, cut], [cut, cut + 3, 7, 10]], atol=1 / RATE)
+        assert found[0].end == pytest.approx(found[1].start)
+
+
+def _on_black(shape, places):
+    frames = black(len(places) / RATE).astype(np.uint8)
+    for frame, place in zip(frames, places, strict=True):
+        cv2.putText(frame, shape, [round(x) for x in place], cv2.FONT_HERSHEY_PLAIN, 0.6, 200)
+    return frames / np.float32(255)
+
+
+def test_different_small_things_on_black_are_not_copies():
+    ones, noughts = (_on_black(shape, [(30, 20)] * 50) for shape in "xo")
+    assert shared(track(ones, noise=0), track(noughts, noise=0), idle=True) == []
+    assert len(shared(track(ones, noise=0), track(ones, noise=0.002), idle=True)) == 1
+    t = np.arange(8 * RATE)[:, None] / RATE
+    paths = ([28, 20] + [22, 11] * np.sin(t * pace) for pace in ([1, 1.7], [1.2, 1.1]))
+    assert shared(*(track(_on_black("o", path), noise=0) for path in paths), idle=True) == []

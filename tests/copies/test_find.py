@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from dynkern.copies.align.find import against, among
+from dynkern.copies import parallel
+from dynkern.copies.align.find import against, among, shared
 from dynkern.copies.index import seeds
 from dynkern.copies.index.codes import whole_codes
 from dynkern.copies.index.table import keyed
@@ -71,3 +72,34 @@ def test_a_crowd_is_paired_with_few_and_stays_connected(monkeypatch):
     assert len(found) <= 3 * len(tracks)
     assert {(0, other) for other in range(1, 12)} <= found.keys()
     assert np.ptp(times(found[9, 11])[0, :2]) == pytest.approx(4, abs=0.01)
+
+
+def loop(turns, noise, start=0):
+    return track(np.tile(film(1, 1.52), (turns, 1, 1))[start:], noise=noise)
+
+
+@pytest.mark.parametrize("start", [0, 11])
+def test_a_loop_is_compared_in_its_simplest_alignment(start):
+    [pair] = among([loop(20, 0.01), loop(20, 0.03, start)])
+    lag = start / 25
+    assert_allclose(times(pair.stretches), [[lag, 30.4, 0, 30.4 - lag]], atol=0.06)
+
+
+def test_a_loop_repeats_itself_in_one_stretch():
+    [pair] = among([track(np.tile(film(1, 2), (12, 1, 1)))], repeats=True)
+    assert_allclose(times(pair.stretches), [[0, 22, 2, 24]], atol=0.06)
+
+
+def test_a_pair_that_cannot_share_enough_is_left_out():
+    opening, calm = film(0, 2), film(5, 5, spots=0)
+    tracks = [track(opening, film(1, 5)), track(opening, film(2, 5))]
+    assert [len(among(tracks, least_share=share)) for share in (0.25, 0.55)] == [1, 0]
+    # Calm footage has no seeds, but the stretch runs on through it.
+    [pair] = among([track(opening, calm, noise=n) for n in (0, 0.01)], least_share=0.55)
+    assert_allclose(times(pair.stretches), [[0, 7, 0, 7]], atol=0.06)
+
+
+def test_workers_give_the_same_answer(library):
+    seconds = np.full(5, parallel.MIN_WORKER_SECONDS)
+    pairs = [(library[2], other) for other in library]
+    assert list(parallel.starmap(shared, pairs, seconds, 2)) == [shared(*pair) for pair in pairs]
