@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from dynkern.api.functions import (
         classify,
         cluster,
-        duplicates,
         embed,
         evaluate,
         export,
@@ -34,7 +33,8 @@ if TYPE_CHECKING:
         vectors,
     )
     from dynkern.api.listing import list_kernels
-    from dynkern.api.moves import restore
+    from dynkern.api.paths import duplicates
+    from dynkern.api.restore import restore
     from dynkern.api.transformer import ClipKernel
     from dynkern.api.upkeep import check, compact, relocate, remove
 
@@ -79,8 +79,8 @@ _MODULES = {
     "ClipKernel": "transformer",
     "Collection": "collection",
     "list_kernels": "listing",
-    "restore": "moves",
-    **{name: name for name in ("compare", "events", "explore", "fit")},
+    "duplicates": "paths",
+    **{name: name for name in ("compare", "events", "explore", "fit", "restore")},
     **dict.fromkeys(["check", "compact", "relocate", "remove"], "upkeep"),
 }
 

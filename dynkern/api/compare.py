@@ -1,7 +1,6 @@
 """What two files share and what only one of them has, with no store."""
 
 import os
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
@@ -9,29 +8,22 @@ from numpy.typing import ArrayLike
 from dynkern.api.stretches import COLUMNS, row_of, side
 from dynkern.basics.errors import InputError, UsageError
 from dynkern.basics.files import PathLike
-from dynkern.basics.limits import PATIENCE_SECONDS
 from dynkern.basics.progress import log
-from dynkern.basics.wording import Message
-from dynkern.compute.resources import Resources
-from dynkern.copies.align.find import shared
-from dynkern.copies.stored import track_in
+from dynkern.compute.workers import Workers
+from dynkern.copies.pair import Comparison, FileReport, compare_sources
 from dynkern.copies.stretch import Stretch, own_spans
-from dynkern.copies.track import Track
-from dynkern.fitting.outcomes import guarded
+from dynkern.copies.verify.findings import in_words
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
-from dynkern.models.footage import Footage
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.video.ranges import Span, split_range
-from dynkern.video.reading import Reading
-from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
 from dynkern.video.sources import find_sources
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOSTLY = 0.8  # of the shorter file, that must look the same if nothing in it moves
+EVIDENCE_COLUMNS = "own", "own_times", "other_own", "other_own_times"
 
 
 def compare(
@@ -44,31 +36,33 @@ def compare(
 ) -> Table:
     """The stretches that two files share, and those that only one has, whose other side is None.
 
+    Within a row, `own` says what only the first has, such as "picture, sound", and `own_times`
+    says when. `other_own` and `other_own_times` say the same of the second.
+
     Args:
         first: A file, a range of one such as "film.mp4#t=60,90", or an array of frames.
         second: Another.
         fps: The rate of arrays and of numbered pictures; 25.
-        output: A .png, .svg or .pdf file to draw both in, as timelines joined by bands.
-        ax: Axes to draw them in.
+        output: A .png, .svg or .pdf file to draw both in, as timelines joined by bands, with the
+            patch in which they differ most.
+        ax: Axes to draw the timelines in.
     """
-    settings = FitSettings(fps=fps)
-    (a, a_span), (b, b_span) = _source(first, "first"), _source(second, "second")
-    path = output_path(output, PICTURE_SUFFIXES, a.path, b.path) if output else None
-    ours, theirs = _track(a, a_span, settings), _track(b, b_span, settings)
-    if ours.frames.shape[1:] != theirs.frames.shape[1:]:
-        raise InputError(
-            f"{a.name} and {b.name} hold different kinds of data. "
-            "Compare video with video, or features with as many features."
-        )
-    stretches = _shared(ours, theirs)
+    inputs = _source(first, "first"), _source(second, "second")
+    sources = [source for source, _ in inputs]
+    path = output_path(output, PICTURE_SUFFIXES, *(s.path for s in sources)) if output else None
+    with Workers(isolated=any(source.array is None for source in sources)) as workers:
+        found = compare_sources(inputs, fps, workers, with_closeups=bool(path) and ax is None)
+    for report in found.files:
+        _mention(report)
     if (canvas := Canvas(path, ax)).is_wanted:
+        from dynkern.render.differences import Evidence
         from dynkern.render.timelines import Band, FileBar, draw_timelines
 
-        lines = [FileBar(a.name, ours.start, ours.end), FileBar(b.name, theirs.start, theirs.end)]
-        draw_timelines(
-            canvas, lines, [Band(lines[0], lines[1], s) for s in stretches], mark_own=True
-        )
-    return Table(COLUMNS, _rows(a.name, b.name, ours, theirs, stretches))
+        ours, theirs = (FileBar(report.name, *report.span) for report in found.files)
+        bands = [Band(ours, theirs, stretch) for stretch in found.stretches]
+        evidence = Evidence([report.findings for report in found.files], found.closeups)
+        draw_timelines(canvas, [ours, theirs], bands, mark_own=True, evidence=evidence)
+    return Table((*COLUMNS, *EVIDENCE_COLUMNS), _rows(found))
 
 
 def _source(given: PathLike | ArrayLike, role: str) -> tuple[Source, Span | None]:
@@ -83,48 +77,58 @@ def _source(given: PathLike | ArrayLike, role: str) -> tuple[Source, Span | None
     return sources[0], span
 
 
-def _track(source: Source, span: Span | None, settings: FitSettings) -> Track:
-    def notify(notice: str) -> None:
-        log.warning(Message(f"{source.name}: ", notice))
-
-    def read(beat: Callable[[], None]) -> Track:
-        model, threads = Footage(), Resources().workers
-        reading = Reading(
-            source, settings, notify=notify, beat=beat, watch=model.see, span=span, threads=threads
-        )
-        reading.skim()
-        return track_in(model.finish(reading.recording))
-
-    try:
-        return guarded(read, PATIENCE_SECONDS)
-    except InputError as error:
-        raise InputError(f"Cannot compare {source.name}: ", error.message) from None
+def _mention(report: FileReport) -> None:
+    found = report.findings
+    words = {
+        f"a picture of its own at {in_words(found.picture)}": found.picture,
+        f"sound of its own at {in_words(found.sound)}": found.sound,
+        f"its own {' and '.join(found.container)}": found.container,
+        f"{', '.join(report.sidecars)} beside it": report.sidecars,
+        "a fixed logo": found.logo,
+    }
+    if has := [text for text, holds in words.items() if holds]:
+        log.warning(f"{report.name} has {'; '.join(has)}.")
+    if found.failure:
+        log.warning(f"{report.name} is unverified: {found.failure}.")
 
 
-def _shared(ours: Track, theirs: Track) -> list[Stretch]:
-    stretches = shared(ours, theirs, idle=True)
-    if not stretches or any(stretch.moving for stretch in stretches):
-        return stretches
-    if sum(s.seconds for s in stretches) < MOSTLY * min(ours.seconds, theirs.seconds):
-        return []
-    log.warning(
-        "Nothing moves in what these share. It looks the same, "
-        "but so may two recordings from one fixed camera."
-    )
-    return stretches
-
-
-def _rows(
-    name: str, other: str, ours: Track, theirs: Track, stretches: list[Stretch]
-) -> list[tuple[object, ...]]:
+def _rows(found: Comparison) -> list[tuple[object, ...]]:
     """In the first file's order. What only the other has follows the stretch that it follows."""
+    (ours, theirs), stretches = found.files, found.stretches
+    swapped = [stretch.swapped() for stretch in stretches]
     nothing, no_edit = (None,) * 3, (None,) * (len(COLUMNS) - 6)
-    placed = [(s.start, row_of(name, other, s)) for s in stretches]
-    for span in own_spans(ours.start, ours.end, stretches):
-        placed.append((span[0], (*side(name, *span), *nothing, *no_edit)))
-    for span in own_spans(theirs.start, theirs.end, [s.swapped() for s in stretches]):
+    own, other_own = _evidence(ours, stretches), _evidence(theirs, swapped)
+    placed = [
+        (s.start, (*row_of(ours.name, theirs.name, s), *own[n], *other_own[n]))
+        for n, s in enumerate(stretches)
+    ]
+    for span in own_spans(*ours.span, stretches):
+        row = *side(ours.name, *span), *nothing, *no_edit, "picture", None, None, None
+        placed.append((span[0], row))
+    for span in own_spans(*theirs.span, swapped):
         before = [s for s in stretches if s.other_start < span[0]]
-        place = max(before, key=lambda s: s.other_end).end if before else ours.start
+        place = max(before, key=lambda s: s.other_end).end if before else ours.span[0]
         place += 1e-6 if before or not stretches else -1  # just after it, or ahead of all
-        placed.append((place, (*nothing, *side(other, *span), *no_edit)))
+        row = *nothing, *side(theirs.name, *span), *no_edit, None, None, "picture", None
+        placed.append((place, row))
     return [row for _, row in sorted(placed, key=lambda one: one[0])]
+
+
+def _evidence(report: FileReport, stretches: list[Stretch]) -> list[tuple[str | None, str | None]]:
+    """For each stretch, what only this file has in it or nearest to it, and when."""
+    found, cells = report.findings, []
+    throughout = [*found.container, *["sidecar"] * bool(report.sidecars)]
+    throughout += ["unverified"] * bool(found.failure)
+
+    def gap(stretch: Stretch, span: Span) -> float:
+        return max(stretch.start - span[1], span[0] - stretch.end, 0)
+
+    for stretch in stretches:
+        times = {
+            kind: near
+            for kind, spans in (("picture", found.picture), ("sound", found.sound))
+            if (near := [x for x in spans if gap(stretch, x) == min(gap(s, x) for s in stretches)])
+        }
+        when = (f"{kind} {in_words(spans, most=len(spans))}" for kind, spans in times.items())
+        cells.append((", ".join([*times, *throughout]) or None, "; ".join(when) or None))
+    return cells

@@ -1,29 +1,29 @@
 """Groups of clips or files that show the same footage, each headed by the one to keep."""
 
-from typing import TYPE_CHECKING, Unpack
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
 
 from dynkern.api import choices
 from dynkern.api.base import CollectionBase, Other, read_against
 from dynkern.api.keywords import ResourceOptions, public
 from dynkern.basics.errors import UsageError
-from dynkern.basics.files import PathLike
+from dynkern.basics.files import PathLike, as_names
 from dynkern.basics.limits import check_choice, check_range
 from dynkern.basics.progress import log
-from dynkern.basics.text import counted, in_units, some
-from dynkern.basics.wording import Call, Message, Option
+from dynkern.basics.text import counted, in_units
+from dynkern.basics.wording import Message, Option
 from dynkern.compute.resources import Resources
 from dynkern.copies.choose.groups import Group, Member
+from dynkern.copies.choose.wishes import Wishes
 from dynkern.copies.settings import COPY_DISTANCE, Search
 from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
-from dynkern.store.memo import memo
-
-if TYPE_CHECKING:
-    from dynkern.copies.choose.holdings import Holdings
 
 COLUMNS = (
     *("group", "clip", "distance", "best", "width", "height", "seconds", "note"),
-    *("path", "bytes", "relation", "own_seconds"),
+    *("path", "bytes", "relation", "own_seconds", "keep", "own"),
 )
 
 
@@ -38,53 +38,89 @@ class DuplicatesMixin(CollectionBase):
         against: Other | None = None,
         move_to: PathLike | None = None,
         parts: bool = False,
+        protect: PathLike | Iterable[PathLike] = (),
+        from_: PathLike | None = None,
         **options: Unpack[ResourceOptions],
     ) -> Table:
-        """Groups of copies, each headed by the one to keep. Nothing is deleted.
+        """Groups of copies, each headed by its best. Nothing is deleted.
 
-        A row's `relation` to its best is "same", "part" (the best has all of it, and more) or
-        "overlap" (it has `own_seconds` of footage that the best lacks). `note` gives the reasons.
+        A row's `relation` is "same" or "part" if the file in `keep` has all of it, and for a part,
+        more. Otherwise it is "overlap", and `own` says what only it has, such as "picture",
+        "sound" or "subtitles". `note` gives the reasons.
 
         Args:
             max_distance: From 0, for the very same frames, to 0.9. Above 0.3 look-alikes join.
             exact: Search without an approximate index, and verify every candidate.
             by: "clip" or "file", which differ in a split store. By clip, unless files are moved.
             against: An archive: another store or Collection. Only its files head the groups.
-            move_to: A folder to move the "same" files into, with a list by which `restore` undoes
-                it.
+            move_to: A folder to move the "same" files into. `restore` undoes that.
             parts: Move the "part" files too.
+            protect: Files and folders that never move, and that win ties.
+            from_: A table whose `path` column names the only files that may move.
         """
-        from dynkern.api import moves
-        from dynkern.copies.move.aside import prepare_folder
+        from dynkern.copies.choose.search import find_groups
+        from dynkern.copies.move.spares import move_spares
+        from dynkern.io.file_list import read_file_list
 
-        check_range(Option("max_distance"), max_distance, 0, 0.9)
+        protected = as_names(protect)
+        check_request(max_distance, by, move_to, parts, protected, from_)
         by = by or ("clip" if move_to is None else "file")
-        check_choice(Option("by"), by, ("clip", "file"))
-        if parts and move_to is None:
-            raise UsageError(Option("parts"), " says what to move. Add ", Option("move_to"), ".")
-        if move_to is not None and by == "clip":
-            raise UsageError("Only whole files can be moved. Drop ", Option("by", "clip"), ".")
         clips, resources = self._clips, choices.resources_in(options)
         archive = None if against is None else read_against(clips, against)
         if move_to is not None:
-            clips, folder = prepare_folder(clips, move_to)
-        groups = _groups(
-            clips,
-            archive,
-            by == "file",
-            Search(resources.budget, 1 - max_distance, exact, resources.workers),
-        )
+            clips, folder = _prepared(clips, move_to)
+        listed, unknown = (None, {}) if from_ is None else read_file_list(from_, clips.sources)
+        wishes = Wishes(protected, listed)
+        search = Search(resources.budget, 1 - max_distance, exact, resources.workers)
+        groups = find_groups(clips, search, by_file=by == "file", archive=archive, wishes=wishes)
         _summarize(clips, groups, by, archive is not None)
         table = _as_table(groups)
         if move_to is not None:
-            table.skipped.update(moves.move_spares(clips, groups, folder, parts))
+            for name, why in unknown.items():
+                log.warning(f"Not moved: {name} {why}")
+            table.skipped.update(unknown | move_spares(clips, groups, folder, parts, wishes))
             self._all = Clips.read(clips.store)
         return table
 
 
+def check_request(
+    max_distance: float,
+    by: str | None,
+    move_to: PathLike | None,
+    parts: bool,
+    protected: list[str],
+    from_: PathLike | None,
+) -> None:
+    check_range(Option("max_distance"), max_distance, 0, 0.9)
+    check_choice(Option("by"), by or "file", ("clip", "file"))
+    for name, given in (("parts", parts), ("from_", from_ is not None)):
+        if given and move_to is None:
+            raise UsageError(Option(name), " says what to move. Add ", Option("move_to"), ".")
+    if move_to is not None and by == "clip":
+        raise UsageError("Only whole files can be moved. Drop ", Option("by", "clip"), ".")
+    for name in protected:
+        if not (name and Path(name).exists()):
+            advice = ", does not exist, so it would protect nothing. Check its spelling."
+            raise UsageError(f"'{name}', given for ", Option("protect"), advice)
+
+
 def duplicate_files(clips: Clips, resources: Resources) -> list[Group]:
     """The groups among the files of these clips, which may be any subset of a store's."""
-    return _groups(clips, None, True, Search(resources.budget, jobs=resources.workers))
+    from dynkern.copies.choose.search import find_groups
+
+    return find_groups(clips, Search(resources.budget, jobs=resources.workers))
+
+
+def _prepared(clips: Clips, move_to: PathLike) -> tuple[Clips, Path]:
+    """The same files once the store has caught up with earlier moves, and the folder to move to."""
+    from dynkern.copies.move.aside import prepare_folder
+
+    current, folder = prepare_folder(clips, move_to)
+    if clips.aliases:  # only some paths were asked about
+        stored = current.sources
+        files = [file for file in range(len(stored)) if stored.path(file) in clips.aliases]
+        current = replace(current.of_files(files), aliases=clips.aliases)
+    return current, folder
 
 
 def _as_table(groups: list[Group]) -> Table:
@@ -92,58 +128,13 @@ def _as_table(groups: list[Group]) -> Table:
     return Table(COLUMNS, [(n, *_row(member)) for n, group in numbered for member in group.members])
 
 
-def _groups(clips: Clips, archive: Clips | None, by_file: bool, search: Search) -> list[Group]:
-    from dynkern.copies.align.history import PAIRS_CACHE
-    from dynkern.copies.choose.candidates import Candidates
-    from dynkern.copies.choose.grouping import groups_against, groups_within
-    from dynkern.copies.choose.holdings import Holdings
-
-    ours = Holdings(clips, by_file)
-    theirs = ours if archive is None else Holdings(archive, by_file)
-    if archive is not None:
-        ours.leave_out_shared(theirs)
-    with memo(clips.store, PAIRS_CACHE) as known:
-        candidates = Candidates(ours, theirs, search, known)
-        groups = groups_within(candidates) if archive is None else groups_against(candidates)
-    for holdings in dict.fromkeys([ours, theirs]):
-        _mention_disk(holdings, bool(groups))
-    return groups
-
-
 def _row(member: Member) -> tuple[object, ...]:
     copy, is_best = member.copy, member.relation == "best"
     released = copy.name, member.distance, is_best, copy.width, copy.height, round(copy.seconds, 3)
     relation = None if is_best else member.relation
-    return *released, member.note, copy.path, copy.bytes, relation, member.own_seconds
-
-
-def _mention_disk(holdings: "Holdings", grouped: bool) -> None:
-    sources, store = holdings.sources, holdings.clips.store
-    if not holdings.reachable and not store.in_memory:
-        log.warning(
-            f"None of the files of {store.path} can be reached, so the answer is from its records "
-            "alone. Check that a group's best still exists before you act on it."
-        )
-    forget = " ", Call("relocate"), " follows a move; ", Call("remove", missing=True), " forgets."
-    refit = " ", Call("remove"), " and ", Call("fit"), " store a file anew."
-    for files, state, remedy in (
-        (holdings.gone, "missing from the disk", forget),
-        (holdings.changed, "changed since the fit, or unreadable", refit),
-        (holdings.second_names, "counted already, under another name or in the archive", ()),
-        (holdings.moved, "moved aside already", ()),
-    ):
-        if names := [sources.name(file) for file in sorted(files)]:
-            left = f"Left out {counted(len(names), 'file')} {state}: {some(names)}."
-            log.warning(Message(left, *remedy))
-    if grouped and None in holdings.facts.values():
-        log.warning(
-            Message(
-                f"{store.path} has no measure of quality for some files, so their best was chosen "
-                "by size, length and rate alone, and sound is unknown. Run ",
-                Call("fit"),
-                " with no path to add it.",
-            )
-        )
+    footage = member.note, copy.path, copy.bytes, relation, member.own_seconds
+    keep = member.keep and (member.keep.path or member.keep.name)
+    return *released, *footage, keep, ", ".join(member.own) or None
 
 
 def _summarize(clips: Clips, groups: list[Group], by: str, archived: bool) -> None:

@@ -1,14 +1,18 @@
 from typing import Any
 
+import click
+
 import dynkern
+from dynkern.basics.errors import UsageError
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import ASK, command
-from dynkern.commands.shell.options import FILE, choice, option, switch
+from dynkern.commands.shell.options import FILE, choice, option, switch, with_stdin
 from dynkern.commands.shell.output import show
 from dynkern.copies.settings import COPY_DISTANCE
 
 
 @command(ASK)
+@click.argument("paths", nargs=-1, type=FILE, metavar="[PATH]...")
 @option(
     "--max-distance",
     type=float,
@@ -30,13 +34,32 @@ from dynkern.copies.settings import COPY_DISTANCE
     help="Move the `same` files into this folder. `dynkern restore DIR` puts them back.",
 )
 @switch("--parts", help="Move the `part` files too.")
+@option(
+    "--protect",
+    type=FILE,
+    multiple=True,
+    metavar="PATH",
+    help="Never move this file or folder's files, and let them win ties. Repeatable.",
+)
+@option(
+    "--from",
+    "from_",
+    type=FILE,
+    metavar="LIST",
+    help="Move only the files in this table's `path` column, each checked as usual.",
+)
 @options.form
 @options.exact
 @options.resources
-def duplicates(form: str | None = None, **given: Any) -> None:
+def duplicates(paths: tuple[str, ...] = (), form: str | None = None, **given: Any) -> None:
     """Group copies of the same footage. Nothing is deleted.
 
-    Each group begins with the copy to keep, and `note` says why. Another's `relation` to it is
-    `same`, `part` (the best has all of it, and more) or `overlap` (it has footage of its own).
+    With a PATH, it fits what is new there and answers for those files alone. Each group begins
+    with its best copy, and `note` says why. Another's `relation` is `same` or `part` if the file in
+    `keep` has all of its picture, sound and metadata. Otherwise it is `overlap`, and `own` says
+    what only it has.
     """
-    show(dynkern.duplicates(**given), form)
+    names = with_stdin(paths)
+    if paths and not names:  # no paths would mean the whole store
+        raise UsageError("The list on standard input is empty, so there is nothing to compare.")
+    show(dynkern.duplicates(names, **given), form)

@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components, laplacian
 
 from dynkern.basics.text import counted
 from dynkern.copies.stretch import WHOLE, Stretch, own_spans
+from dynkern.render.differences import Evidence, draw_evidence
 from dynkern.render.events.figure import clock
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, write, write_heading, write_ticks
@@ -41,13 +42,18 @@ class Band(NamedTuple):
 
 
 def draw_timelines(
-    canvas: Canvas, lines: list[FileBar], bands: list[Band], mark_own: bool = False
+    canvas: Canvas,
+    lines: list[FileBar],
+    bands: list[Band],
+    mark_own: bool = False,
+    evidence: Evidence | None = None,
 ) -> Axes:
     """Draw the files. `mark_own` highlights footage that only one has, and keeps their order."""
     needed = bands if mark_own else _needed(bands)
     shown = lines if mark_own or not lines else _arranged(lines, needed)[:MAX_FILES]
     rows = {line: row for row, line in enumerate(shown)}
-    [axes] = canvas.panels((11, max(2.6, 0.8 + len(shown) * (0.7 if len(shown) < 9 else 0.3))))
+    inches = max(2.6, 0.8 + len(shown) * (0.7 if len(shown) < 9 else 0.3))
+    [axes] = canvas.panels((11, inches * (2.2 if evidence and evidence.closeups else 1)))
     for line, row in rows.items():
         _bar(axes, row, line.start, line.end, FAINT)
     drawn = [band for band in needed if band.line in rows and band.other in rows]
@@ -67,6 +73,8 @@ def draw_timelines(
     if mark_own:
         _own(axes, rows, bands)
     _frame(axes, shown)
+    if evidence:
+        draw_evidence(axes, [line.name for line in lines], evidence)
     if canvas.explains:
         note = "A band joins the same footage. "
         note += "Orange is in one file only." if mark_own else "Grey is in no other file."

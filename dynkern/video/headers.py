@@ -13,7 +13,7 @@ from av.container import InputContainer
 from dynkern.basics.errors import InputError
 from dynkern.video import formats
 from dynkern.video.clip import Container
-from dynkern.video.containers import first_frame, main_stream, open_container, video_streams
+from dynkern.video.containers import first_frame, main_stream, open_container
 from dynkern.video.geometry import UPRIGHT, Orientation
 
 # Tags, as ITU-T H.273 numbers them.
@@ -112,13 +112,6 @@ def orientation_of(frame: av.VideoFrame) -> Orientation:
     mirrored = bool(np.linalg.det(matrix[:2, :2]) < 0)
     # FFmpeg's angle is anticlockwise, and follows a mirror from top to bottom.
     return Orientation(mirrored, -90 * (round(frame.rotation / 90) + 2 * mirrored) % 360)
-
-
-def count_video_tracks(path: str) -> int:
-    """Those of more than one picture. A file that PyAV cannot open has none."""
-    with suppress(OSError, InputError), open_container(path) as container:
-        return sum(stream.frames != 1 for stream in video_streams(container))
-    return 0
 
 
 def count_video_bytes(path: str, beat: Callable[[], None]) -> int:

@@ -63,7 +63,12 @@ def test_with_no_file_in_reach_the_records_answer_and_nothing_moves(home, cli):
     before = dynkern.duplicates()
     dynkern.export("all.h5")
     shutil.rmtree("videos")
-    assert dynkern.duplicates(store="all.h5") == before
+    records = dynkern.duplicates(store="all.h5")
+    unsaid = {"note": "", "own": ""}
+    assert [row | unsaid for row in records] == [row | unsaid for row in before]
+    marked = {row["clip"] for row in records if row["own"] == "unverified"}
+    assert marked == {row["clip"] for row in records if "unverified" in row["note"]}
+    assert marked == {"videos/old/cut.npy", "videos/old/small.npy"}  # but not the identical one
     result = cli("duplicates", "--move-to", "spare")
     assert (result.status, Path("spare").exists()) == (3, False)
     assert "from its records" in result.err

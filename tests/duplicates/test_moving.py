@@ -64,7 +64,8 @@ def test_a_file_that_changes_after_the_answer_stops_its_move(home, monkeypatch, 
 
 
 def test_another_disk_gets_the_bytes_and_the_date(home, other_disk):
-    os.utime("videos/pair/b.npy", (1e9, 1e9))
+    for name in "ab":  # or the older would be kept
+        os.utime(f"videos/pair/{name}.npy", (1e9, 1e9))
     before = contents("videos")
     assert dynkern.duplicates(move_to="spare").skipped == {}
     assert contents("spare") == {name: before[name] for name in SAME}
@@ -131,7 +132,7 @@ def test_a_file_with_a_second_camera_stays(tmp_path):
     store = fit(tmp_path / "videos", tmp_path / "store")
     table = dynkern.duplicates(store=store, move_to=tmp_path / "spare")
     assert sorted(path.name for path in front.parent.iterdir()) == ["both.mp4", "front.mp4"]
-    assert ["several video tracks" in why for why in table.skipped.values()] == [True]
+    assert [(row["relation"], row["own"]) for row in table][1:] == [("overlap", "video track")]
 
 
 def test_a_kill_at_any_step_is_undone_by_the_list(home, other_disk):

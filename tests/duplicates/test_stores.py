@@ -9,7 +9,12 @@ import dynkern
 from dynkern.api.base import read_clips
 from dynkern.api.duplicates import duplicate_files
 from dynkern.compute.resources import Resources
+from dynkern.compute.workers import Workers
+from dynkern.copies.choose.disk import Links
+from dynkern.copies.choose.judge import Judge
 from dynkern.copies.choose.relate import likeness
+from dynkern.copies.choose.wishes import Wishes
+from dynkern.copies.verify.verifier import Verifier
 from tests.duplicates.films import film, fit, joined, noisy, outline
 
 FAST = {"size": (16, 12), "order": 3, "jobs": 1}
@@ -102,4 +107,7 @@ def test_footage_that_format_1_did_not_keep_is_never_taken_for_the_same(gap, end
     track = replace(track, seen=abs(track.times - 3) >= gap / 2)
     a, b = (replace(m.copy, track=lambda: track, ends_known=ends_known) for m in group.members)
     pair = likeness(a, b, list, 0.7)
-    assert (group.copies[0].relation, pair.relation, pair.own_seconds) == ("same", "overlap", gap)
+    with Workers() as workers:
+        [verdict] = Judge(Verifier(workers, {}), Wishes(), Links([]), ()).verdicts([pair])
+    assert (group.copies[0].relation, verdict.relation) == ("same", "overlap")
+    assert verdict.own_seconds == gap

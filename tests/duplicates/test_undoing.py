@@ -140,7 +140,8 @@ def test_an_emptied_folder_is_made_again(home, cli):
 
 def test_a_disk_that_refuses_modes_takes_the_file_and_says_so(home, other_disk, cli, monkeypatch):
     Path("videos/pair/b.npy").chmod(0o700)
-    os.utime("videos/pair/b.npy", (1e9, 1e9))
+    for name in "ab":  # or the older would be kept
+        os.utime(f"videos/pair/{name}.npy", (1e9, 1e9))
     monkeypatch.setattr(os, "chmod", lambda *_, **__: failing(errno.EPERM)())
     result = cli("duplicates", "--move-to", "spare", "--max-distance", 0)
     assert (result.status, "did not keep the permissions of 1 file" in result.err) == (0, True)

@@ -1,173 +1,156 @@
-"""Which of two copies is the one to keep, and why."""
+"""Which of two copies is the one to keep, and why. The first merit in which they differ decides."""
 
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from dynkern.copies.choose import detail, marks
-from dynkern.copies.choose.detail import Detail
-from dynkern.copies.choose.relate import SLACK, Likeness
-from dynkern.models.quality import Facts
+from dynkern.copies.choose import detail
+from dynkern.copies.choose.detail import PictureMeasures, lead, sign
+from dynkern.copies.choose.groups import Copy
+from dynkern.copies.choose.relate import END_SECONDS, Likeness
+from dynkern.copies.choose.surround import is_cropped, surround
 
-LEAST_LENGTH = 2 / 3  # of the best, against any other member of its group
-NEARLY = 0.95  # a size, length or rate this near another counts as equal to it
-JERKY = 20  # frames a second, below which the rate matters more than the detail
-# Differences in the logarithm of energy, as in `Detail`:
-TRACE = 0.02  # the least that shrinking a picture loses
-MORE_DETAIL = 0.04
-SHORTER_NEEDS = 0.15  # to be kept rather than a longer copy
-REAL_PIXELS = 0.4  # of fine detail, in a larger copy
-NOISY = 1.0
-BLOCKY = 0.1  # a difference in `Facts.blocking`
-# What a bit is worth in each codec, against H.264. Those not named count as the oldest.
-EFFICIENCY = {b"h264": 1.0, b"vp8": 0.8, b"vp9": 1.4, b"hevc": 1.5, b"av1": 1.8, b"vvc": 2.0}
-EFFICIENCY |= dict.fromkeys((b"mpeg4", b"msmpeg4v3", b"wmv3", b"vc1", b"theora"), 0.6)
-EFFICIENCY |= dict.fromkeys((b"mjpeg", b"prores", b"dnxhd", b"dvvideo", b"gif"), 0.12)
-OLDEST = 0.4
-BIT_RATE = "highest bit rate for its codec"  # the one merit that cannot be seen
+LEAST_LENGTH_SHARE = 2 / 3  # that the best has of any other member of its group
+JERKY_RATE = 20  # frames a second, below which the rate matters more than the detail
+SAME_RATE_SHARE, SAME_SIZE_SHARE, SAME_BITS_SHARE = 0.72, 0.85, 0.8  # of the greater
+SAME_AGE_SECONDS = 60
+COPY_NAME = re.compile(r"\b(copy|copie|copia|kopie|duplicate)\b|\(\d+\)$", re.IGNORECASE)
 
 
 class Merit(NamedTuple):
     """One count on which two copies differ."""
 
-    lead: int  # 1 if the first is ahead, -1 if the other is
-    ahead: str  # the words for the one that is ahead
-    behind: str
-    precious: bool = False  # if so, the one that is ahead is never moved for the other's sake
+    lead: int  # 1 if the first is ahead, and -1 if the other is
+    ahead: str = ""  # the words for the one that is ahead
+    behind: str = ""
+    irreplaceable: bool = False  # if so, the one that is ahead never moves for the other's sake
 
 
-def merits(pair: Likeness) -> list[Merit]:
-    """Every count on which two copies differ, the weightiest first. None at all is a tie."""
+class Standing(NamedTuple):
+    """What is known of one copy of a pair from beyond its records."""
+
+    has_logo: bool = False
+    sound_tracks: int = 0  # that are audible
+    is_wanted: int = 0  # 2 if the user protects it, and 1 if a list of files to move spares it
+    extras: tuple[str, ...] = ()  # such as "subtitles" or "sidecar", which the other lacks
+    has_twin: bool = False  # another file has the same bytes
+
+
+def merits(pair: Likeness, ours: Standing, theirs: Standing) -> list[Merit]:
+    """What a viewer could notice, the weightiest first. With none at all, the two are in a tie."""
     if pair.first.is_identical(pair.other):
         return []
-    ours, theirs = pair.first.facts, pair.other.facts
-    found = _measured(pair, ours, theirs) if ours and theirs else _declared(pair)
+    return [merit for merit in _merits(pair, ours, theirs) if merit.lead]
+
+
+def tie_breakers(pair: Likeness, ours: Standing, theirs: Standing) -> list[Merit]:
+    """The signs of being the original, and of being the one that the user wants."""
+    first, other = pair.first, pair.other
+    measures = _picture_measures(pair)
+    # Each new encoding loses a trace of detail, so bits that bought less were spent on a copy.
+    trace = 0 if pair.same_frames else measures.trace_lead
+    bits = lead(measures.bits_times, 1, SAME_BITS_SHARE)
+    wanted = "protected" if 2 in (ours.is_wanted, theirs.is_wanted) else "not listed"
+    extras = max(ours.extras, theirs.extras, key=len)
+    found = [
+        Merit(sign(ours.is_wanted - theirs.is_wanted), wanted),
+        Merit(sign(len(ours.extras) - len(theirs.extras)), f"with {' and '.join(extras)}"),
+        Merit(0 if bits == -trace else bits, "highest bit rate for its codec", "lower bit rate"),
+        # Keeping these lets the most room be freed.
+        Merit(_is_hard_linked(first) - _is_hard_linked(other)),
+        Merit(ours.has_twin - theirs.has_twin),
+        Merit(trace),
+        Merit(sign(_age(first, other), SAME_AGE_SECONDS)),
+        Merit(_is_named_a_copy(other) - _is_named_a_copy(first)),
+    ]
     return [merit for merit in found if merit.lead]
 
 
-def advantages(pair: Likeness, found: list[Merit]) -> list[str]:
-    """What would be lost with the first, though it is not footage, given the pair's merits."""
+def advantages(found: list[Merit], is_as_long: bool) -> list[str]:
+    """What would be lost with the first copy, though it is not footage, given the pair's merits."""
     # An archive's file heads its group even where the other would have been chosen.
-    deciding = [m for m in found[:1] if pair.relation == "same" and m.ahead != BIT_RATE]
-    return [m.ahead for m in found if m.lead > 0 and (m.precious or m in deciding)]
+    deciding = found[:1] if is_as_long else []
+    return [m.ahead for m in found if m.lead > 0 and (m.irreplaceable or m in deciding)]
 
 
-def tie_break(pair: Likeness) -> int:
-    """A hint too slight to be a reason: each new encoding loses a trace of detail."""
-    measured = None if pair.same_frames else _detail(pair)
-    return _sign(measured.middle, 0.003) if measured and not measured.doubt else 0
+def has_better_picture(pair: Likeness) -> int:
+    """1 if the first copy's picture is the better, -1 if the other's is, and 0 in a tie."""
+    return next((m.lead for m in (*_framing(pair), _picture(pair)) if m.lead), 0)
 
 
-def _declared(pair: Likeness) -> Iterator[Merit]:
-    """All that can be said without the `quality` model."""
-    first, other = pair.first, pair.other
+def _merits(pair: Likeness, ours: Standing, theirs: Standing) -> Iterator[Merit]:
+    """Without the `quality` model, only the framing, size, length and declared rate are known."""
+    a, b = pair.first.facts, pair.other.facts
+    rates = (a.rate, b.rate) if a and b else (pair.first.rate, pair.other.rate)
+    rate = Merit(lead(*rates, SAME_RATE_SHARE), "highest rate", "lower rate", irreplaceable=True)
+    is_jerky = min(rates) < JERKY_RATE
+    if a and b:
+        yield Merit(b.damaged - a.damaged, "undamaged", "damaged", irreplaceable=True)
     yield from _framing(pair)
-    yield Merit(_lead(*_pixels(pair)), "highest resolution", "smaller", precious=True)
-    yield _length(pair)
-    yield Merit(_lead(first.rate, other.rate), "highest rate", "lower rate")
-
-
-def _measured(pair: Likeness, ours: Facts, theirs: Facts) -> Iterator[Merit]:
-    smoother = _lead(ours.rate, theirs.rate, 0.72)
-    # In a starved encode the repeats flicker, and seem new.
-    if smoother and smoother == -_lead(_bits(ours), _bits(theirs), 0.25):
-        smoother = _lead(pair.first.rate, pair.other.rate, 0.72)
-    rate = Merit(smoother, "highest rate", "lower rate", precious=True)
-    jerky, measured = min(ours.rate, theirs.rate) < JERKY, _detail(pair)
-    yield Merit(theirs.damaged - ours.damaged, "undamaged", "damaged", precious=True)
-    yield from _framing(pair)
-    if jerky:
+    if is_jerky:
         yield rate
-    yield Merit(ours.colour - theirs.colour, "in colour", "grey", precious=True)
-    yield Merit(ours.hdr - theirs.hdr, "HDR", "not HDR", precious=True)
-    if pair.first.track().has_pictures and not _is_reframed(pair) and not pair.same_frames:
-        branded = marks.branding(pair.first.track(), pair.other.track(), pair.longest)
-        yield Merit(-branded, "no logo", "logo or captions", precious=True)
-    picture = _picture(pair, ours, theirs, measured)
-    yield picture
-    yield Merit(ours.sound - theirs.sound, "with sound", "silent")
-    yield _length(pair)
-    if not jerky:
+    if a and b:
+        yield Merit(a.colour - b.colour, "in colour", "grey", irreplaceable=True)
+        yield Merit(a.hdr - b.hdr, "HDR", "not HDR", irreplaceable=True)
+    yield Merit(theirs.has_logo - ours.has_logo, "no logo", "logo", irreplaceable=True)
+    yield _picture(pair)
+    words = ("with more sound tracks", "fewer sound tracks")
+    words = words if ours.sound_tracks and theirs.sound_tracks else ("with sound", "silent")
+    yield Merit(sign(ours.sound_tracks - theirs.sound_tracks), *words)
+    # Footage counts rather than seconds, since a copy that plays slower has no more.
+    more = pair.extra_seconds - pair.swapped().extra_seconds
+    yield Merit(sign(more, END_SECONDS), "longest", "shorter")
+    if not is_jerky:
         yield rate
-    yield Merit(_sign(ours.bit_depth - theirs.bit_depth), "greatest bit depth", "lower bit depth")
-    bits = _lead(_bits(ours), _bits(theirs), 0.8)
-    # Bits that bought less detail were spent on encoding a copy again.
-    if not picture.lead and bits != -tie_break(pair):
-        yield Merit(bits, BIT_RATE, "lower bit rate")
-
-
-def _picture(pair: Likeness, ours: Facts, theirs: Facts, measured: Detail | None) -> Merit:
-    larger = _lead(*_pixels(pair), 0.85)
-    resolution = Merit(larger, "highest resolution", "smaller", precious=not _is_reframed(pair))
-    if measured is None:
-        return resolution
-    bits, blockier = _lead(_bits(ours), _bits(theirs), 0.9), ours.blocking - theirs.blocking
-    blocky, noisy = _sign(blockier, BLOCKY), _sign(measured.noise, NOISY)
-    if blocky and blocky == -bits and blocky not in (-larger, -noisy):
-        return Merit(-blocky, "fewest blocks", "blocky")
-    if noisy and noisy * measured.middle < TRACE + min(measured.doubt, 0.03):
-        return resolution if noisy == -larger else Merit(-noisy, "least noise", "noisy")
-    # An enlargement hides its source's blocks, but keeps them as structure in the plain parts.
-    if blocky == -bits == -larger != 0 and blocky * measured.noise > NOISY / 4:
-        return resolution
-    if larger and _is_enlarged(larger * measured.middle, larger * measured.fine, measured.doubt):
-        return Merit(-larger, "not enlarged", "larger, with no more detail")
-    if larger:
-        return resolution
-    lead = _sign(measured.middle, MORE_DETAIL + measured.doubt)
-    shorter = lead == -_length(pair).lead and abs(measured.middle) < SHORTER_NEEDS + measured.doubt
-    return Merit(0 if shorter or lead == -bits else lead, "most detail", "less detail")
-
-
-def _is_enlarged(middle: float, fine: float, doubt: float) -> bool:
-    """From the larger copy's lead in detail. To keep an enlargement is the lesser mistake."""
-    if doubt:
-        return middle < TRACE and fine < REAL_PIXELS / 2
-    return fine < -REAL_PIXELS / 2 or (middle < TRACE and fine + 5 * middle < REAL_PIXELS)
+    if a and b:
+        yield Merit(sign(a.bit_depth - b.bit_depth), "greatest bit depth", "lower bit depth")
 
 
 def _framing(pair: Likeness) -> Iterator[Merit]:
-    ours, theirs = (
-        marks.surround(side.first.track(), side.longest) for side in (pair, pair.swapped())
-    )
+    ours, theirs = (surround(side.first.track(), side.longest) for side in (pair, pair.swapped()))
     yield Merit((ours == "scene") - (theirs == "scene"), "whole picture", "cropped")
     yield Merit((theirs == "blur") - (ours == "blur"), "no backdrop", "on a backdrop")
 
 
-def _length(pair: Likeness) -> Merit:
-    """By footage rather than by seconds, since a copy that plays slower has no more."""
-    more = pair.lacking_seconds - pair.swapped().lacking_seconds
-    return Merit(_sign(more, SLACK), "longest", "shorter")
+def _picture(pair: Likeness) -> Merit:
+    """Noise, blocks and enlargement add fine structure without detail, so they are judged first."""
+    ours = _picture_measures(pair)
+    theirs = ours.swapped()
+    larger = lead(ours.pixels_times, 1, SAME_SIZE_SHARE)
+    found = (
+        Merit(theirs.is_noisy - ours.is_noisy, "least noise", "noisy"),
+        Merit(theirs.is_blocky - ours.is_blocky, "fewest blocks", "blocky"),
+        Merit(theirs.is_enlarged - ours.is_enlarged, "not enlarged", "larger, with no more detail"),
+        Merit(larger, "highest resolution", "smaller", irreplaceable=not _is_reframed(pair)),
+        Merit(ours.is_sharper - theirs.is_sharper, "most detail", "less detail"),
+    )
+    return next((merit for merit in found if merit.lead), Merit(0))
 
 
-def _detail(pair: Likeness) -> Detail | None:
-    ours, theirs = pair.first.facts, pair.other.facts
-    if not (ours and theirs) or _is_reframed(pair):
-        return None
-    return detail.compare(ours, theirs, list(pair.stretches))
+def _picture_measures(pair: Likeness) -> PictureMeasures:
+    a, b, stretch = pair.first.facts, pair.other.facts, pair.longest
+    first, other = a or pair.first, b or pair.other
+    pixels = first.width * first.height * stretch.crop.area
+    other_pixels = other.width * other.height * stretch.other_crop.area
+    times = pixels / other_pixels if other_pixels else 1.0
+    if not (a and b):
+        return PictureMeasures(times)
+    return detail.measure(a, b, () if _is_reframed(pair) else pair.stretches, times)
 
 
 def _is_reframed(pair: Likeness) -> bool:
-    return marks.is_cropped(pair.longest.crop) or marks.is_cropped(pair.longest.other_crop)
+    return is_cropped(pair.longest.crop) or is_cropped(pair.longest.other_crop)
 
 
-def _pixels(pair: Likeness) -> tuple[float, float]:
-    """How many each copy spends on the picture that both show."""
-    first, other = pair.first.facts or pair.first, pair.other.facts or pair.other
-    stretch = pair.longest
-    return (
-        first.width * first.height * stretch.crop.area,
-        other.width * other.height * stretch.other_crop.area,
-    )
+def _is_hard_linked(copy: Copy) -> bool:
+    return copy.disk is not None and copy.disk.names > 1
 
 
-def _bits(facts: Facts) -> float:
-    """The bit rate, as if it were H.264's. Frames that are stored without a codec lose nothing."""
-    return facts.bit_rate * EFFICIENCY.get(facts.codec, OLDEST) if facts.codec else float("inf")
+def _age(first: Copy, other: Copy) -> float:
+    """By how many seconds the first is the older."""
+    return other.disk.modified - first.disk.modified if first.disk and other.disk else 0
 
 
-def _lead(ours: float, theirs: float, nearly: float = NEARLY) -> int:
-    return int(theirs < nearly * ours) - int(ours < nearly * theirs)
-
-
-def _sign(value: float, least: float = 0) -> int:
-    return int(value > least) - int(value < -least)
+def _is_named_a_copy(copy: Copy) -> bool:
+    return bool(COPY_NAME.search(Path(copy.path or "").stem.replace("_", " ")))

@@ -5,6 +5,7 @@ Noise and blocks add fine structure too. They are told from detail by filling th
 the picture as much as the busy ones.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,23 +13,87 @@ import numpy as np
 from dynkern.copies.stretch import Stretch
 from dynkern.models.quality import CELLS, CYCLES, Facts
 
-MIDDLE, FINE = 0.25, 0.7  # of the highest frequency that the smaller copy can hold
-UNSEEN = 0.1  # grey levels squared
+MIDDLE_SHARE, FINE_SHARE = 0.25, 0.7  # of the highest frequency that the smaller copy can hold
+INVISIBLE_ENERGY = 0.1  # grey levels squared
+SAME_MOMENT_SECONDS = 0.03
+# These are differences in the logarithm of energy:
 SAME_CONTRAST = 0.2
-SAME_MOMENT = 0.03  # seconds
+TRACE = 0.003  # what one more encoding loses, even if no viewer could tell
+SHRUNK = 0.02  # the least that shrinking a picture loses
+SHARPER = 0.04
+REAL_PIXELS = 0.4  # the fine detail that a larger copy has more of, unless it was enlarged
+NOISY = 1.0
+BLOCKY = 0.1  # a difference in `Facts.blocking`
+FEWER_SHARE = 0.9  # of the other's bits or pixels
+# What a bit is worth in each codec, against H.264. Those not named count as the oldest.
+EFFICIENCY = {b"h264": 1.0, b"vp8": 0.8, b"vp9": 1.4, b"hevc": 1.5, b"av1": 1.8, b"vvc": 2.0}
+EFFICIENCY |= dict.fromkeys((b"mpeg4", b"msmpeg4v3", b"wmv3", b"vc1", b"theora"), 0.6)
+EFFICIENCY |= dict.fromkeys((b"mjpeg", b"prores", b"dnxhd", b"dvvideo", b"gif"), 0.12)
+OLDEST_EFFICIENCY = 0.4
+LOSSLESS_BIT_RATE = 1e15  # stands for frames that are stored without a codec
 
 
-class Detail(NamedTuple):
-    """Logarithms of one copy's energy over another's, whatever their contrast."""
+class PictureMeasures(NamedTuple):
+    """One copy's picture against another's. Energies are log ratios, at equal contrast."""
 
-    middle: float  # in the busy cells, of frequencies that both hold well, and all finer ones
-    fine: float  # the same, from those that the smaller copy can barely hold
-    noise: float  # of fine frequencies, in the plain cells
-    doubt: float  # how far these may be out, if the copies were sampled or graded differently
+    pixels_times: float  # on the picture that both show
+    bits_times: float = 1.0  # as if both were H.264
+    blocking: float = 0.0  # how much more its edges keep to a codec's grid
+    middle: float = 0.0  # in the busy cells, of frequencies that both hold well, and all finer ones
+    fine: float = 0.0  # the same, from those that the smaller copy can barely hold
+    noise: float = 0.0  # of fine frequencies, in the plain cells
+    error: float = np.inf  # how far these may be out, if the two were sampled or graded differently
+
+    def swapped(self) -> "PictureMeasures":
+        differences = (-value for value in (self.blocking, self.middle, self.fine, self.noise))
+        return PictureMeasures(1 / self.pixels_times, 1 / self.bits_times, *differences, self.error)
+
+    @property
+    def is_noisy(self) -> bool:
+        """Only its plain parts are busier. In the larger copy, that is the original's grain."""
+        return self.noise > NOISY and self.middle < SHRUNK and not self._is_larger
+
+    @property
+    def is_blocky(self) -> bool:
+        """It shows the grid more on fewer bits, and is not the smaller, which may be the source."""
+        starved = self.blocking > BLOCKY and self.bits_times < FEWER_SHARE
+        return starved and self.pixels_times > FEWER_SHARE
+
+    @property
+    def is_enlarged(self) -> bool:
+        """It is larger with no more detail. In doubt it is not, which is the lesser mistake."""
+        more_detail = self.fine + 5 * self.middle + self.error
+        is_soft = self.middle < SHRUNK and more_detail < REAL_PIXELS and self.noise <= NOISY
+        return self._is_larger and is_soft
+
+    @property
+    def is_sharper(self) -> bool:
+        """It has more detail, and the bits to hold it."""
+        return self.middle > SHARPER + self.error and self.bits_times > FEWER_SHARE
+
+    @property
+    def trace_lead(self) -> int:
+        return 0 if self.error else sign(self.middle, TRACE)
+
+    @property
+    def _is_larger(self) -> bool:
+        return self.pixels_times > 1 / FEWER_SHARE
 
 
-def compare(first: Facts, other: Facts, stretches: list[Stretch]) -> Detail | None:
-    """None if too few frames were sampled in the stretches, which must show the whole picture."""
+def lead(ours: float, theirs: float, nearly: float) -> int:
+    """1 or -1 for the greater of two amounts, unless the other has the share `nearly` of it."""
+    return int(theirs < nearly * ours) - int(ours < nearly * theirs)
+
+
+def sign(value: float, least: float = 0) -> int:
+    return int(value > least) - int(value < -least)
+
+
+def measure(
+    first: Facts, other: Facts, stretches: Sequence[Stretch], pixels_times: float
+) -> PictureMeasures:
+    """Detail is measured within the stretches, which must show the whole picture."""
+    declared = PictureMeasures(pixels_times, _bits(first) / _bits(other))
     ours, theirs, gaps = [], [], []
     for stretch in stretches:
         moments = np.flatnonzero((first.times >= stretch.start) & (first.times < stretch.end))
@@ -39,23 +104,30 @@ def compare(first: Facts, other: Facts, stretches: list[Stretch]) -> Detail | No
             theirs.append(_oriented(other.spectra[nearest], stretch))
             gaps.append(np.abs(other.times[nearest] - wanted))
     if sum(map(len, gaps)) < 2:
-        return None
+        return declared
     sides = (other.height, other.width) if stretches[0].turn % 180 else (other.width, other.height)
     highest = np.minimum((first.width, first.height), sides) / (2 * CELLS)
     A, B = (_energies(np.concatenate(spectra)) for spectra in (ours, theirs))
     contrasts = np.log((_coarse(B) + 1) / (_coarse(A) + 1))
     B /= np.exp(np.median(contrasts))
     middle, fine = (
-        _ratios(*(_from(E, share * highest) for E in (A, B))) for share in (MIDDLE, FINE)
+        _ratios(*(_from(E, share * highest) for E in (A, B)))
+        for share in (MIDDLE_SHARE, FINE_SHARE)
     )
-    floors = [_floor(_from(E, highest / 2)) + 3 * UNSEEN for E in (A, B)]
+    floors = [_floor(_from(E, highest / 2)) + 3 * INVISIBLE_ENERGY for E in (A, B)]
     by_moment = np.median(middle, axis=1)
-    apart = np.median(np.concatenate(gaps)) > SAME_MOMENT
-    doubt = 0.03 + 2.5 * by_moment.std(ddof=1) / np.sqrt(len(by_moment)) if apart else 0
+    apart = np.median(np.concatenate(gaps)) > SAME_MOMENT_SECONDS
+    error = 0.03 + 2.5 * by_moment.std(ddof=1) / np.sqrt(len(by_moment)) if apart else 0
     # A curve, or clipping, changes the contrast of some cells more than that of others.
-    doubt += max(np.quantile(np.abs(np.median(contrasts, axis=0)), 0.8) - SAME_CONTRAST, 0)
+    error += max(np.quantile(np.abs(np.median(contrasts, axis=0)), 0.8) - SAME_CONTRAST, 0)
     noise = np.log(floors[0] / floors[1])
-    return Detail(*(float(np.median(values)) for values in (middle, fine, noise, doubt)))
+    medians = (float(np.median(values)) for values in (middle, fine, noise, error))
+    return PictureMeasures(*declared[:2], first.blocking - other.blocking, *medians)
+
+
+def _bits(facts: Facts) -> float:
+    efficiency = EFFICIENCY.get(facts.codec, OLDEST_EFFICIENCY)
+    return max(facts.bit_rate, 1) * efficiency if facts.codec else LOSSLESS_BIT_RATE
 
 
 def _oriented(spectra: np.ndarray, stretch: Stretch) -> np.ndarray:
@@ -90,5 +162,7 @@ def _ratios(first: np.ndarray, other: np.ndarray) -> np.ndarray:
     A logo is busy in one copy alone, and so plays no part.
     """
     busiest = np.argsort(np.minimum(first, other), axis=-1)[..., -CELLS:]
-    ours, theirs = ((energy - _floor(energy)).clip(0) + UNSEEN for energy in (first, other))
+    ours, theirs = (
+        (energy - _floor(energy)).clip(0) + INVISIBLE_ENERGY for energy in (first, other)
+    )
     return np.take_along_axis(np.log(ours / theirs), busiest, axis=-1).reshape(len(first), -1)

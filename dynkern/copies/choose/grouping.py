@@ -1,4 +1,4 @@
-"""Gathering copies around the one to keep. A member is verified against that one, and no other."""
+"""Gathering copies into groups, each around the best of them."""
 
 from bisect import bisect
 from collections import defaultdict
@@ -6,61 +6,96 @@ from collections.abc import Iterable
 
 from dynkern.basics.progress import progress
 from dynkern.copies.choose import best, notes
-from dynkern.copies.choose.best import LEAST_LENGTH
+from dynkern.copies.choose.best import LEAST_LENGTH_SHARE
 from dynkern.copies.choose.candidates import Candidates
 from dynkern.copies.choose.groups import Copy, Group
+from dynkern.copies.choose.judge import Judge
+from dynkern.copies.choose.keeps import MOST_LOOKS, Placement, find_other_keeps
 from dynkern.copies.choose.relate import Likeness
 from dynkern.copies.settings import LEAST_SHARE
 
 LEAST_WINDOW_SHARE = 0.4  # since a copy's windows may straddle the original's evenly
-TOUCHING = 0.02  # seconds
+TOUCHING_SECONDS = 0.02
 
 Circle = dict[int, Likeness]  # how each of some items stands to one other
 
 
-def groups_within(candidates: Candidates) -> list[Group]:
-    """In the order of their first items. The longest item that is left starts each."""
-    free, groups = set(candidates.of), {}
+def groups_within(candidates: Candidates, judge: Judge) -> list[Group]:
+    """In the order of their first items."""
+    placed = _under_their_bests(candidates, judge)
+    if any(placement.verdict.findings.other_logo for placement in placed.values()):
+        placed = _under_their_bests(candidates, judge)  # only a second look can see a logo
+    find_other_keeps(candidates, judge, placed)
+    members = defaultdict(list)
+    for item in sorted(placed):
+        head = item
+        while head in placed:
+            head = placed[head].other
+        members[head].append(item)
+    return [
+        notes.group(judge, candidates.ours.copy(head), [placed[item] for item in members[head]])
+        for head in sorted(members, key=lambda head: min(head, *members[head]))
+    ]
+
+
+def groups_against(candidates: Candidates, judge: Judge) -> list[Group]:
+    """Each of our items under one of theirs that replaces it, or else that has the most of it."""
+    offers, placed = {}, dict[int, Placement]()
+    for item, heads in sorted(candidates.of.items()):
+        pairs = ((head, candidates.likeness(item, head)) for head in sorted(heads))
+        fitting = (offer for offer in pairs if _belongs(candidates, offer[1]))
+        offers[item] = sorted(fitting, key=lambda offer: _shortfall(offer[1]))
+    for attempt in range(MOST_LOOKS):
+        tries = {item: some[attempt] for item, some in offers.items() if attempt < len(some)}
+        for item, placement in _judged(judge, tries).items():
+            if placement.verdict.is_spare or item not in placed:
+                placed[item] = placement
+            if placement.verdict.is_spare:
+                del offers[item]
+    members = defaultdict(list)
+    for placement in placed.values():
+        members[placement.pair.other].append(placement)
+    return [notes.group(judge, head, some, archived=True) for head, some in members.items()]
+
+
+def _judged(judge: Judge, tries: dict[int, tuple[int, Likeness]]) -> dict[int, Placement]:
+    verdicts = judge.verdicts([pair for _, pair in tries.values()])
+    return {item: Placement(*tries[item], v) for item, v in zip(tries, verdicts, strict=True)}
+
+
+def _shortfall(pair: Likeness) -> tuple[object, ...]:
+    own = sum(end - start for start, end in pair.own_spans)
+    better, longer = best.has_better_picture(pair) > 0, pair.swapped().extra_seconds > 0
+    return own, better, longer, -(pair.other.bytes or 0), -pair.match
+
+
+def _under_their_bests(candidates: Candidates, judge: Judge) -> dict[int, Placement]:
+    """The longest item that is left starts each group."""
+    free, tries = set(candidates.of), {}
     seeds = sorted(free, key=lambda item: (-round(candidates.ours.copy(item).seconds, 3), item))
     with progress("Grouping", len(seeds)) as advance:
         for seed in seeds:
             while seed in free:
-                head, circle = _group(candidates, seed, free)
+                head, circle = _group(candidates, judge, seed, free)
                 free -= {head, *circle}
-                if circle:
-                    groups[min(head, *circle)] = notes.group(circle[i] for i in sorted(circle))
+                tries |= {item: (head, pair) for item, pair in circle.items()}
             advance(1)
-    return [groups[first] for first in sorted(groups)]
+    return _judged(judge, tries)
 
 
-def groups_against(candidates: Candidates) -> list[Group]:
-    """Each of our items under the one of theirs that has the most of it, at the best quality."""
-    circles = defaultdict(list)
-    for item, heads in sorted(candidates.of.items()):
-        pairs = {head: candidates.likeness(item, head) for head in sorted(heads)}
-        if pairs := {b: pair for b, pair in pairs.items() if _belongs(candidates, pair)}:
-            head = min(pairs, key=lambda b: _shortfall(pairs[b]))
-            circles[head].append(pairs[head])
-    return [notes.group(circle, archived=True) for circle in circles.values()]
-
-
-def _shortfall(pair: Likeness) -> tuple[object, ...]:
-    needed = pair.relation == "overlap" or bool(best.advantages(pair, best.merits(pair)))
-    return pair.own_seconds, needed, pair.relation != "same", -(pair.other.bytes or 0), -pair.match
-
-
-def _group(candidates: Candidates, seed: int, free: set[int]) -> tuple[int, Circle]:
+def _group(candidates: Candidates, judge: Judge, seed: int, free: set[int]) -> tuple[int, Circle]:
     head, circle = seed, _circle(candidates, seed, [seed], free)
-    shortest, tried = LEAST_LENGTH * candidates.ours.copy(seed).seconds, {seed}
+    shortest, tried = LEAST_LENGTH_SHARE * candidates.ours.copy(seed).seconds, {seed}
     # A new best has copies that the last did not, and one of those may be better still.
     while rivals := [
         i for i in sorted(circle.keys() - tried) if circle[i].first.seconds >= shortest
     ]:
         tried.update(rivals)
+        judge.prepare(circle[item] for item in rivals)
         winner = head
         for item in rivals:
             pair = circle[item] if winner == head else candidates.likeness(item, winner)
-            if _belongs(candidates, pair) and _beats(candidates, pair, item, winner):
+            if _belongs(candidates, pair) and (judge.lead(pair) or winner - item) > 0:
                 winner = item
         if winner != head:
             head, circle = winner, _circle(candidates, winner, [head, *circle], free)
@@ -68,9 +103,7 @@ def _group(candidates: Candidates, seed: int, free: set[int]) -> tuple[int, Circ
     twins = {
         item for item, pair in circle.items() if pair.first.whole and _has_twin(candidates, item)
     }
-    return head, {
-        i: pair for i, pair in circle.items() if i not in twins or pair.relation != "overlap"
-    }
+    return head, {i: pair for i, pair in circle.items() if i not in twins or pair.may_lie_within}
 
 
 def _circle(candidates: Candidates, head: int, known: Iterable[int], free: set[int]) -> Circle:
@@ -90,14 +123,17 @@ def _belongs(candidates: Candidates, pair: Likeness) -> bool:
     first, other = pair.first, pair.other
     windows = candidates.ours.clips.manifest.settings.split == "windows"
     least = LEAST_WINDOW_SHARE if windows and not (first.whole or other.whole) else LEAST_SHARE
-    return pair.share >= least and other.seconds >= LEAST_LENGTH * first.seconds
+    return pair.share >= least and other.seconds >= LEAST_LENGTH_SHARE * first.seconds
 
 
 def _apart(head: Copy, circle: Circle) -> Circle:
     """Keep clips of one file that touch out of one group, unless their frames are the same."""
     kept, spans = Circle(), defaultdict(list, {head.source: [(head.start, head.end)]})
     for item in sorted(circle, key=lambda item: (-circle[item].share, item)):
-        copy, reach = circle[item].first, -TOUCHING if circle[item].same_frames else TOUCHING
+        copy, reach = (
+            circle[item].first,
+            -TOUCHING_SECONDS if circle[item].same_frames else TOUCHING_SECONDS,
+        )
         taken = spans[copy.source]
         place = bisect(taken, (copy.start, copy.end))
         beside = taken[max(place - 1, 0) : place + 1]
@@ -105,21 +141,6 @@ def _apart(head: Copy, circle: Circle) -> Circle:
             kept[item] = circle[item]
             taken.insert(place, (copy.start, copy.end))
     return kept
-
-
-def _beats(candidates: Candidates, pair: Likeness, item: int, head: int) -> bool:
-    if merits := best.merits(pair):
-        return merits[0].lead > 0
-
-    def standing(item: int) -> tuple[bool, bool]:
-        """Keeping these lets the most room be freed."""
-        look = candidates.ours.copy(item).disk
-        return look is not None and look.names > 1, _has_twin(candidates, item)
-
-    if standing(item) != standing(head):
-        return standing(item) > standing(head)
-    larger = (pair.first.bytes or 0) - (pair.other.bytes or 0)
-    return (best.tie_break(pair) or larger or head - item) > 0
 
 
 def _has_twin(candidates: Candidates, item: int) -> bool:

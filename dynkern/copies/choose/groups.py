@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from dynkern.copies.choose.disk import OnDisk
 from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
+from dynkern.copies.verify.findings import Findings
+from dynkern.copies.verify.sections import Subject
 from dynkern.models.quality import Facts
+from dynkern.video.source import Source
 
 Kind = Literal["best", "same", "part", "overlap"]
 
@@ -30,6 +34,7 @@ class Copy:
     disk: OnDisk | None  # None if only the records could be asked
     digest: str | None  # of every byte of the file, if that is known
     track: Callable[[], Track] = field(repr=False)
+    fps: float | None = None  # the rate that it was read at, if it has no clock
 
     @property
     def seconds(self) -> float:
@@ -42,6 +47,20 @@ class Copy:
             return self.disk.size
         return self.facts.bytes if self.facts and self.path else None
 
+    @property
+    def identity(self) -> str:
+        """Equal for files that are known to have the same bytes."""
+        return self.digest or (self.facts and self.facts.sha256) or self.path or self.name
+
+    @cached_property
+    def subject(self) -> Subject:
+        """The file as a second look needs it. It must be on the disk."""
+        path = str(self.path)
+        source = Source.at(path) if self.disk and self.disk.pictures else Source(path, path, "")
+        size, track = self.facts and (self.facts.width, self.facts.height), self.track()
+        digest = self.facts.sha256 if self.facts else self.digest
+        return Subject(source, (track.start, track.end), track.rate, size, self.fps, digest)
+
     def is_identical(self, other: "Copy") -> bool:
         spans = (self.whole or (self.start, self.end)), (other.whole or (other.start, other.end))
         return self.digest is not None and self.digest == other.digest and spans[0] == spans[1]
@@ -49,19 +68,23 @@ class Copy:
 
 @dataclass(frozen=True)
 class Member:
-    """A copy, as it stands to the best of its group."""
+    """A copy, as it stands to its keep or, if it has none, to the best of its group."""
 
     copy: Copy
     relation: Kind
     note: str
-    own_seconds: float = 0.0  # of footage that the best is not known to have
+    own_seconds: float = 0.0  # for which its picture is its own
     distance: float = 0.0
-    stretches: tuple[Stretch, ...] = ()  # in which the best is the other
+    stretches: tuple[Stretch, ...] = ()  # in which the keep or the best is the other
     hold: str = ""  # why a `same` or `part` file must stay where it is, with the remedy if any
+    keep: Copy | None = None  # the member that stays and holds all of this one
+    own: tuple[str, ...] = ()  # what only this one has, such as "picture" or "sound"
+    findings: Findings = field(default_factory=Findings)  # when and where
+    other: Copy | None = None  # the keep or the best, to which all these refer
 
     @property
     def removable(self) -> bool:
-        """Is it a whole file that the best makes needless? A `part` needs the user's word too."""
+        """Whether it is a whole file that its keep replaces. A `part` needs the user's word too."""
         return self.relation in ("same", "part") and self.copy.whole and not self.hold
 
     @property

@@ -131,6 +131,7 @@ class Holdings:
             facts=self.facts[file],
             disk=look,
             digest=self.digests.get(file),
+            fps=self.clips.manifest.settings.fps,
             track=partial(self.track, file) if whole else partial(self._part, file, start, end),
         )
 

@@ -1,63 +1,87 @@
-"""A group as it is reported: each member's relation to the best, and the reasons in words."""
+"""A group as it is reported: what each member has of its own, and the reasons in words."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from dynkern.copies.choose import best
-from dynkern.copies.choose.best import Merit
-from dynkern.copies.choose.groups import Group, Member
+from dynkern.basics.text import some
+from dynkern.basics.wording import Call, Message
+from dynkern.copies.choose.best import LEAST_LENGTH_SHARE
+from dynkern.copies.choose.groups import Copy, Group, Member
+from dynkern.copies.choose.judge import Judge, Verdict
+from dynkern.copies.choose.keeps import Placement
 from dynkern.copies.choose.relate import Likeness
+from dynkern.copies.verify.findings import in_words
 
 
-def group(pairs: Iterable[Likeness], archived: bool = False) -> Group:
-    """Each pair has the best as its other. If that is `archived`, it was not chosen."""
-    judged = [(pair, best.merits(pair)) for pair in pairs]
-    why = "in the archive" if archived else _why_best(judged)
-    return Group(Member(judged[0][0].other, "best", why), [_member(*each) for each in judged])
+def group(judge: Judge, best: Copy, members: Sequence[Placement], archived: bool = False) -> Group:
+    """If the best is `archived`, it was not chosen."""
+    pairs = [member.pair for member in members if member.pair.other is best]
+    why = "in the archive" if archived else _why_best(judge, pairs)
+    return Group(Member(best, "best", why), [_member(judge, *member[1:]) for member in members])
 
 
-def _why_best(judged: list[tuple[Likeness, list[Merit]]]) -> str:
+def _why_best(judge: Judge, pairs: list[Likeness]) -> str:
     reasons, ties = [], []
-    for pair, merits in judged:
-        if pair.first.seconds < best.LEAST_LENGTH * pair.other.seconds:
+    for pair in pairs:
+        merits = [merit for some in judge.merits(pair) for merit in some]
+        if pair.first.seconds < LEAST_LENGTH_SHARE * pair.other.seconds:
             reasons.append("longest")
-        elif merits and merits[0].lead < 0:
+        elif merits and merits[0].lead < 0 and merits[0].ahead:
             reasons.append(merits[0].ahead)
         else:
             ties.append("tie: identical files" if pair.first.is_identical(pair.other) else "tie")
     return ", ".join([*dict.fromkeys(reasons), *sorted(ties)[:1]])
 
 
-def _member(pair: Likeness, merits: list[Merit]) -> Member:
-    ahead = ", ".join(best.advantages(pair, merits))
-    words = [merit.behind for merit in merits if merit.lead < 0] + _remarks(pair)
-    words += [f"ahead of the best: {ahead}"] if ahead else []
+def _member(judge: Judge, pair: Likeness, verdict: Verdict) -> Member:
+    merits, tie_breakers = judge.merits(pair)
+    words = [merit.behind for merit in merits or tie_breakers if merit.lead < 0 and merit.behind]
+    words += _remarks(pair, verdict) + ["protected"] * judge.wishes.protects(pair.first)
     return Member(
         copy=pair.first,
-        relation=pair.relation,
+        relation=verdict.relation,
         note=", ".join(words) or ("" if merits else "tie"),
-        own_seconds=round(pair.own_seconds, 3),
+        own_seconds=round(verdict.own_seconds, 3),
         distance=round(max(1 - pair.match, 0), 4),
         stretches=pair.stretches,
-        hold=f"is ahead of its best: {ahead}." if ahead else _doubt(pair),
+        hold=_hold(pair, verdict),
+        keep=None if verdict.own else pair.other,
+        own=tuple(verdict.own or ["unverified"] * bool(verdict.unverified)),
+        findings=verdict.findings,
+        other=pair.other,
     )
 
 
-def _doubt(pair: Likeness) -> str:
-    """A track keeps how each feature rises and falls, but neither its level nor its scale."""
-    if pair.first.is_identical(pair.other) or pair.first.track().has_pictures:
-        return ""
-    return "is a series that runs like its best, but may have other values. Compare them yourself."
+def _hold(pair: Likeness, verdict: Verdict) -> str:
+    first, other = pair.first, pair.other
+    if verdict.unverified:
+        return f"is unverified: {verdict.unverified}."
+    if verdict.advantages:
+        return f"is ahead of its best: {', '.join(verdict.advantages)}."
+    if not (first.is_identical(other) or (first.facts and other.facts)):
+        return Message("may be the better copy. Run ", Call("fit"), " to measure both.")
+    if first.disk and first.disk.pictures:
+        return "is numbered pictures rather than one file. Move them yourself."
+    return ""
 
 
-def _remarks(pair: Likeness) -> list[str]:
-    identical, stretch = pair.first.is_identical(pair.other), pair.longest
+def _remarks(pair: Likeness, verdict: Verdict) -> list[str]:
+    identical, stretch, found = pair.first.is_identical(pair.other), pair.longest, verdict.findings
+    timed = verdict.own_seconds and not pair.has_more_picture
+    # Nothing can be done to a clip or to an array in memory, so its note needs no warning.
+    is_file = pair.first.whole and pair.first.path
+    unverified = found.failure or (verdict.unverified if is_file and not verdict.own else "")
     remarks = {
         "identical": identical,
-        "same frames": pair.same_frames and not identical and not pair.is_partly_unknown,
+        "same frames": pair.same_frames and not (identical or found.picture),
         "mirrored": stretch.mirrored,
         "turned": stretch.turn,
         "shows more of the picture": pair.has_more_picture,
         "not all of it is stored": pair.is_partly_unknown,
-        pair.own_sound: pair.own_sound,
+        f"has a picture of its own at {in_words(found.picture)}": timed,
+        f"has sound that the best lacks at {in_words(found.sound)}": found.sound,
+        f"only it has the {' and '.join(found.container)}": found.container,
+        f"has {some([path.name for path in verdict.sidecars])} beside it": verdict.sidecars,
+        f"ahead of the best: {', '.join(verdict.advantages)}": verdict.advantages,
+        f"unverified: {unverified}": unverified,
     }
     return [words for words, holds in remarks.items() if holds]

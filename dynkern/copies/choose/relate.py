@@ -1,4 +1,4 @@
-"""How one copy stands to another, judged on all of its footage. What is unknown is its own."""
+"""How one copy stands to another by their tracks, which decides whether the files are looked at."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -6,16 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from dynkern.copies.choose import marks
-from dynkern.copies.choose.groups import Copy, Kind
+from dynkern.copies.choose.groups import Copy
+from dynkern.copies.choose.surround import surround
 from dynkern.copies.settings import COPY_DISTANCE
 from dynkern.copies.stretch import WHOLE, Stretch
 from dynkern.copies.track import Track
+from dynkern.video.ranges import Span
 
-SLACK = 0.26  # seconds by which an end of a stretch may be out
-LEADER = 10  # seconds of silent black that are not footage
-STIR = 12  # grey levels
-FROZEN = 0.25  # grey levels: the standard deviation in time of a still that is held
+END_SECONDS = 0.26  # by which an end of a stretch may be out
+GAP_SECONDS = 0.75  # the longest gap between stretches that a second look may still explain
+LEADER_SECONDS = 10  # of silent black, which are not footage
+STIR_GREY_LEVELS = 12
+FROZEN_GREY_LEVELS = 0.25  # the standard deviation in time of a still that is held
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,7 @@ class Likeness:
     same_frames: bool = False
 
     def swapped(self) -> "Likeness":
-        stretches = sorted((s.swapped() for s in self.stretches), key=lambda s: s.start)
-        return Likeness(self.other, self.first, tuple(stretches), self.same_frames)
+        return self._swapped
 
     @property
     def match(self) -> float:
@@ -47,68 +48,76 @@ class Likeness:
             return 1.0
         if not self.stretches:
             return 0.0
-        return max(_covered_share(side.first.track(), side.stretches) for side in self._sides)
+        return max(
+            _covered_share(side.first.track(), side.stretches) for side in (self, self._swapped)
+        )
 
     @cached_property
     def has_more_picture(self) -> bool:
         return bool(self._wider)
 
     @cached_property
-    def own_seconds(self) -> float:
-        """The time for which the first shows what the other is not known to show."""
+    def may_lie_within(self) -> bool:
+        """Whether the tracks leave the first so little of its own that the files must decide."""
         if self.first.is_identical(self.other):
-            return 0.0
+            return True
         track = self.first.track()
-        # A looser limit may join look-alikes, but can never make one of them needless.
-        sure = [s for s in self.stretches if s.match >= 1 - COPY_DISTANCE and s not in self._wider]
-        own = ~(_covered(track, sure) & track.seen)
+        starts, stops = _runs(~(self._covered | track.blank))
+        brief = (stops - starts) * track.step <= min(GAP_SECONDS, track.seconds / 2)
+        return bool(brief.all()) and not (self.is_partly_unknown or self._wider)
+
+    @cached_property
+    def own_spans(self) -> list[Span]:
+        """When the first shows what the other is not known to show, by the tracks alone."""
+        if self.first.is_identical(self.other):
+            return []
+        track, own = self.first.track(), ~self._covered
         if not any(stretch.moving for stretch in self.stretches):
             own |= _stirring(track)  # in a still, not even what could be a caption is passed over
         leader = own & track.blank
-        leader &= self._is_silent and leader.sum() * track.step <= LEADER
-        edges = np.diff(own & ~leader, prepend=False, append=False)
-        starts, stops = np.flatnonzero(edges).reshape(-1, 2).T
+        leader &= self._is_silent and leader.sum() * track.step <= LEADER_SECONDS
+        starts, stops = _runs(own & ~leader)
         beyond = np.pad(leader, 1, constant_values=True)
-        runs, at_an_end = (stops - starts) * track.step, beyond[starts] | beyond[stops + 1]
-        slack = min(max(SLACK, 2 / min(self.first.rate, self.other.rate)), track.seconds / 4)
-        return float(runs[runs > np.where(at_an_end, slack, 0)].sum())
+        slack = min(max(END_SECONDS, 2 / min(self.first.rate, self.other.rate)), track.seconds / 4)
+        counts = (stops - starts) * track.step > np.where(
+            beyond[starts] | beyond[stops + 1], slack, 0
+        )
+        times = track.start + np.array([starts, stops]).T[counts] * track.step
+        return [(start, end) for start, end in times.tolist()]
+
+    @cached_property
+    def extra_seconds(self) -> float:
+        """For how long the first has footage that the other lacks. A crop lacks none."""
+        whole = tuple(replace(stretch, crop=WHOLE) for stretch in self.stretches)
+        return sum(end - start for start, end in replace(self, stretches=whole).own_spans)
 
     @property
-    def own_sound(self) -> str:
-        """Why the first may have sound that the other lacks, if there is a reason."""
-        ours, theirs = self.first.facts, self.other.facts
-        if not (ours and theirs and ours.sound) or self.first.is_identical(self.other):
-            return ""
-        if not theirs.sound:
-            return "has sound that the best lacks"
-        return "a still, whose sound may differ" if is_frozen(self.first.track()) else ""
+    def is_still(self) -> bool:
+        """Whether the first is one picture, so that its sound may be all that it has."""
+        return not self.first.is_identical(self.other) and is_frozen(self.first.track())
 
     @property
     def is_partly_unknown(self) -> bool:
-        """Does the store lack some of the first one's footage?"""
+        """Whether the store lacks some of the first one's footage."""
         known = self.first.ends_known and self.first.track().seen.all()
         return not (known or self.first.is_identical(self.other))
 
     @cached_property
-    def relation(self) -> Kind:
-        if self.own_seconds or self.own_sound or self.is_partly_unknown:
-            return "overlap"
-        return "part" if self._sides[1].lacking_seconds else "same"
+    def _swapped(self) -> "Likeness":
+        stretches = sorted((s.swapped() for s in self.stretches), key=lambda s: s.start)
+        return Likeness(self.other, self.first, tuple(stretches), self.same_frames)
 
     @property
-    def lacking_seconds(self) -> float:
-        """Like `own_seconds`, but a crop counts as the whole picture."""
-        whole = tuple(replace(stretch, crop=WHOLE) for stretch in self.stretches)
-        return replace(self, stretches=whole).own_seconds
-
-    @cached_property
-    def _sides(self) -> tuple["Likeness", "Likeness"]:
-        return self, self.swapped()
+    def _covered(self) -> np.ndarray:
+        """(T,) bool: the first one's steps that the other surely has too."""
+        # A looser limit may join look-alikes, but can never make one of them needless.
+        sure = [s for s in self.stretches if s.match >= 1 - COPY_DISTANCE and s not in self._wider]
+        return _covered(self.first.track(), sure) & self.first.track().seen
 
     @cached_property
     def _wider(self) -> list[Stretch]:
         """The stretches in which the first shows more of the scene, or may."""
-        return [s for s in self.stretches if marks.surround(self.first.track(), s) != "nothing"]
+        return [s for s in self.stretches if surround(self.first.track(), s) != "nothing"]
 
     @property
     def _is_silent(self) -> bool:
@@ -130,7 +139,7 @@ def likeness(
     ]
     moving = [stretch for stretch in kept if stretch.moving]
     # Two quiet recordings of a fixed camera look the same too, but neither is frozen.
-    alike = abs(first.seconds - other.seconds) <= SLACK
+    alike = abs(first.seconds - other.seconds) <= END_SECONDS
     is_still = not moving and alike and (is_frozen(ours) or is_frozen(theirs))
     return Likeness(first, other, tuple(kept if is_still else moving))
 
@@ -138,13 +147,13 @@ def likeness(
 def is_frozen(track: Track) -> bool:
     """Is it one picture, held?"""
     some = track.frames[track.seen][:: len(track) // 256 + 1]
-    return len(some) > 0 and float(some.std(axis=0).mean()) < FROZEN
+    return len(some) > 0 and float(some.std(axis=0).mean()) < FROZEN_GREY_LEVELS
 
 
 def _stirring(track: Track) -> np.ndarray:
     """(T,) bool: the steps at which any pixel departs from the usual picture."""
     usual = np.median(track.frames[:: len(track) // 256 + 1], axis=0).astype(np.int16)
-    return np.abs(track.frames - usual).reshape(len(track), -1).max(axis=1) > STIR
+    return np.abs(track.frames - usual).reshape(len(track), -1).max(axis=1) > STIR_GREY_LEVELS
 
 
 def _equal(first: Track, other: Track) -> bool:
@@ -163,16 +172,12 @@ def _within(stretch: Stretch, first: Copy, other: Copy) -> Stretch | None:
         start, end = max(start, first.start), min(end, first.end)
     if not other.whole:
         start, end = max(start, back.other_time(other.start)), min(end, back.other_time(other.end))
-    if end <= start:
-        return None
-    return replace(
-        stretch,
-        start=start,
-        end=end,
-        other_start=stretch.other_time(start),
-        other_end=stretch.other_time(end),
-        moving=min(stretch.moving, end - start),
-    )
+    return stretch.during(start, end) if end > start else None
+
+
+def _runs(steps: np.ndarray) -> np.ndarray:
+    """(2, N): where each run of true steps starts, and where it stops."""
+    return np.flatnonzero(np.diff(steps, prepend=False, append=False)).reshape(-1, 2).T
 
 
 def _covered(track: Track, stretches: Iterable[Stretch]) -> np.ndarray:

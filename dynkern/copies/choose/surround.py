@@ -1,23 +1,21 @@
-"""What one copy shows in the frame and another does not: a logo, a border, or more of the scene."""
+"""What one copy shows around the picture that it shares: a border, a backdrop, or more scene."""
 
 from typing import Literal
 
 import numpy as np
 
-from dynkern.copies.filters import blurred, toned
+from dynkern.copies.filters import blurred
 from dynkern.copies.stretch import Rect, Stretch
 from dynkern.copies.track import FLAT_GREY_LEVELS, Track
 
-NEARLY_WHOLE = 0.93  # of the picture's area: any less is a crop
-MOMENTS = 48  # that are enough to find what stays in one place
-WHITE = 230
-PLAIN_MARK = 10  # grey levels by which a logo stands out, once in miniature
-BLURRED = 0.6  # the edges of a backdrop, against those of the picture on it
-UNEXPLAINED = 0.2  # of a backdrop, by the picture on it
+NEARLY_WHOLE_SHARE = 0.93  # of the picture's area: any less is a crop
+MOMENTS = 48  # that are sampled of a stretch
+BACKDROP_EDGES_SHARE = 0.6  # the most that a backdrop has of the edges of the picture on it
+BACKDROP_UNEXPLAINED_SHARE = 0.2  # the most of it that the picture on it leaves unexplained
 
 
 def is_cropped(box: Rect) -> bool:
-    return box.area < NEARLY_WHOLE
+    return box.area < NEARLY_WHOLE_SHARE
 
 
 def surround(track: Track, stretch: Stretch) -> Literal["nothing", "blur", "scene"]:
@@ -31,8 +29,14 @@ def surround(track: Track, stretch: Stretch) -> Literal["nothing", "blur", "scen
     if np.ptp(frames[:, outside]) < 2 * FLAT_GREY_LEVELS:
         return "nothing"
     edges = np.abs(_bends(frames)).mean(axis=0)
-    soft = edges[outside].mean() < BLURRED * edges[inside].mean()  # but so is a real sky
-    return "blur" if soft and _unexplained(stretch.crop, frames) < UNEXPLAINED else "scene"
+    soft = (
+        edges[outside].mean() < BACKDROP_EDGES_SHARE * edges[inside].mean()
+    )  # but so is a real sky
+    return (
+        "blur"
+        if soft and _unexplained(stretch.crop, frames) < BACKDROP_UNEXPLAINED_SHARE
+        else "scene"
+    )
 
 
 def _unexplained(box: Rect, frames: np.ndarray) -> float:
@@ -54,30 +58,6 @@ def _zoomed(size: int, middle: float, zoom: float) -> np.ndarray:
     pixels = np.arange(size)
     places = middle * size - 0.5 + (pixels - pixels.mean()) * zoom
     return np.maximum(1 - np.abs(places.clip(0, size - 1)[:, None] - pixels), 0)
-
-
-def branding(first: Track, other: Track, stretch: Stretch) -> int:
-    """1 if only the first has a logo or captions, -1 if only the other has, and else 0."""
-    times = _moments(stretch)
-    ours, theirs = _at(first, times), _at(other, np.vectorize(stretch.other_time)(times))
-    theirs = theirs[..., ::-1] if stretch.mirrored else theirs
-    theirs = np.rot90(theirs, -stretch.turn // 90, axes=(1, 2))
-    if ours.shape != theirs.shape or min(np.ptp(ours), np.ptp(theirs)) < 2 * FLAT_GREY_LEVELS:
-        return 0
-    regraded = np.quantile(np.abs(ours - theirs), 0.8)  # which no curve undoes where it clipped
-    white = np.median(ours, axis=0) > WHITE, np.median(theirs, axis=0) > WHITE
-    theirs = toned(theirs, ours, theirs)
-    gap = np.median(ours - theirs, axis=0)
-    # Bars that were cut a pixel apart shift the picture a little, and change its rim.
-    shifted = np.minimum(*(np.hypot(*np.gradient(X.mean(axis=0))) for X in (ours, theirs))) / 2
-    mark = np.abs(gap) > max(PLAIN_MARK, 8 * np.median(np.abs(gap))) + regraded + shifted
-    mark[[0, -1]] = mark[:, [0, -1]] = False
-    if not mark.any():
-        return 0
-    if abs(whiter := white[0][mark].mean() - white[1][mark].mean()) > 0.3:
-        return int(np.sign(whiter))
-    # A mark adds its outline to one picture, so the difference has that picture's edges.
-    return int(np.sign(np.vdot(_bends(gap * mark), _bends((ours + theirs).mean(axis=0)))))
 
 
 def _moments(stretch: Stretch) -> np.ndarray:

@@ -1,0 +1,103 @@
+"""Questions that start from paths: fit what is new in them, and answer for those files alone."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Unpack
+
+from dynkern.api.base import Other, read_clips
+from dynkern.api.collection import Collection
+from dynkern.api.duplicates import check_request
+from dynkern.api.fit import fit
+from dynkern.api.keywords import ResourceOptions, public
+from dynkern.basics.errors import InputError, StoreError
+from dynkern.basics.files import PathLike, as_names
+from dynkern.basics.text import some
+from dynkern.copies.settings import COPY_DISTANCE
+from dynkern.fitting.run import FitReport, skip
+from dynkern.io.tables import Table
+from dynkern.store.clips import Clips
+from dynkern.store.disk import DiskStore, StorePath
+from dynkern.store.ledger import Ledger
+from dynkern.video.sources import Source, find_sources
+
+
+@public
+def duplicates(
+    paths: PathLike | Iterable[PathLike] = (),
+    *,
+    max_distance: float = COPY_DISTANCE,
+    exact: bool = False,
+    by: str | None = None,
+    against: Other | None = None,
+    move_to: PathLike | None = None,
+    parts: bool = False,
+    protect: PathLike | Iterable[PathLike] = (),
+    from_: PathLike | None = None,
+    store: StorePath = None,
+    **options: Unpack[ResourceOptions],
+) -> Table:
+    """Groups of copies, each headed by its best. See `Collection.duplicates` for the columns.
+
+    Args:
+        paths: Files and folders. What is new in them is fitted, and the answer is for them alone.
+            With none, it is for the whole store.
+        max_distance: From 0, for the very same frames, to 0.9. Above 0.3 look-alikes join.
+        exact: Search without an approximate index, and verify every candidate.
+        by: "clip" or "file", which differ in a split store. By clip, unless files are moved.
+        against: An archive: another store or Collection. Only its files head the groups.
+        move_to: A folder to move the "same" files into. `restore` undoes that.
+        parts: Move the "part" files too.
+        protect: Files and folders that never move, and that win ties.
+        from_: A table whose `path` column names the only files that may move.
+        store: A store or an export; by default $DYNKERN_STORE, or dynkern.store.
+    """
+    asked: Any = {"max_distance": max_distance, "exact": exact, "by": by, "against": against}
+    asked |= {"move_to": move_to, "parts": parts, "protect": as_names(protect), "from_": from_}
+    if not (names := as_names(paths)):
+        return Collection.open(store).duplicates(**asked, **options)
+    # A fit may take hours, so whatever can be refused is refused before it.
+    check_request(max_distance, by, move_to, parts, asked["protect"], from_)
+    clips, report = fitted_clips(names, store, jobs=options.get("jobs"))
+    table = Collection(clips).duplicates(**asked, **options)
+    table.skipped.update(report.skipped)
+    return table
+
+
+def fitted_clips(names: list[str], store: StorePath, **settings: Any) -> tuple[Clips, FitReport]:
+    """The clips of these files and folders, of which the new ones are fitted first."""
+    target, (sources, problems) = DiskStore.at(store), find_sources(names)
+    if _is_read_only(target):
+        report = _without_fitting(target, sources, problems)
+    else:
+        report = fit(names, store=store, **settings)
+    if not (kept := [source for source in sources if source.name not in report.skipped]):
+        raise InputError(f"There is nothing to show: no video in {some(names)} could be fitted.")
+    return _of_sources(read_clips(store), kept), report
+
+
+def _is_read_only(store: DiskStore) -> bool:
+    try:
+        store.check_writable()
+    except StoreError:
+        return store.exists()
+    return False
+
+
+def _without_fitting(
+    store: DiskStore, sources: list[Source], problems: list[tuple[str, str]]
+) -> FitReport:
+    """The report of a fit that can add nothing."""
+    report, ledger = FitReport(), Ledger.read(store)
+    unfitted = f"is new or changed, and {store.path} is read-only. Fit it into another store."
+    new = [s for s in sources if not ledger.is_fitted(s.path, s.fingerprint)]
+    for name, reason in problems + [(source.name, unfitted) for source in new]:
+        skip(report.skipped, name, reason)
+    report.unchanged = len(sources) - len(new)
+    return report
+
+
+def _of_sources(clips: Clips, sources: list[Source]) -> Clips:
+    """Their clips, named as given now: a stored name may hold a folder that is not to be shown."""
+    names, stored = {source.path: source.name for source in sources}, clips.sources
+    files = [file for file in range(len(stored)) if stored.path(file) in names]
+    return replace(clips.of_files(files), aliases=names)

@@ -1,0 +1,163 @@
+"""Judging pairs of copies: which is the better, and whether one has anything of its own."""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from dynkern.copies.choose import best
+from dynkern.copies.choose.best import Merit, Standing
+from dynkern.copies.choose.disk import Links
+from dynkern.copies.choose.groups import Copy
+from dynkern.copies.choose.relate import Likeness
+from dynkern.copies.choose.wishes import Wishes
+from dynkern.copies.verify.findings import Findings, Inventory
+from dynkern.copies.verify.sidecars import Sidecars
+from dynkern.copies.verify.verifier import Request, Verifier
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The measurements on which a copy's relation to another rests."""
+
+    findings: Findings  # what only it has, from the files or else from the records
+    lacking_seconds: float  # for which the other has footage that it lacks
+    sidecars: Sequence[Path] = ()  # beside it, and not beside the other
+    advantages: Sequence[str] = ()  # in which it is the better copy
+    unverified: str = ""  # why the files were not looked at
+
+    @property
+    def own(self) -> list[str]:
+        """What only this copy has. A look that failed counts too, since it may have anything."""
+        failure = ["unverified"] if self.findings.failure else []
+        return [*self.findings.own, *["sidecar"] * bool(self.sidecars), *failure]
+
+    @property
+    def own_seconds(self) -> float:
+        """For how long its picture is its own."""
+        return sum(end - start for start, end in self.findings.picture)
+
+    @property
+    def relation(self) -> Literal["same", "part", "overlap"]:
+        if self.own:
+            return "overlap"
+        return "part" if self.lacking_seconds else "same"
+
+    @property
+    def is_spare(self) -> bool:
+        """Whether the other file is known to replace this one in every way."""
+        return not (self.own or self.advantages or self.unverified)
+
+
+class Judge:
+    """`twinned` has the identities of the files for which there is another with the same bytes."""
+
+    def __init__(
+        self, verifier: Verifier, wishes: Wishes, links: Links, twinned: Container[str]
+    ) -> None:
+        self.wishes, self.links, self.sidecars = wishes, links, Sidecars()
+        self._verifier, self._twinned = verifier, twinned
+        self.branded: set[str] = set()  # the identities of files in which a logo was found
+
+    def prepare(self, pairs: Iterable[Likeness]) -> None:
+        """Read on all cores what these pairs' merits will need."""
+        copies = {c: None for pair in pairs if _needs_files(pair) for c in (pair.first, pair.other)}
+        self._verifier.inventories(copy.subject for copy in copies)
+
+    def merits(self, pair: Likeness) -> tuple[list[Merit], list[Merit]]:
+        """Those that a viewer could notice, and those that break a tie."""
+        standings = self._standing(pair), self._standing(pair.swapped())
+        return best.merits(pair, *standings), best.tie_breakers(pair, *standings)
+
+    def lead(self, pair: Likeness) -> int:
+        """1 if the first is the one to keep, -1 if the other is, and 0 if nothing tells."""
+        merits, tie_breakers = self.merits(pair)
+        if merits or tie_breakers:
+            return [*merits, *tie_breakers][0].lead
+        first, other = (
+            (bool(self.links.to(c.path)), c.bytes or 0) for c in (pair.first, pair.other)
+        )
+        return (first > other) - (first < other)
+
+    def verdicts(self, pairs: Sequence[Likeness]) -> list[Verdict]:
+        """A pair gets a second look if its tracks leave the first next to nothing of its own."""
+        self.prepare(pairs)
+        due = {
+            n: pair for n, pair in enumerate(pairs) if _needs_files(pair) and pair.may_lie_within
+        }
+        requests = [Request(p.first.subject, p.other.subject, p.stretches) for p in due.values()]
+        looks = dict(zip(due, self._verifier.findings(requests), strict=True))
+        for number, findings in looks.items():
+            sides = (pairs[number].first, findings.logo), (pairs[number].other, findings.other_logo)
+            self.branded.update(copy.identity for copy, has_logo in sides if has_logo)
+        return [self._verdict(pair, looks.get(number)) for number, pair in enumerate(pairs)]
+
+    def _verdict(self, pair: Likeness, look: Findings | None) -> Verdict:
+        findings = look or self._from_records(pair)
+        lacking = pair.swapped().extra_seconds
+        advantages = best.advantages(self.merits(pair)[0], not lacking)
+        if findings.other_logo and "no logo" not in advantages:  # each may have a logo elsewhere
+            advantages.append("no logo")
+        return Verdict(
+            findings=findings,
+            lacking_seconds=lacking,
+            sidecars=self._own_sidecars(pair),
+            advantages=advantages,
+            unverified="" if look else _why_unverified(pair),
+        )
+
+    def _from_records(self, pair: Likeness) -> Findings:
+        """Time that was not compared counts as footage that only the first has."""
+        first, (ours, theirs) = pair.first, self._inventories(pair)
+        has_sound = ours.audible_tracks and (not theirs.audible_tracks or pair.is_still)
+        return Findings(
+            picture=pair.own_spans or [(first.end, first.end)] * pair.is_partly_unknown,
+            sound=[(first.start, first.end)] if has_sound else [],
+            container=ours.beyond(theirs),
+        )
+
+    def _standing(self, pair: Likeness) -> Standing:
+        copy, (ours, theirs) = pair.first, self._inventories(pair)
+        return Standing(
+            has_logo=copy.identity in self.branded,
+            sound_tracks=len(ours.audible_tracks),
+            is_wanted=2 if self.wishes.protects(copy) else int(not self.wishes.lists(copy)),
+            extras=(*ours.beyond(theirs), *["sidecar"] * bool(self._own_sidecars(pair))),
+            has_twin=copy.whole and copy.identity in self._twinned,
+        )
+
+    def _inventories(self, pair: Likeness) -> list[Inventory]:
+        """The records know only whether there is a sound track."""
+        copies = pair.first, pair.other
+        if pair.first.is_identical(pair.other):
+            return [Inventory(), Inventory()]
+        if _needs_files(pair):
+            read = self._verifier.inventories(copy.subject for copy in copies)
+            if len(found := [one for one in read if isinstance(one, Inventory)]) == 2:
+                return found
+        known = all(copy.facts for copy in copies)
+        return [Inventory((0,) if known and c.facts and c.facts.sound else ()) for c in copies]
+
+    def _own_sidecars(self, pair: Likeness) -> list[Path]:
+        first, other = pair.first, pair.other
+        if not (first.whole and first.disk and other.disk):
+            return []
+        return self.sidecars.beyond(first.disk.path, other.disk.path)
+
+
+def _needs_files(pair: Likeness) -> bool:
+    return not (pair.first.is_identical(pair.other) or _why_unverified(pair))
+
+
+def _why_unverified(pair: Likeness) -> str:
+    """Why the files cannot have a second look. Identical ones need none."""
+    copies: tuple[Copy, Copy] = pair.first, pair.other
+    if pair.first.is_identical(pair.other):
+        return ""
+    if not all(copy.whole for copy in copies):
+        return "it is a clip rather than a whole file"
+    if not pair.first.track().has_pictures:
+        # A track keeps how each feature rises and falls, but neither its level nor its scale.
+        return "it is a series that runs like the other, but may have other values"
+    absent = [copy.name for copy in copies if not copy.disk]
+    return f"{absent[0]} is out of reach" if absent else ""

@@ -1,0 +1,102 @@
+"""Finding, for a copy that its group's best does not replace, another kept file that does."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from dynkern.copies.choose.candidates import Candidates
+from dynkern.copies.choose.judge import Judge, Verdict
+from dynkern.copies.choose.relate import Likeness
+from dynkern.copies.verify.findings import GRID_CELLS
+
+# Look-alikes, such as a day's invoices, would otherwise all be compared with each other.
+MOST_LOOKS = 3  # for one copy
+MOST_RIVALS = 6  # whose tracks are compared with one copy's: of its own group, and again of others
+
+
+class Placement(NamedTuple):
+    """How a member of a group stands to one other item: its keep, or else the group's best."""
+
+    other: int
+    pair: Likeness
+    verdict: Verdict
+
+
+def find_other_keeps(candidates: Candidates, judge: Judge, placed: dict[int, Placement]) -> None:
+    """Place anew the members that stay, and the loose files linked to them, where they can go.
+
+    A file that another has been placed under is never replaced itself, so every keep stays.
+    """
+    keeps = {placement.other for placement in placed.values()}
+    staying = {item for item, placement in placed.items() if not placement.verdict.is_spare}
+    loose = {other for item in staying for other in candidates.of[item]} - keeps - placed.keys()
+    rivals, gone = _Rivals(candidates, placed, staying), placed.keys() - staying
+    offers = {
+        item: _offers(candidates, judge, item, rivals.of(item, gone))
+        for item in sorted(staying | loose)
+        if candidates.ours.copy(item).whole and candidates.ours.copy(item).disk
+    }
+    for _ in range(MOST_LOOKS):
+        tries = {item: offer for item in offers if (offer := next(offers[item], None))}
+        verdicts = judge.verdicts([pair for _, pair in tries.values()])
+        spare = {
+            item: Placement(*offer, verdict)
+            for (item, offer), verdict in zip(tries.items(), verdicts, strict=True)
+            if verdict.is_spare
+        }
+        for item, placement in spare.items():
+            if placement.other not in spare:
+                placed[item] = placement
+                keeps.add(placement.other)
+                gone.add(item)
+        offers = {item: offers[item] for item in tries if item not in gone and item not in keeps}
+
+
+class _Rivals:
+    """A copy of a member differs from the best where that member does, and about as much."""
+
+    def __init__(
+        self, candidates: Candidates, placed: dict[int, Placement], staying: set[int]
+    ) -> None:
+        self._candidates, self._best = candidates, {item: placed[item].other for item in staying}
+        self._members = defaultdict(list)
+        for item in sorted(staying):
+            self._members[placed[item].other].append(item)
+        self._differences = {item: _differences(placed[item].verdict) for item in staying}
+
+    def of(self, item: int, gone: set[int]) -> Iterator[int]:
+        """The most promising first, and none that has `gone` by the time that it is asked for."""
+        copy, best = self._candidates.ours.copy, self._best.get(item)
+        members = [] if best is None else [other for other in self._members[best] if other != item]
+
+        def remoteness(other: int) -> tuple[bool, float]:
+            gap = np.abs(self._differences[other] - self._differences[item]).sum()
+            return not copy(other).is_identical(copy(item)), float(gap)
+
+        linked = self._candidates.of[item] - {*members, best}
+        for others in (
+            heapq.nsmallest(MOST_LOOKS * MOST_RIVALS, members, key=remoteness),
+            sorted(linked, key=lambda other: (-copy(other).seconds, other)),
+        ):
+            yield from islice((other for other in others if other not in gone), MOST_RIVALS)
+
+
+def _differences(verdict: Verdict) -> np.ndarray:
+    grid = verdict.findings.grid or [0] * GRID_CELLS**2
+    return np.array([verdict.own_seconds, len(verdict.own), *grid], np.float32)
+
+
+def _offers(
+    candidates: Candidates, judge: Judge, item: int, rivals: Iterator[int]
+) -> Iterator[tuple[int, Likeness]]:
+    """The rivals that hold all of the item by their tracks, and are better if it holds them too."""
+    for rival in rivals:
+        pair = candidates.likeness(item, rival)
+        if not (pair.stretches and pair.other.whole and pair.may_lie_within):
+            continue
+        if not pair.swapped().may_lie_within or (judge.lead(pair) or rival - item) < 0:
+            yield rival, pair

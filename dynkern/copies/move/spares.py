@@ -1,0 +1,71 @@
+"""Which members of the groups move, and what is said of those that stay or leave things behind."""
+
+from pathlib import Path
+
+from dynkern.basics.progress import log
+from dynkern.basics.text import some
+from dynkern.basics.wording import Message, Option
+from dynkern.copies.choose.disk import Links
+from dynkern.copies.choose.groups import Group, Member
+from dynkern.copies.choose.wishes import Wishes
+from dynkern.copies.move.aside import Spare, move_aside
+from dynkern.copies.verify.sidecars import Sidecars
+from dynkern.store.clips import Clips
+
+
+def move_spares(
+    clips: Clips, groups: list[Group], folder: Path, parts: bool, wishes: Wishes
+) -> dict[str, Message]:
+    """Returns the reason for each file that stays, though it was listed or seemed needless."""
+    members = {member.copy.source: member for group in groups for member in group.copies}
+    bests = {group.best.copy.name for group in groups}
+    relations = ("same", "part") if parts else ("same",)
+    stay, spares = {}, []
+    for file in sorted(members if wishes.listed is None else wishes.listed):
+        name, member = clips.sources.name(file), members.get(file)
+        if member is None:
+            why = "the one that its group keeps" if name in bests else "no copy of another file"
+            stay[name] = Message(f"is {why}.")
+        elif member.relation not in relations or wishes.protects(member.copy):
+            if wishes.listed is not None or member.findings.failure:
+                stay[name] = _why_needed(member, wishes)
+        elif member.hold or not member.keep:
+            stay[name] = Message(member.hold)
+        else:
+            spares.append(Spare(member.copy, member.keep))
+    left_behind = _left_behind(clips, spares)
+    stay |= move_aside(clips, spares, folder)
+    for name, why in stay.items():
+        log.warning(Message(f"Not moved: {name} ", why))
+    for name, notice in left_behind:
+        if name not in stay:
+            log.warning(f"Moving {name} left {notice}")
+    return stay
+
+
+def _why_needed(member: Member, wishes: Wishes) -> Message:
+    if wishes.protects(member.copy):
+        return Message("is protected.")
+    if member.findings.failure:
+        return Message(f"is unverified: {member.findings.failure}.")
+    if member.relation == "part":
+        return Message("is only a part of another file. Add ", Option("parts"), " to move it.")
+    return Message(f"has something of its own: {', '.join(member.own)}.")
+
+
+def _left_behind(clips: Clips, spares: list[Spare]) -> list[tuple[str, str]]:
+    """For each file that has them, its sidecars and the links to it, in words."""
+    links = Links([clips.sources.path(file) for file in range(len(clips.sources))])
+    sidecars, notices = Sidecars(), []
+    for copy, keep in spares:
+        kept = sidecars.of(str(keep.path))
+        if orphans := [str(one) for one in sidecars.of(str(copy.path)) if one not in kept]:
+            notices.append(
+                (copy.name, f"{some(orphans)} behind. {keep.name} has the same beside it.")
+            )
+        if dangling := links.to(copy.path):
+            advice = f"Point each at {keep.path}."
+            notices.append(
+                (copy.name, f"a link that leads nowhere: {', '.join(dangling)}. {advice}")
+            )
+    return notices

@@ -1,0 +1,65 @@
+"""Adding up the differences that a file's sections showed, less those of logos and of cuts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dynkern.copies.verify.findings import GRID_CELLS, Findings, Patch, joined
+from dynkern.copies.verify.logos import Logo
+from dynkern.copies.verify.patches import Area
+from dynkern.copies.verify.pictures import Difference, PictureReport
+from dynkern.copies.verify.sections import Section
+
+LOGO_TIME_SHARE = 0.75  # of the time compared; a mark that stays less long is a caption
+
+
+def picture_findings(reports: Sequence[tuple[Section, PictureReport]]) -> Findings:
+    logos = _lasting_logos(reports)
+    left = [
+        [d for d in report.differences if not any(_covers(logo, d.area) for logo in logos)]
+        for _, report in reports
+    ]
+    starts = [{difference.start for difference in some} for some in left]
+
+    def counts(section: Section, difference: Difference) -> bool:
+        """Beside a cut, a frame differs only if it does from both stretches' footage."""
+        time = difference.start
+        if section.is_sure(time) or difference.end - time > 2 / section.ours.rate:
+            return True
+        seen = [time in times for (s, _), times in zip(reports, starts, strict=True) if s.has(time)]
+        return all(seen) and not section.is_at_an_end(time)
+
+    found = [d for (s, _), some in zip(reports, left, strict=True) for d in some if counts(s, d)]
+    grid = np.zeros((GRID_CELLS, GRID_CELLS))
+    for area in (difference.area for difference in found):
+        cell = int(area.y * GRID_CELLS), int(area.x * GRID_CELLS)
+        grid[cell] = max(grid[cell], area.excess)
+    worst = max(found, key=lambda difference: difference.area.excess, default=None)
+    return Findings(
+        picture=joined((difference.start, difference.end) for difference in found),
+        worst=worst and Patch(worst.time, worst.other_time, worst.area.x, worst.area.y),
+        grid=np.rint(10 * grid).astype(int).ravel().tolist() if found else (),
+        logo=any(logo.is_ours for logo in logos),
+        other_logo=any(not logo.is_ours for logo in logos),
+    )
+
+
+def _lasting_logos(reports: Sequence[tuple[Section, PictureReport]]) -> list[Logo]:
+    """Each section judges by its own time alone, which may be too short to tell."""
+    judging = [report for _, report in reports if report.can_tell_logos]
+    logos = [logo for report in judging for logo in report.logos]
+
+    def share(logo: Logo) -> float:
+        seen = (r for r in judging if any(logo.is_like(other) for other in r.logos))
+        return sum(report.windows for report in seen) / sum(r.windows for r in judging)
+
+    return [logo for logo in logos if share(logo) >= LOGO_TIME_SHARE]
+
+
+def _covers(logo: Logo, area: Area) -> bool:
+    """Whether each patch of the area touches the logo, which is enough to make it differ."""
+    left, top, right, bottom = logo.box
+    across = left - area.patch_width <= area.left and area.right <= right + area.patch_width
+    return (
+        across and top - area.patch_height <= area.top and area.bottom <= bottom + area.patch_height
+    )

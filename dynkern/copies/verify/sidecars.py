@@ -1,0 +1,59 @@
+"""The files that belong to a video by lying beside it under its name, such as its subtitles."""
+
+import filecmp
+import os
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+SUBTITLES = "srt vtt ass ssa sub idx sup smi sbv scc stl ttml dfxp"
+DESCRIPTIONS = "xmp xml aae nfo json txt yaml yml edl chapters gpx moi modd moff dop eaf"
+STILLS = "jpg jpeg heic heif png tif tiff webp avif dng cr2 cr3 nef arw raf orf rw2 thm tbn"
+SOUNDS = "wav aif aiff flac mka m4a ac3 eac3 dts aac mp3 opus"
+SUFFIXES = frozenset(f".{word}" for word in f"{SUBTITLES} {DESCRIPTIONS} {STILLS} {SOUNDS}".split())
+# What cameras and media libraries put between a video's name and the suffix.
+ENDINGS = "m01", "-poster", "-thumb", "-fanart"
+
+
+class Sidecars:
+    """Each folder is listed once."""
+
+    def __init__(self) -> None:
+        self._folders: dict[Path, dict[str, list[Path]]] = {}
+
+    def of(self, path: str) -> list[Path]:
+        """Such as film.en.srt, FILM.JPG or film.mp4.xmp, for film.mp4."""
+        file = Path(path)
+        if file.parent not in self._folders:
+            self._folders[file.parent] = _by_owner(file.parent)
+        owners = dict.fromkeys((file.name.casefold(), file.stem.casefold()))
+        found = (one for owner in owners for one in self._folders[file.parent].get(owner, ()))
+        return sorted(one for one in found if one != file)
+
+    def beyond(self, path: str, other: str) -> list[Path]:
+        """The sidecars of one file for which the other has none with the same bytes."""
+        theirs = self.of(other)
+        return [one for one in self.of(path) if not any(_same(one, twin) for twin in theirs)]
+
+
+def _by_owner(folder: Path) -> dict[str, list[Path]]:
+    """Each sidecar under the longest start of its name that is another file's name or stem."""
+    files: list[Path] = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        files = [Path(entry) for entry in entries if entry.is_file()]
+    others = [file for file in files if file.suffix.lower() not in SUFFIXES]
+    owners = {name.casefold() for file in others for name in (file.name, file.stem)}
+    found = defaultdict(list)
+    for file in set(files) - set(others):
+        words = file.stem.casefold().split(".")
+        starts = [".".join(words[:count]) for count in range(len(words), 0, -1)]
+        starts += [starts[0].removesuffix(ending) for ending in ENDINGS]
+        if owner := next((start for start in starts if start in owners), None):
+            found[owner].append(file)
+    return found
+
+
+def _same(first: Path, second: Path) -> bool:
+    with suppress(OSError):
+        return first == second or filecmp.cmp(first, second, shallow=False)
+    return False
