@@ -63,6 +63,9 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
         exec(code, scope)
     assert scope["search"].best_score_ > 0.9
     assert (scope["nearest"], scope["scores"][0]["nn_accuracy"]) == ("pace 0.9", 1)
+    [code] = python_in("docs/vectors.md")
+    exec(code, scope)
+    assert (len(scope["frame"]), scope["nearest"]) == (12, "clip 7")
 
 
 def test_the_worked_example_adds_a_model_a_kernel_and_a_command(waves, cli, monkeypatch):

@@ -72,7 +72,8 @@ class PageMixin(CollectionBase):
         entries = _entries(clips, D, clusters, everything.sources.of_clips[shown], notices)
         if marks:
             entries = _with_labels(entries, D, marks, shown)
-        groups = listed_duplicates(self._clips, resources, notices)
+        has_footage = everything.manifest.has_footage
+        groups = listed_duplicates(self._clips, resources, notices) if has_footage else None
         page = Page(
             title=_common_folder(clips) or "dynkern",
             kernel=title(chosen),
@@ -110,7 +111,7 @@ def _entries(
     from dynkern.render.page import MAX_PREVIEWS
     from dynkern.render.page_content import PageClip
 
-    if lack := clips.models.lack(["thumbnail"]):
+    if clips.manifest.has_footage and (lack := clips.models.lack(["thumbnail"])):
         notices.append("Some clips were fitted without pictures, and are shown as dots.")
         log.warning(lack)
     elif len(clips) > MAX_PREVIEWS:

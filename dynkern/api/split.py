@@ -76,7 +76,7 @@ class SplitMixin(CollectionBase):
 def _groups(clips: Clips, given: list[str | None], units: np.ndarray) -> list[str | None]:
     """A given group stays. Other clips that belong together are named after their first file."""
     _, firsts, sizes = np.unique(units, return_index=True, return_counts=True)
-    found = [clips.file_name(firsts[unit]) if sizes[unit] > 1 else None for unit in units]
+    found = [clips.file_name(int(firsts[unit])) if sizes[unit] > 1 else None for unit in units]
     return [
         group if group and group != path else other
         for group, path, other in zip(given, clips.paths, found, strict=True)

@@ -16,6 +16,7 @@ from dynkern.basics.wording import Call, Option
 from dynkern.store import rewrite, upkeep
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, StorePath
+from dynkern.store.given import carry_vectors
 from dynkern.video.sources import exists, find_sources
 
 
@@ -90,6 +91,7 @@ def compact(*, store: StorePath = None) -> tuple[int, int]:
     """
     target = DiskStore.at(store)
     held, before = _changeable(target), _bytes(target)
+    carry_vectors(target)  # which a fit that was stopped may have left with the clips it replaced
     with progress("Compacting", len(held)) as advance:
         rewrite.compact(target, advance)
     return before, _bytes(target)

@@ -20,8 +20,10 @@ _TOP_LINES = 30  # that are searched for the first vector
 # Headings that a column of names may have, the preferred first.
 _NAMES = ("clip", "path", "filepath", "file", "filename", "name", "video", "key", "id")
 # Headings of columns that may hold numbers, but no part of a vector.
-_OTHERS = ("label", "class", "category", "group", "split", "fold", "start", "end", "index")
-_OTHERS += ("", "unnamed0", "indexlevel0")  # where pandas puts its row numbers
+_OTHERS = (
+    *("label", "class", "category", "group", "split", "fold", "start", "end"),
+    *("", "index", "unnamed0", "indexlevel0"),  # where pandas puts its row numbers
+)
 
 Named = tuple[Sequence[Any] | None, Sequence[Any]]  # names, if there are some, and their vectors
 

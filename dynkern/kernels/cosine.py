@@ -12,8 +12,8 @@ from dynkern.kernels.blend import BlendKernel
 from dynkern.models.given import VECTOR
 
 ROUNDING = 1e-13  # a cosine this close to 1 is that of equal directions
-# The blend's sketches lie about this many times as far apart as its distances say.
-SKETCH_STRETCH = 8**0.5
+# On real video, the blend's sketches lie about this many times as far apart as its distances.
+SKETCH_STRETCH = 3.7
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -75,9 +75,9 @@ def _outline(track: Track) -> _Outline:
         ends=ends,
         changes=_apart(ends, beside),
         are_blank=track.blank[steps[[0, -1]]],
-        mean=np.float16(mean.ravel()),
+        mean=mean.ravel().astype(np.float16),
         spread=(some - mean).std(),
-        view=np.float16(view / max(np.linalg.norm(view), 1e-6)),
+        view=(view / max(np.linalg.norm(view), 1e-6)).astype(np.float16),
         is_detailed=np.median(abs(detail)) >= MIN_DETAIL_GREY_LEVELS,
     )
 

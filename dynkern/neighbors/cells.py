@@ -50,7 +50,7 @@ def make_cells(vectors: np.ndarray, origin: np.ndarray, queries: int) -> Cells:
     homes = np.concatenate([means.assign(part)[1] for part in parts])
     crowds = np.split(homes.argsort(kind="stable"), np.bincount(homes).cumsum()[:-1])
     members = [crowd[part] for crowd in crowds for part in spans(len(crowd), LARGEST)]
-    return Cells(members, means.centroids[[homes[cell[0]] for cell in members]])
+    return Cells(members, np.asarray(means.centroids)[[homes[cell[0]] for cell in members]])
 
 
 def remoteness(queries: np.ndarray, vectors: np.ndarray) -> np.ndarray:

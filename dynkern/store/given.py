@@ -121,7 +121,7 @@ def _has_vectors(ledger: Ledger) -> bool:
 
 def _span(row: np.ndarray, fit: int) -> tuple[float, ...]:
     """What a clip's name says of it, within one fit of its file."""
-    return (fit,) if row["whole"] else (fit, round(row["start"], 3), round(row["end"], 3))
+    return (fit,) if row["whole"] else (fit, row["start"].round(3), row["end"].round(3))
 
 
 def _earlier_fits(ledger: Ledger) -> Iterator[tuple[str, list[int]]]:

@@ -183,8 +183,8 @@ def explain_lack(store: Store, ledger: Ledger, arrays: list[str], records: np.nd
     """Say which models these file records lack, and what to run to add them."""
     if not store.manifest().has_footage:
         return Message(
-            f"There are only vectors in {store.path}, and no footage. For what needs footage, ",
-            *(Call("fit"), " the videos, and give it the vectors with ", Option("vectors"), "."),
+            f"There are only vectors in {store.path}, and no footage. This needs the videos, so ",
+            *("give both those and the vectors to ", Call("fit", vectors="FILE"), "."),
         )
     models = list(dict.fromkeys(model.name if (model := owner(a)) else a for a in arrays))
     cause = (

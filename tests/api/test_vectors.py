@@ -196,6 +196,24 @@ def test_vectors_survive_a_refit_compact_relocate_and_export(given, caplog):
     np.testing.assert_array_equal([stored(), stored(store="all.h5")], [VECTORS] * 2)
 
 
+def test_compact_rescues_the_vectors_that_a_stopped_refit_left_behind(given, monkeypatch):
+    np.save(NAMES[4], wave(seed=99))
+    monkeypatch.setattr("dynkern.api.fit.carry_vectors", lambda store: None)
+    dynkern.fit("clips", jobs=1)
+    dynkern.compact()
+    np.testing.assert_array_equal(stored(), VECTORS)
+
+
+@pytest.mark.parametrize("weight", [0, 0.5, 1])
+def test_the_joint_shortlist_holds_the_nearest_clip(given, monkeypatch, weight):
+    exact = dynkern.search(NAMES, k=1, vector_weight=weight)
+    monkeypatch.setattr("dynkern.neighbors.space.LARGE", 5)
+    monkeypatch.setattr("dynkern.neighbors.space.SHORTLIST", 3)
+    monkeypatch.setattr("dynkern.finding.hits.SPARE", 0)
+    found = dynkern.search(NAMES, k=1, vector_weight=weight)
+    assert [hit["clip"] for hit in found] == [hit["clip"] for hit in exact]
+
+
 def test_a_removed_clips_vector_does_not_pass_to_a_new_file(given):
     dynkern.remove(NAMES[0])
     dynkern.fit("clips", jobs=1)

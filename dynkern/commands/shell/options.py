@@ -55,8 +55,8 @@ class Numbers(Listed):
     """A number, or several separated by commas."""
 
     def convert(self, value: Any, param: Any, ctx: Any) -> float | tuple[float, ...]:
-        words = str(super().convert(value, param, ctx)).split(",")
-        numbers = tuple(click.FLOAT.convert(word, param, ctx) for word in words)
+        words: list[Any] = str(super().convert(value, param, ctx)).split(",")
+        numbers = tuple(click.FLOAT(word, param, ctx) for word in words)
         return numbers if len(numbers) > 1 else numbers[0]
 
 
