@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,12 +12,6 @@ COMMAND = [sys.executable, "-m", "dynkern"]
 
 # As pip does when it installs. Otherwise PYTHONDONTWRITEBYTECODE has each process compile it all.
 compileall.compile_dir(Path(__file__).parents[1] / "dynkern", quiet=2)
-
-
-def seconds(function: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    function()
-    return time.perf_counter() - start
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,14 @@ def pytest_configure():
         os.environ.setdefault(name, value)
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """Give each process neighbouring tests, so that few of them build the same shared fixtures."""
+    from xdist.scheduler import WorkStealingScheduling
+
+    return WorkStealingScheduling(config, log) if config.getvalue("dist") == "load" else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _kept_workers():
     with closing(KeptWorkers()) as kept, pytest.MonkeyPatch.context() as patch:

@@ -46,7 +46,7 @@ def fit_models(frames, follows=None, rate=25.0, only=None, **settings):
     clip = SimpleNamespace(frames=frames, times=steps / rate, follows=follows, rate=rate)
     clip.thumbnail = clip.preview = b""
     clip.longer = None
-    moments = frames.mean(), frames.std(), np.diff(frames, axis=0).std(), 0.1
+    moments = frames.mean(), frames.std(dtype=float), np.diff(frames, axis=0).std(dtype=float), 0.1
     arrays = GivenVector.of(np.float32(moments))  # as a user might make one
     for model in (MODELS[name] for name in only or MODELS):
         if issubclass(model, ClipModel) and model.suits(frames.ndim == 2):

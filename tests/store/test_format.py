@@ -15,7 +15,7 @@ import pytest
 
 import dynkern
 from dynkern.store.records import FORMAT
-from tests.store.test_processes import die_at
+from tests.store.dying import die_at
 from tests.support import ROOT
 
 FORMATS = range(1, FORMAT + 1)

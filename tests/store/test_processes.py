@@ -15,7 +15,8 @@ import numpy as np
 import pytest
 
 import dynkern
-from tests.support import ROOT, SIZE, finish, save_waves, spawn, wait_for, wave
+from tests.store.dying import die_at
+from tests.support import SIZE, finish, save_waves, spawn, wait_for, wave
 
 
 def names(**options):
@@ -25,11 +26,6 @@ def names(**options):
 def assert_sound(**options):
     health = dynkern.check(**options)
     assert (health.damaged, health.incomplete) == ([], [])
-
-
-def die_at(step, *arguments):
-    command = [sys.executable, ROOT / "tests/store/dying.py", str(step), *arguments]
-    return subprocess.run(command, start_new_session=True, capture_output=True).returncode
 
 
 def segments(store="dynkern.store"):
