@@ -36,7 +36,7 @@ class ClassifyMixin(CollectionBase):
 
         Args:
             method: "knn" or "svm".
-            k: Neighbours that vote; 5.
+            k: The number of neighbours that vote; 5 by default.
         """
         check_choice(Option("method"), method, ("knn", "svm"))
         if k is not None and method == "svm":

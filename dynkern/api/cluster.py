@@ -28,8 +28,8 @@ class ClusterMixin(CollectionBase):
         """Each clip's `cluster`, and that cluster's most `central` clip. Number 1 is the largest.
 
         Args:
-            clusters: How many; by default as many as suit.
-            pick: List only so many clips, which cover the collection, the most useful first. Each
+            clusters: The number of clusters. By default it is chosen from the data.
+            pick: List only this many clips, which cover the collection, the most useful first. Each
                 `covers` the clips that are nearer to it than to any other.
         """
         space = choose_space(self._clips, kernel, options, exact)

@@ -41,8 +41,8 @@ def compare(
 
     Args:
         first: A file, a range of one such as "film.mp4#t=60,90", or an array of frames.
-        second: Another.
-        fps: The rate of arrays and of numbered pictures; 25.
+        second: The file, range or array to compare it with.
+        fps: The frame rate of arrays and of numbered pictures; 25 by default.
         output: A .png, .svg or .pdf file to draw both in, as timelines joined by bands, with the
             patch in which they differ most.
         ax: Axes to draw the timelines in.
@@ -56,10 +56,10 @@ def compare(
         _mention(report)
     if (canvas := Canvas(path, ax)).is_wanted:
         from dynkern.render.differences import Evidence
-        from dynkern.render.timelines import Band, FileBar, draw_timelines
+        from dynkern.render.timelines import FileBar, SharedBand, draw_timelines
 
         ours, theirs = (FileBar(report.name, *report.span) for report in found.files)
-        bands = [Band(ours, theirs, stretch) for stretch in found.stretches]
+        bands = [SharedBand(ours, theirs, stretch) for stretch in found.stretches]
         evidence = Evidence([report.findings for report in found.files], found.closeups)
         draw_timelines(canvas, [ours, theirs], bands, mark_own=True, evidence=evidence)
     return Table((*COLUMNS, *EVIDENCE_COLUMNS), _rows(found))

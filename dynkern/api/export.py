@@ -19,9 +19,9 @@ BATCH = 4096  # clips loaded at a time
 
 class ExportMixin(CollectionBase):
     def export(self, output: PathLike) -> int:
-        """Write one HDF5 file, which serves as a store that cannot change.
+        """Write the clips as one HDF5 file, which serves as a read-only store.
 
-        Returns its clips' number.
+        Returns the number of clips.
 
         Args:
             output: A name that ends in .h5.
@@ -33,7 +33,7 @@ class ExportMixin(CollectionBase):
         return len(clips)
 
     def vectors(self, *, output: PathLike | None = None, given: bool = False) -> np.ndarray:
-        """One float32 row a clip, (N, d), to compare by Euclidean distance, also between stores.
+        """A float32 vector for each clip, (N, d). Compare them by Euclidean distance.
 
         Args:
             output: A .npz, .h5, .csv or .parquet file of the rows and their names, or a .npy.

@@ -43,7 +43,7 @@ class HeatmapMixin(CollectionBase):
             output: A .png, .svg or .pdf file.
             sort: "name", which is the clips' own order; "cluster"; or "label".
             kernel: Draw this kernel's distances instead.
-            ax: Axes to draw in. With no `output` either, pyplot makes some.
+            ax: Axes to draw in. With neither `ax` nor `output`, pyplot makes a new figure.
         """
         from dynkern.render.heatmap import draw_heatmap
 

@@ -22,13 +22,16 @@ USUAL_NOTES = {
     "labels": 'A CSV file, "folders", a mapping from names, or a sequence in the clips\' order.',
     "title": "The title of the picture.",
     "figsize": "The width and height of the picture, in inches.",
-    "dpi": "The dots an inch of the picture.",
+    "dpi": "The resolution of the picture, in dots per inch.",
 }
 
 
 class ResourceOptions(TypedDict, total=False):
     jobs: Annotated[int | None, "Cores to use; all by default."]
-    memory: Annotated[int | str | None, 'Room for models and tiles, in bytes or as "2G".']
+    memory: Annotated[
+        int | str | None,
+        'The memory for models and blocks of pairs, in bytes or as text such as "2G".',
+    ]
     device: Annotated[str | None, '"cpu", the default, or "cuda".']
     scheduler: Annotated[str | None, "The address of a Dask scheduler to compare on."]
 
@@ -37,16 +40,31 @@ class KernelOptions(ResourceOptions, total=False):
     """`list_kernels` tells which kernel takes which, and their defaults."""
 
     mirror_blind: Annotated[bool | None, "Count a clip and its mirror image as the same."]
-    lambda_: Annotated[float | None, "Frame t counts exp(-lambda_ · t)."]
-    noise: Annotated[str | None, '"shared" if one noise drives both clips, or "independent".']
-    start: Annotated[str | None, 'From the "first" frame, or "stationary": from any.']
-    background: Annotated[bool | None, "Count the mean frame, or the motion alone."]
-    view: Annotated[str | None, 'The model of whole frames, "pixels", or of "patches" anywhere.']
-    weight: Annotated[PathLike | ArrayLike | None, "A picture or array of how much pixels count."]
-    normalize: Annotated[bool | None, "Scale so that each clip has 1 with itself."]
+    lambda_: Annotated[
+        float | None, "The rate of discounting: frame t has the weight exp(-lambda_ · t)."
+    ]
+    noise: Annotated[
+        str | None, '"shared" if the same random noise drives both models, or "independent".'
+    ]
+    start: Annotated[
+        str | None, '"first" starts at the first frames, and "stationary" averages over all starts.'
+    ]
+    background: Annotated[
+        bool | None, "Whether the mean frames are compared too, or only the motion."
+    ]
+    view: Annotated[
+        str | None,
+        '"pixels" for the model of whole frames, or "patches" for that of small patches.',
+    ]
+    weight: Annotated[
+        PathLike | ArrayLike | None, "A picture or an array that gives each pixel a weight."
+    ]
+    normalize: Annotated[
+        bool | None, "Scale the kernel so that each clip's value with itself is 1."
+    ]
     q: Annotated[int | None, "The order of the compound kernel."]
     s: Annotated[float | None, "The weight of the Fredholm kernel's higher orders."]
-    base: Annotated[str | None, 'The nonlinear kernel\'s kernel on frames: "rbf" or "linear".']
+    base: Annotated[str | None, 'How the nonlinear kernel compares two frames: "rbf" or "linear".']
     width: Annotated[float | None, "The width of that RBF, in grey levels from 0 to 1."]
     landmarks: Annotated[int | None, "Frames of each clip that the nonlinear kernel keeps."]
     vector_weight: Annotated[
@@ -58,20 +76,35 @@ class KernelOptions(ResourceOptions, total=False):
 class FitOptions(TypedDict, total=False):
     """A store keeps those of its first fit."""
 
-    size: Annotated[Sequence[int] | None, "Width and height of the modelled frames; (64, 48)."]
-    order: Annotated[int | None, "States of a model; 10."]
-    center: Annotated[bool | None, "Subtract the mean frame, which the paper does not; True."]
-    crop: Annotated[bool | None, "Cut off black bars; True."]
+    size: Annotated[
+        Sequence[int] | None, "The width and height of the modelled frames; (64, 48) by default."
+    ]
+    order: Annotated[int | None, "The number of states in a model; 10 by default."]
+    center: Annotated[
+        bool | None, "Subtract the mean frame, which the paper does not; True by default."
+    ]
+    crop: Annotated[bool | None, "Cut off black bars; True by default."]
     region: Annotated[Sequence[int] | str | None, "Model only (x, y, width, height) of the frame."]
     fps: Annotated[float | None, "Resample video to this rate. Arrays are taken to run at it."]
     skip_frames: Annotated[int | None, "Frames to drop from the start of each file."]
-    split: Annotated[str | None, 'A clip is a "file", or "windows", "shots" or "random" parts.']
-    clip_frames: Annotated[int | None, "The length of a window or a random clip; 120."]
-    stride: Annotated[int | None, "Frames from one window's start to the next; their length."]
-    count: Annotated[int | None, "Random clips from each file; 10."]
-    seed: Annotated[int | None, "The seed of the random clips; 0."]
-    stabilize: Annotated[str | None, 'Move "all" poles of an unstable model, "unstable" or "none".']
-    delays: Annotated[bool | None, "Reach the order by delays, if features are too few; True."]
+    split: Annotated[
+        str | None,
+        'How a file becomes clips: "file" (the default), "windows", "shots" or "random".',
+    ]
+    clip_frames: Annotated[int | None, "The frames in a window or a random clip; 120 by default."]
+    stride: Annotated[
+        int | None, "The frames from one window's start to the next; by default their length."
+    ]
+    count: Annotated[int | None, "The number of random clips from each file; 10 by default."]
+    seed: Annotated[int | None, "The seed of the random clips; 0 by default."]
+    stabilize: Annotated[
+        str | None,
+        'Which poles of an unstable model shrink: "all" (the default), "unstable", "none".',
+    ]
+    delays: Annotated[
+        bool | None,
+        "Use delay embedding if a series has fewer channels than `order`; True by default.",
+    ]
 
 
 def public(function: Callable[P, R]) -> Callable[P, R]:

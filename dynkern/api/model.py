@@ -45,7 +45,7 @@ class ModelMixin(CollectionBase):
         """A clip's model, with `A`, `C`, `Q`, `r`, `x0`, `P`, `mean`, `states`, `rate` and `poles`.
 
         Args:
-            clip: Its name, or its place in `names`.
+            clip: The clip's name, or its index in `names`.
             view: "pixels" for the model of whole frames or feature vectors, or "patches".
         """
         clips = self._clips
@@ -80,11 +80,11 @@ class ModelMixin(CollectionBase):
         """New frames (T, height, width), or feature vectors (T, d), played from a clip's model.
 
         Args:
-            clip: Its name, or its place in `names`.
+            clip: The clip's name, or its index in `names`.
             output: A .mp4, .webm, .avi, .gif or .npy file.
-            frames: How many.
-            seed: Of the noise that drives the model.
-            scale: Enlarge the video so many times.
+            frames: The number of frames to make.
+            seed: The seed of the noise that drives the model.
+            scale: Enlarge the video by this factor.
         """
         clips = self._clips
         features, (width, height) = clips.manifest.features, clips.manifest.settings.size

@@ -121,7 +121,7 @@ def _pairs(
 
 
 def _draw(canvas: Canvas, ours: _Files, pairs: list[tuple[_Files, Pair]]) -> None:
-    from dynkern.render.timelines import Band, FileBar, draw_timelines
+    from dynkern.render.timelines import FileBar, SharedBand, draw_timelines
 
     lines: dict[tuple[str, str], FileBar] = {}
 
@@ -132,7 +132,7 @@ def _draw(canvas: Canvas, ours: _Files, pairs: list[tuple[_Files, Pair]]) -> Non
         return lines[key]
 
     bands = [
-        Band(line(ours, pair.first), line(files, pair.other), stretch)
+        SharedBand(line(ours, pair.first), line(files, pair.other), stretch)
         for files, pair in pairs
         for stretch in pair.stretches
     ]

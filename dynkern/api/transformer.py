@@ -32,8 +32,8 @@ class ClipKernel(TransformerMixin, BaseEstimator):
     Args:
         store: A store's path, or a Collection.
         kernel: The name of a kernel; by default the store's own.
-        options: The kernel's, such as {"lambda_": 0.1}.
-        bandwidth: With None, the values are the kernel's own.
+        options: The kernel's options, such as {"lambda_": 0.1}.
+        bandwidth: The width in the formula above. With None, the kernel's own values are given.
         jobs: Cores to use; all by default.
     """
 

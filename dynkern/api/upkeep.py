@@ -25,7 +25,7 @@ def remove(
 ) -> int:
     """Forget clips, files or folders, or those whose file is `missing`. No video is touched.
 
-    Returns the number of clips removed. If any name matches nothing, none is.
+    Returns the number of clips removed. If any name matches nothing, nothing is removed.
 
     Args:
         clips: Names from `list_clips`, files or folders.
@@ -57,8 +57,8 @@ def relocate(old: PathLike, new: PathLike, *, store: StorePath = None) -> int:
     """Follow a file or folder that has moved, without refitting. Returns the number of files.
 
     Args:
-        old: Where it was.
-        new: Where it is.
+        old: The path that it had.
+        new: The path that it has now.
         store: The store; by default $DYNKERN_STORE, or dynkern.store.
     """
     held, before = _changeable(DiskStore.at(store)), Path(old).resolve()
@@ -106,7 +106,7 @@ class Health:
 
 
 def check(*, store: StorePath = None, repair: bool = False) -> Health:
-    """Verify every byte. The result has `clips`; its `damaged` and `incomplete` should be empty.
+    """Verify a store. The result counts its `clips`, and lists `damaged` and `incomplete` files.
 
     Args:
         store: The store; by default $DYNKERN_STORE, or dynkern.store.

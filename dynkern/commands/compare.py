@@ -16,7 +16,13 @@ from dynkern.commands.shell.output import show
     "Draw both as timelines joined by bands, with their worst patch, in a .png, .svg or .pdf."
 )
 @options.form
-@option("--fps", type=float, metavar="RATE", help="Of numbered pictures and .npy files.", usual=25)
+@option(
+    "--fps",
+    type=float,
+    metavar="RATE",
+    help="Frame rate of numbered pictures and .npy files.",
+    usual=25,
+)
 def compare(first: str, second: str, form: str | None = None, **given: Any) -> None:
     """Tell what two files share, and what only one of them has.
 

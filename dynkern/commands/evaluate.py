@@ -66,7 +66,7 @@ def evaluate(
 
 @command(ASK)
 @options.labels
-@option("--test", type=float, metavar="SHARE", help="Of each class, to test on.", usual=0.2)
+@option("--test", type=float, metavar="SHARE", help="Share of each class to test on.", usual=0.2)
 @option("--seed", type=int, metavar="N", help="The same seed gives the same split.", usual=0)
 @option(
     "--find-copies/--no-find-copies",

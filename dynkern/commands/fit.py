@@ -14,7 +14,7 @@ from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, show_rows
 @click.argument("paths", nargs=-1, type=FILE, metavar="[PATH]...")
 @option(
     "--models",
-    type=options.Listed("LIST"),
+    type=options.CommaList("LIST"),
     help="Fit only these, such as blend or blend,pixels.",
     usual="all, or those that the store has",
 )

@@ -18,7 +18,7 @@ from dynkern.commands.shell.output import conclude, show_rows
 @command(MEASURE)
 @click.argument("clip", type=FILE)
 @options.output("A .mp4, .webm, .avi, .gif or .npy file.", "synth.mp4")
-@option("--frames", type=int, metavar="N", help="Length of the video.", usual=120)
+@option("--frames", type=int, metavar="N", help="Number of frames to make.", usual=120)
 @option("--scale", type=int, metavar="N", help="Enlarge the video N times.", usual=1)
 @option("--seed", type=int, metavar="N", help="Seed of the noise that drives it.", usual=0)
 @options.summary

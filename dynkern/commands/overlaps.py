@@ -18,7 +18,7 @@ from dynkern.commands.shell.output import show
 @options.form
 @switch("--exact", help="Compare every moment with every other, with no index.")
 @options.jobs
-@option("--memory", metavar="SIZE", help="Room for the index.", usual="2G")
+@option("--memory", metavar="SIZE", help="Memory for the index.", usual="2G")
 def overlaps(queries: tuple[str, ...] = (), form: str | None = None, **given: Any) -> None:
     """List every stretch of footage that two files share.
 

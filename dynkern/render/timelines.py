@@ -32,19 +32,19 @@ class FileBar:
     end: float
 
 
-class Band(NamedTuple):
+class SharedBand(NamedTuple):
     line: FileBar
     other: FileBar
     stretch: Stretch
 
-    def swapped(self) -> "Band":
-        return Band(self.other, self.line, self.stretch.swapped())
+    def swapped(self) -> "SharedBand":
+        return SharedBand(self.other, self.line, self.stretch.swapped())
 
 
 def draw_timelines(
     canvas: Canvas,
     lines: list[FileBar],
-    bands: list[Band],
+    bands: list[SharedBand],
     mark_own: bool = False,
     evidence: Evidence | None = None,
 ) -> Axes:
@@ -88,7 +88,7 @@ def draw_timelines(
     return canvas.finish(axes)
 
 
-def _needed(bands: list[Band]) -> list[Band]:
+def _needed(bands: list[SharedBand]) -> list[SharedBand]:
     """The bands to draw, each led by its shorter file. Two copies of a third need none between."""
     bands = [
         b.swapped() if b.line.end - b.line.start > b.other.end - b.other.start else b for b in bands
@@ -104,12 +104,12 @@ def _needed(bands: list[Band]) -> list[Band]:
     return needed
 
 
-def _weight(band: Band) -> tuple[int, int, float]:
+def _weight(band: SharedBand) -> tuple[int, int, float]:
     """A longer source counts for most, then a longer stretch, then a closer match."""
     return round(band.other.end - band.other.start), round(band.stretch.seconds), band.stretch.match
 
 
-def _arranged(lines: list[FileBar], bands: list[Band]) -> list[FileBar]:
+def _arranged(lines: list[FileBar], bands: list[SharedBand]) -> list[FileBar]:
     """Group connected files, the largest group first, in an order that keeps the bands short."""
     number = {line: n for n, line in enumerate(lines)}
     ends = [number[band.line] for band in bands], [number[band.other] for band in bands]
@@ -173,7 +173,7 @@ def _edits(stretch: Stretch) -> str:
     return ", ".join(name for name, made in edits.items() if made)
 
 
-def _own(axes: Axes, rows: dict[FileBar, int], bands: list[Band]) -> None:
+def _own(axes: Axes, rows: dict[FileBar, int], bands: list[SharedBand]) -> None:
     both_ways = bands + [band.swapped() for band in bands]
     longest = max(line.end for line in rows) - min(line.start for line in rows)
     for line, row in rows.items():

@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 GivenRows = Iterable[Iterable[Any]]
-Entries = list[list[Any]]
+RingMatrix = list[list[Any]]
 
 MAX_OPERATIONS = 10**8
 
@@ -71,7 +71,7 @@ def residues(modulus: int) -> Semiring:
     return Semiring(add, multiply, 0, 1, negate, wrap(operator.index))
 
 
-def product(A: GivenRows, B: GivenRows, *, ring: Semiring) -> Entries:
+def product(A: GivenRows, B: GivenRows, *, ring: Semiring) -> RingMatrix:
     """AᵀB, in the number system `ring`."""
     A, B = _table("A", A, ring), _table("B", B, ring)
     if len(A) != len(B):
@@ -80,7 +80,7 @@ def product(A: GivenRows, B: GivenRows, *, ring: Semiring) -> Entries:
     return [[ring.dot(a, b) for b in zip(*B, strict=True)] for a in zip(*A, strict=True)]
 
 
-def compound(A: GivenRows, q: int, *, ring: Semiring) -> Entries:
+def compound(A: GivenRows, q: int, *, ring: Semiring) -> RingMatrix:
     """C_q(A): every q × q minor in `ring`, with rows and columns in lexicographic order."""
     A = _table("A", A, ring)
     m, n = len(A), len(A[0])
@@ -107,7 +107,7 @@ def compound_kernel(A: GivenRows, B: GivenRows, *, q: int, ring: Semiring) -> An
     return _traces(X, ring)[q]
 
 
-def _traces(X: Entries, ring: Semiring) -> list[Any]:
+def _traces(X: RingMatrix, ring: Semiring) -> list[Any]:
     """tr C_q(X) for q = 0..n: the coefficients of det(I + zX).
 
     Berkowitz's method never divides. Bordering Y with a column c, a row r and a corner d
@@ -134,7 +134,7 @@ def _order(q: int, highest: int, ring: Semiring) -> int:
     return q
 
 
-def _table(name: str, rows: GivenRows, ring: Semiring) -> Entries:
+def _table(name: str, rows: GivenRows, ring: Semiring) -> RingMatrix:
     check.instances(Semiring, ring)
     try:
         table = [list(map(ring.element, row) if ring.element else row) for row in rows]

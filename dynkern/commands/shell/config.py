@@ -13,7 +13,7 @@ import click
 
 from dynkern.basics.errors import UsageError
 from dynkern.basics.text import printable
-from dynkern.commands.shell.options import Listed
+from dynkern.commands.shell.options import CommaList
 
 Options = dict[str, Any]
 
@@ -117,7 +117,7 @@ class _TableParser:
                 )
             if isinstance(parameter.type, click.Path) and isinstance(value, str):
                 return os.path.expanduser(value)  # noqa: PTH111 (as a shell would, and no more)
-            pair = isinstance(value, list) and isinstance(parameter.type, Listed)
+            pair = isinstance(value, list) and isinstance(parameter.type, CommaList)
             if isinstance(value, list | dict) and not pair:
                 raise click.BadParameter("it takes one value.")
             return parameter.type.convert(value if pair else str(value).strip(), None, self.ctx)

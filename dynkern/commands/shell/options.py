@@ -22,7 +22,7 @@ OWN = "blend, or series for feature vectors"
 CURRENT = "that of the last `gram`"
 
 
-class Listed(click.ParamType):
+class CommaList(click.ParamType):
     """Several values in one word, separated by commas. A config file may give them as a list."""
 
     def __init__(self, name: str) -> None:
@@ -35,7 +35,7 @@ class Listed(click.ParamType):
         return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
-class IntegerPair(Listed):
+class IntegerPair(CommaList):
     """Two whole numbers, such as 64x48 or 3/8."""
 
     def __init__(self, name: str, separators: str, example: str) -> None:
@@ -51,7 +51,7 @@ class IntegerPair(Listed):
         return int(match[1]), int(match[2])
 
 
-class Numbers(Listed):
+class Numbers(CommaList):
     """A number, or several separated by commas."""
 
     def convert(self, value: Any, param: Any, ctx: Any) -> float | tuple[float, ...]:
@@ -168,7 +168,9 @@ fitting = together(
     ),
     option("--crop/--no-crop", help="Cut off black bars.", usual="crop"),
     option(
-        "--region", type=Listed("X,Y,W,H"), help="Model only this part of the frame, in its pixels."
+        "--region",
+        type=CommaList("X,Y,W,H"),
+        help="Model only this part of the frame, in its pixels.",
     ),
     option(
         "--fps",
@@ -311,7 +313,7 @@ def required_labels(labels: str | None) -> str:
     return labels
 
 
-class Inches(Listed):
+class Inches(CommaList):
     def convert(self, value: Any, param: Any, ctx: Any) -> tuple[float, float]:
         try:
             width, height = map(float, re.split("[xX×,]", str(super().convert(value, param, ctx))))
