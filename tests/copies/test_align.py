@@ -100,6 +100,18 @@ def test_black_is_bridged_within_a_stretch_but_is_none_itself():
     assert shared(a, track(black(2), film(3, 3), noise=0), idle=True) == []
 
 
+def test_a_graded_copy_runs_on_through_a_long_black():
+    parts = film(1, 3), black(8), film(2, 3)
+    graded = track(*(0.15 + 0.6 * part**0.7 for part in parts), noise=0)
+    assert_allclose(times(shared(track(*parts, noise=0), graded)), [[0, 14, 0, 14]], atol=0.01)
+
+
+def test_a_very_noisy_copy_runs_on_through_a_pause():
+    parts = film(1, 3), film(2, 6, spots=0), film(3, 3)
+    found = shared(track(*parts), track(*parts, noise=0.1))
+    assert_allclose(times(found), [[0, 12, 0, 12]], atol=0.06)
+
+
 def _fade(frames):
     return frames * np.linspace(0, 3, len(frames)).clip(0, 1)[:, None, None]
 

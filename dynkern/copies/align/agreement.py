@@ -13,7 +13,6 @@ ALIKE_COSINE, UNLIKE_COSINE = 0.6, 0.35  # of two changes
 CAPTION_STEPS = 7  # a caption stays for at least this long
 CAPTION_PIXELS = 7  # and is at least this wide, unless it lies in a margin
 MARGIN_SHARE = 0.3  # of the height, at the top and at the bottom
-MAX_LOGO_SHARE = 0.15  # of the picture
 MAX_COVERED_SHARE = 0.45  # of the picture, by logos and captions together
 
 
@@ -42,7 +41,8 @@ def agreement(overlay: Overlay, steps: np.ndarray, trusted: np.ndarray) -> Agree
     noise = max(CHANGE_NOISE_GREY_LEVELS, 3 * float(np.median(np.abs(a - b)[trusted][:8])))
     cosines, changes = _compared(a, b, noise)
     differs = own | (changes & (cosines < UNLIKE_COSINE)) | ~seen
-    # Faint motion shows only over several steps. Cuts are left out, as they would drown it.
+    # Faint motion, as of people far from a fixed camera, shows only over several steps. Cuts are
+    # left out, as they would drown it.
     a, b = (blurred(X * ~differs[:, None, None], (0, 0, 0)) for X in (a, b))
     slow_cosines, drifts = _compared(a, b, noise / 3)
     differs |= drifts & (slow_cosines < UNLIKE_COSINE) & (cosines < ALIKE_COSINE)
@@ -61,10 +61,9 @@ def in_our_tones(overlay: Overlay, A: np.ndarray, B: np.ndarray, trusted: np.nda
 
 
 def change_cosines(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """For each step, how alike the two changes around it are, quick or slow."""
-    a, b = slope(A, 0), slope(B, 0)
-    slow, _ = _compared(blurred(a, (0, 0)), blurred(b, (0, 0)), 0)
-    return np.maximum(_compared(a, b, 0)[0], slow)
+    """For each step, how alike the two changes are over the steps around it."""
+    a, b = (blurred(slope(X, 0), (0, 0)) for X in (A, B))
+    return _compared(a, b, 0)[0]
 
 
 def _compared(a: np.ndarray, b: np.ndarray, noise: float) -> tuple[np.ndarray, np.ndarray]:
@@ -80,7 +79,7 @@ def _own_pixels(A: np.ndarray, B: np.ndarray, trusted: np.ndarray) -> tuple[np.n
     error = np.abs(A - B)
     allowed = PIXEL_NOISE_GREY_LEVELS + np.minimum(_misalignment(A), _misalignment(B))
     usual = np.sort(error[trusted], axis=0)[trusted.sum() // 2]
-    logos = _grown((usual > allowed[trusted].mean(axis=0)) | _frozen(A, B) | _frozen(B, A))
+    logos = _grown(usual > allowed[trusted].mean(axis=0))
     covered = logos | _captions((error > allowed + 2 * usual) & ~logos)
     own = (error > 1.5 * allowed + 3 * usual) & ~covered
     hidden = covered.mean(axis=(1, 2)) > MAX_COVERED_SHARE
@@ -92,13 +91,6 @@ def _misalignment(X: np.ndarray) -> np.ndarray:
     """The grey levels by which a small error of timing or of framing would change each pixel."""
     in_time = blurred(np.abs(slope(X, 0)), (0,))
     return blurred(0.8 * in_time + 0.3 * (np.abs(slope(X, 1)) + np.abs(slope(X, 2))))
-
-
-def _frozen(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """A logo in X: pixels that keep their value, though they change in Y, as most others do."""
-    swing, other_swing = (np.ptp(Z, axis=0) / PIXEL_NOISE_GREY_LEVELS for Z in (X, Y))
-    frozen = (swing < 0.5) & (other_swing > 4)
-    return frozen & (frozen.mean() < MAX_LOGO_SHARE) & ((swing > 2).mean() > 0.5)
 
 
 def _captions(differing: np.ndarray) -> np.ndarray:

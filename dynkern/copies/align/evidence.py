@@ -111,9 +111,7 @@ def _changes(X: np.ndarray, clear: np.ndarray, pictures: bool) -> np.ndarray:
         _remove(picture, clear)
         _remove(change, clear)
         _remove(change, picture)
-    sizes = np.sqrt(np.square(change).mean(axis=(1, 2), keepdims=True))
-    # Great changes are scaled down, so that one cut does not decide.
-    return change * np.minimum(1, (2 * np.median(sizes) + 1) / (sizes + 1e-6))
+    return change
 
 
 def _remove(X: np.ndarray, direction: np.ndarray) -> None:

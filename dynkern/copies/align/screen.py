@@ -85,7 +85,7 @@ def timed(overlay: Overlay, step: int) -> Overlay | None:
     places = places.clip(0, cosines.shape[1] - 1.001)
     low, rows = places.astype(int), np.arange(len(a))
     met = cosines[rows, low] + (places - low) * (cosines[rows, low + 1] - cosines[rows, low])
-    scores = met.sum(axis=2) * (1 - 0.05 * np.abs(np.log(speeds[..., 0])))
+    scores = met.sum(axis=2)
     i, j = np.unravel_index(np.argmax(scores), scores.shape)
     speed = speeds[i].item()
     found = replace(overlay, lag=middle + shifts[j].item() - speed * step, speed=speed)
