@@ -1,6 +1,6 @@
 """t-SNE (van der Maaten and Hinton, 2008), from distances between distinct clips.
 
-Every pair pulls and pushes in one compiled loop. scikit-learn's t-SNE takes five to ten times as
+Every pair pulls and pushes in one compiled loop. scikit-learn's t-SNE takes 5 to 15 times as
 long for up to a thousand clips (scripts/bench_libraries.py), and would add seconds to every page
 that `explore` writes.
 """
