@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dynkern.api.functions import (
         classify,
         cluster,
+        conform,
         embed,
         evaluate,
         export,
@@ -52,6 +53,7 @@ __all__ = [
     "cluster",
     "compact",
     "compare",
+    "conform",
     "duplicates",
     "embed",
     "evaluate",

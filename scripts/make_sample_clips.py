@@ -1,6 +1,6 @@
 """Draw the sample data: the folders that data/README.md describes.
 
-python scripts/make_sample_clips.py [--into FOLDER] [clips] [films] [camera]
+python scripts/make_sample_clips.py [--into FOLDER] [clips] [films] [cuts] [camera]
 """
 
 import argparse
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-from samples import films, motions, road
+from samples import films, motions, road, trailer
 
 CLIP_SECONDS = 4
 
@@ -30,6 +30,10 @@ def draw_films(folder: Path) -> None:
         write(folder / f"{name}.mp4", frames, motions.RATE, crf)
 
 
+def draw_cuts(folder: Path) -> None:
+    write(folder / "trailer.mp4", trailer.trailer(), motions.RATE, crf=27)
+
+
 def draw_camera(folder: Path) -> None:
     write(folder / "road.mp4", road.road(), road.RATE, crf=27)
 
@@ -48,7 +52,7 @@ def write(path: Path, frames: Iterable[np.ndarray], rate: int, crf: int) -> None
 
 
 def main() -> None:
-    drawers = {"clips": draw_clips, "films": draw_films, "camera": draw_camera}
+    drawers = {"clips": draw_clips, "films": draw_films, "cuts": draw_cuts, "camera": draw_camera}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(drawers)}; all if none")
     parser.add_argument("--into", type=Path, default=Path(__file__).parents[1] / "data")

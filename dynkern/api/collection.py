@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from dynkern.api.classify import ClassifyMixin
 from dynkern.api.cluster import ClusterMixin
+from dynkern.api.conform import ConformMixin
 from dynkern.api.duplicates import DuplicatesMixin
 from dynkern.api.embed import EmbedMixin
 from dynkern.api.evaluate import EvaluateMixin
@@ -42,6 +43,7 @@ class Collection(
     ModelMixin,
     OutliersMixin,
     OverlapsMixin,
+    ConformMixin,
     PageMixin,
     SearchMixin,
     SplitMixin,

@@ -1,5 +1,6 @@
 """Every stretch of footage that two files share."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
@@ -12,9 +13,10 @@ from dynkern.basics.files import PathLike
 from dynkern.compute.resources import Resources
 from dynkern.copies.align import find
 from dynkern.copies.stored import StoredTracks
-from dynkern.copies.stretch import Pair
+from dynkern.copies.stretch import Pair, own_spans
 from dynkern.copies.track import Track
 from dynkern.finding.queries import Queries, Query, read_queries
+from dynkern.finding.unsought import mention_short_shots
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
@@ -67,7 +69,9 @@ class OverlapsMixin(CollectionBase):
         elif against is not None:
             ours = _stored(clips)
         pairs = list(_pairs(ours, theirs, resources, repeats, exact))
-        if (canvas := Canvas(path, ax)).is_wanted:
+        if queries is not None:
+            mention_short_shots(_partly_found(ours, pairs))
+        if (canvas := Canvas(path, ax)).is_wanted and ours.names:
             _draw(canvas, ours, pairs)
         rows = [
             row_of(ours.names[pair.first], files.names[pair.other], stretch)
@@ -118,6 +122,17 @@ def _pairs(
     for number, track in enumerate(ours.tracks if repeats else ()):
         for pair in find.among([track], repeats=True, **given):
             yield ours, Pair(number, number, pair.stretches)
+
+
+def _partly_found(ours: _Files, pairs: list[tuple[_Files, Pair]]) -> list[str]:
+    found = defaultdict(list)
+    for _, pair in pairs:
+        found[pair.first] += pair.stretches
+    return [
+        name
+        for number, (name, track) in enumerate(zip(ours.names, ours.tracks, strict=True))
+        if track.has_pictures and own_spans(track.start, track.end, found[number])
+    ]
 
 
 def _draw(canvas: Canvas, ours: _Files, pairs: list[tuple[_Files, Pair]]) -> None:

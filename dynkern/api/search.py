@@ -12,9 +12,11 @@ from dynkern.basics.files import PathLike
 from dynkern.basics.limits import MAX_COUNT, check_choice, check_whole
 from dynkern.basics.progress import log, progress
 from dynkern.basics.wording import Message, Option
+from dynkern.copies.stretch import MIN_OWN_SECONDS
 from dynkern.finding.hits import Finder, Hit
 from dynkern.finding.queries import Queries, Query, read_queries
 from dynkern.finding.saving import check_folder, save_stretches
+from dynkern.finding.unsought import mention_short_shots
 from dynkern.finding.vector_queries import read_vector_queries, those_with_vectors, vectors_among
 from dynkern.io.tables import Table
 from dynkern.neighbors.space import ClipSpace
@@ -87,6 +89,10 @@ class SearchMixin(CollectionBase):
                 if not hits:
                     _explain_nothing(query, clips, only_copies)
                 advance(1)
+        if has_footage and not clips.manifest.features:
+            mention_short_shots(
+                [q.name for q, hits in zip(asked, copied, strict=True) if _has_rest(q, hits)]
+            )
         if len(clips) > 1 and (clips.models.digests == clips.models.digests[0]).all():
             log.warning(
                 f"All {len(clips):,} stored clips are identical, so their order means nothing."
@@ -120,6 +126,16 @@ def _read(
     return those_with_vectors(asked, skipped) if space.kernel.uses_vectors else asked
 
 
+def _has_rest(query: Query, copies: list[Hit]) -> bool:
+    """Is any of it in none of its copies?"""
+    table = query.clips.table
+    reached, end = table["start"].min(), table["end"].max()
+    for hit in sorted(copies, key=lambda hit: hit.query_start):
+        if hit.query_start - reached <= MIN_OWN_SECONDS:
+            reached = max(reached, hit.query_end)
+    return not copies or end - reached > MIN_OWN_SECONDS
+
+
 def _row(clips: Clips, query: Query, rank: int, hit: Hit) -> tuple[object, ...]:
     spans = hit.start, hit.end, hit.query_start, hit.query_end
     match = None if hit.match is None else round(hit.match, 4)
@@ -130,7 +146,7 @@ def _row(clips: Clips, query: Query, rank: int, hit: Hit) -> tuple[object, ...]:
 
 def _explain_nothing(query: Query, clips: Clips, only_copies: bool) -> None:
     if only_copies:
-        log.warning(f"The store holds no copy of {query.name}.")
+        log.warning(f"No copy of {query.name} was found in the store.")
     elif query.span and clips.manifest.settings.split == "file":
         cause = (
             f"The file of {query.name} is the store's one clip. To find moments that are alike, "

@@ -23,11 +23,12 @@ def overlaps(queries: tuple[str, ...] = (), form: str | None = None, **given: An
     """List every stretch of footage that two files share.
 
     Each row has the times in both files, the speed, and any mirror, turn or crop. With QUERY
-    files, folders or ranges such as film.mp4#t=60,90, it traces only those, stored or not.
+    files, folders or ranges such as film.mp4#t=60,90, it traces only those, stored or not. For
+    short or retimed shots, use `conform`.
     """
     if queries and "against" in given and "store" not in given:
         given["store"] = given.pop("against")  # new files need no store of their own
     found = dynkern.overlaps(with_stdin(queries) if queries else None, **given)
-    if not found:
-        log.warning("No footage is shared.")
+    if not found and not found.skipped:
+        log.warning("No shared stretch of about 3 s or more was found.")
     show(found, form)

@@ -79,7 +79,7 @@ class StoredTracks(Sequence[Track]):
         Its `start` and `end` are still those of the whole.
         """
         file = int(self._files[number])
-        if not self._whole[file]:
+        if not self._has_model[file]:
             track = self[number]
             return replace(track, frames=track.frames[steps], seen=track.seen[steps])
         models = self._clips.sources.models[file : file + 1]

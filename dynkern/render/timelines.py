@@ -77,14 +77,14 @@ def draw_timelines(
         draw_evidence(axes, [line.name for line in lines], evidence)
     if canvas.explains:
         note = "A band joins the same footage. "
-        note += "Orange is in one file only." if mark_own else "Grey is in no other file."
+        note += f"No match was found for the {'orange' if mark_own else 'grey'} parts; shots under 3 s were not sought."
         if len(shown) < len(lines):
             note += f" Only {len(shown)} files are drawn."
         elif len(drawn) < len(bands):
             note += " Bands that others imply are left out."
         noun = "stretch" if len(bands) == 1 else "stretches"
         title = f"{counted(len(lines), 'file')} with {len(bands):,} shared {noun}"
-        write_heading(axes, title if bands else "No footage is shared", note)
+        write_heading(axes, title if bands else "No shared stretch was found", note)
     return canvas.finish(axes)
 
 

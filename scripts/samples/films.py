@@ -13,8 +13,7 @@ Frames = list[np.ndarray]
 
 def films() -> Iterator[tuple[str, Frames, int]]:
     """Each file's name, its frames, and its CRF: the higher, the worse the copy."""
-    coast = film(1, (waves, "dusk"), (smoke, "amber"), (waves, "lagoon"), (rain, "dusk"))
-    night = film(2, (spin, "lagoon"), (rain, "amber"), (smoke, "dusk"), (spin, "amber"))
+    coast, night = originals()
     yield "coast", coast, 26
     yield "night", night, 26
     small = [cv2.resize(frame, (160, 120), interpolation=cv2.INTER_AREA) for frame in coast]
@@ -23,6 +22,12 @@ def films() -> Iterator[tuple[str, Frames, int]]:
     yield "festival", film(3, (smoke, "lagoon"), (waves, "amber")) + cut(night, 12, 22), 27
     mirrored = [frame[:, ::-1] for frame in cut(night, 2, 8)]
     yield "reel", cut(coast, 15, 21) + film(4, (spin, "dusk")) + mirrored, 27
+
+
+def originals() -> tuple[Frames, Frames]:
+    coast = film(1, (waves, "dusk"), (smoke, "amber"), (waves, "lagoon"), (rain, "dusk"))
+    night = film(2, (spin, "lagoon"), (rain, "amber"), (smoke, "dusk"), (spin, "amber"))
+    return coast, night
 
 
 def cut(frames: Frames, start: int, end: int) -> Frames:

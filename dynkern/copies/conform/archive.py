@@ -8,9 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dynkern.basics.errors import InputError
+from dynkern.compute.resources import Resources
+from dynkern.copies.conform.index import LookIndex
 from dynkern.copies.conform.looks import part_of, resampled
 from dynkern.copies.conform.section import Section
-from dynkern.copies.conform.tiles import TrackLooks, Windows, changes, windows
+from dynkern.copies.conform.tiles import LOOK_SHARDS, TILINGS, Windows, changes, windows
+from dynkern.copies.index.shards import Shard, shards
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import WHOLE, Rect
 from dynkern.copies.track import Track
@@ -19,6 +22,7 @@ from dynkern.video.source import Source
 
 LEAST_CORRELATION = 0.6
 NEAREST = 6  # looks that each central window asks for; a reframed one asks for two
+MOST_COPIES = 48
 MOST_GUESSES = 12  # for one probe and one tiling
 ASPECT_RATIO = 1.08  # shapes closer than this are asked for as one
 MOST_ASPECTS = 5  # the commonest; other shapes are found only if the cut shows them whole
@@ -27,25 +31,45 @@ HELD_PAGES = 128
 
 
 class Guess(NamedTuple):
-    """A probe of the cut may show this step of this file."""
+    """A probe of the cut may show this moment of this file."""
 
     correlation: float
     probe: int
     file: int
-    step: int
+    time: float
     placement: Rect
 
 
 class Archive:
     """Files are numbered as in `clips.sources`."""
 
-    def __init__(self, clips: Clips, memory: int) -> None:
+    def __init__(self, clips: Clips, resources: Resources) -> None:
         self.clips, self.fps = clips, clips.manifest.settings.fps
         self.excluded = np.zeros(len(clips.sources), bool)  # the cuts themselves
         self.unreadable: dict[int, str] = {}  # each file that was needed, and why it is of no use
-        self._tracks, self._memory = StoredTracks(clips), memory
+        self._tracks, self._resources = StoredTracks(clips), resources
         self._sources: dict[int, Source] = {}
         self._page = lru_cache(HELD_PAGES)(self._read_page)
+
+    def leave_out(self, cuts: Sequence[Source]) -> None:
+        """A cut that is stored too, under any name, is no source of itself or of another cut."""
+        sources = self.clips.sources
+        known = {cut.path for cut in cuts} | {cut.fingerprint for cut in cuts}
+        for file in range(len(sources)):
+            self.excluded[file] = not known.isdisjoint(
+                (sources.path(file), sources.fingerprint(file))
+            )
+
+    def seconds(self) -> np.ndarray:
+        """The length of each file; of one that has no track, as far as its clips reach."""
+        sources, names = self.clips.sources, ["footage/end"]
+        seconds, tracked = (
+            self.clips.table["end"][sources.bounds[1:] - 1],
+            sources.models.has(names),
+        )
+        if tracked.any():
+            seconds[tracked] = sources.models[np.flatnonzero(tracked)].load(names)[names[0]]
+        return seconds
 
     def guesses(self, section: Section, probes: Sequence[int], reframed: bool) -> list[Guess]:
         """What the index has for these probes, as they are or else `reframed`."""
@@ -59,6 +83,13 @@ class Archive:
                 asked = asked if lit == WHOLE else resampled(asked, lit, shape)
                 found += self._ask(asking, asked, numbers, lit, 2 if reframed else NEAREST)
         return found
+
+    def copies(self, of: Guess) -> list[Guess]:
+        """Other places whose whole picture, plain or mirrored, is like that of a stored moment."""
+        [picture] = self.during(of.file, of.time, of.time).frames.astype(np.float32)
+        [asking, *_] = windows(picture.shape, (), reframed=False)
+        found = self._ask(asking, picture[None], np.array([of.probe]), WHOLE, MOST_COPIES)
+        return [g._replace(placement=part_of(of.placement, g.placement)) for g in found]
 
     def steps(self, file: int, first: int, stop: int) -> Track:
         """These steps of a file's track, as far as it has them."""
@@ -104,12 +135,27 @@ class Archive:
         self.unreadable[file] = str(error).partition(". ")[0].rstrip(".")
 
     @cached_property
-    def _shards(self) -> list[tuple[TrackLooks, np.ndarray]]:
-        return [(TrackLooks.of(self._tracks, self._memory), np.arange(len(self._tracks)))]
+    def _shards(self) -> list[Shard]:
+        """All are open together, as mapped files, since each round of a search asks them all."""
+        asked = LOOK_SHARDS, self._tracks, self._resources.budget, self._resources.workers
+        held, unmapped = [], 0
+        for shard in shards(*asked):
+            unmapped += sum(a.nbytes for a in shard.arrays.values() if not isinstance(a, np.memmap))
+            held = [*held, shard] if unmapped < self._resources.budget / 2 else []
+        return held or list(
+            shards(*asked)
+        )  # those just built were too large to hold, but are cached
+
+    @cached_property
+    def _indexes(self) -> dict[str, list[LookIndex]]:
+        """For each tiling, that of each shard."""
+        return {
+            t.name: [LookIndex(shard.arrays[t.name]) for shard in self._shards] for t in TILINGS
+        }
 
     @cached_property
     def _aspects(self) -> list[float]:
-        aspects = np.concatenate([index.aspects for index, _ in self._shards])
+        aspects = np.concatenate([shard.arrays["aspects"] for shard in self._shards])
         left, chosen = aspects[aspects > 0], list[float]()
         while len(left) and len(chosen) < MOST_ASPECTS:
             values, counts = np.unique(left, return_counts=True)
@@ -124,22 +170,23 @@ class Archive:
         self, asking: Windows, pictures: np.ndarray, probes: np.ndarray, lit: Rect, k: int
     ) -> Iterator[Guess]:
         tiling, rows = asking.tiling, np.concatenate([asking.vectors(one) for one in pictures])
-        among = sum(len(index.indexes[tiling.name]) for index, _ in self._shards)
-        parts = []
-        for index, files in self._shards:
-            near = index.indexes[tiling.name].nearest(rows, k, LEAST_CORRELATION, among)
-            parts.append((*near, files[near.labels["owner"]]))
-        queries, labels, correlations, files = map(np.concatenate, zip(*parts, strict=True))
+        indexes, parts = self._indexes[tiling.name], []
+        for index, shard in zip(indexes, self._shards, strict=True):
+            near = index.nearest(rows, k, LEAST_CORRELATION, among=sum(map(len, indexes)))
+            owners, steps = near.labels["owner"], near.labels["moment"] + 0.5
+            times = shard.arrays["starts"][owners] + shard.arrays["steps"][owners] * steps
+            parts.append((*near, shard.tracks[owners], times))
+        queries, labels, correlations, files, times = map(np.concatenate, zip(*parts, strict=True))
         pictures_of, boxes_of = np.divmod(queries, len(asking.boxes))
         usable = np.flatnonzero((files >= 0) & ~self.excluded[files])
         order = usable[np.lexsort((-correlations[usable], pictures_of[usable]))]
         rank = np.arange(len(order)) - np.searchsorted(pictures_of[order], pictures_of[order])
-        for row in order[rank < MOST_GUESSES].tolist():
-            step, _, view = labels[row].tolist()
+        for row in order[rank < max(k, MOST_GUESSES)].tolist():
+            view = int(labels["view"][row])
             window = part_of(lit, asking.boxes[boxes_of[row]])
             placement = part_of(window, tiling.tile(view).inverse)
             probe = int(probes[pictures_of[row]])
-            yield Guess(correlations[row], probe, int(files[row]), step, placement)
+            yield Guess(correlations[row], probe, int(files[row]), float(times[row]), placement)
 
 
 def _by_bars(

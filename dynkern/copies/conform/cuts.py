@@ -2,46 +2,60 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dynkern.basics.errors import InputError
 from dynkern.compute.workers import Workers
 from dynkern.copies.conform.archive import Archive, Guess
 from dynkern.copies.conform.edits import Edit, joined
+from dynkern.copies.conform.listing import ConformedCut, Original
+from dynkern.copies.conform.numbering import Numbering, numbering_of
 from dynkern.copies.conform.reels import Decode, Reel, SourceReels, read_reel
+from dynkern.copies.conform.rivals import CopyRanking, weigh_rivals
 from dynkern.copies.conform.search import SectionSearch
 from dynkern.copies.conform.section import Section
 from dynkern.copies.conform.transitions import with_transitions
 from dynkern.copies.stretch import Rect
 from dynkern.video.decoding import NO_FRAME
 from dynkern.video.source import Source
+from dynkern.video.timecode import Timecode
 
 SECTION_FRAMES = 1000
 OVERLAP_SECONDS = 2.5  # at a section's end, that are traced again with the next one
 
 
-@dataclass
-class TracedCut:
-    source: Source
-    edges: np.ndarray  # seconds at which each frame starts, and the last one ends
-    aspect: float
-    edits: list[Edit] = field(default_factory=list)  # in order; those of a dissolve overlap
+def conform_cut(
+    source: Source,
+    timecode: Timecode,
+    archive: Archive,
+    workers: Workers,
+    advance: Callable[[int], None],
+) -> ConformedCut:
+    """Raises InputError if the cut cannot be decoded. `advance` is told of the frames done."""
+    with threadpool_limits(1):  # the products are so small that threads only slow them
+        edges, aspect, edits = trace_cut(source, archive, workers, advance)
+    originals = _originals([edit.file for edit in edits], archive, workers)
+    return ConformedCut(source, Numbering(edges, timecode), aspect, edits, originals)
 
 
 def trace_cut(
     source: Source, archive: Archive, workers: Workers, advance: Callable[[int], None]
-) -> TracedCut:
-    """Raises InputError if the cut cannot be decoded. `advance` is told of the frames done."""
+) -> tuple[np.ndarray, float, list[Edit]]:
+    """The times of the cut's frames and of its end, its shape, and its edits."""
     reels, times, edits, done = SourceReels(archive, workers), [], list[Edit](), 0
     held: Section | None = None
+    ranking = CopyRanking(archive.clips)
     for reel, end, is_last in _reels_of(source, archive.fps, workers):
         edges = np.concatenate([held.times if held else [], reel.times, [end]])
         frames = np.concatenate([held.frames, reel.frames]) if held else reel.frames
         section = Section(edges, frames, reel.aspect)
         search = SectionSearch(section, archive, reels)
-        search.run(_going_on(edits, done, section, archive))
+        search.run(_going_on(edits, done, section))
+        weigh_rivals(search, ranking)
         found = with_transitions(search.chosen(), section, reels)
         stop = len(section) if is_last else _handover(found, section)
         for edit in found:
@@ -54,7 +68,29 @@ def trace_cut(
         reels.forget()
         advance(stop)
     edges = np.concatenate(times)
-    return TracedCut(source, edges, section.aspect, joined(edits, edges, archive))
+    return edges, section.aspect, joined(edits, edges, archive)
+
+
+def _originals(files: list[int], archive: Archive, workers: Workers) -> dict[int, Original]:
+    """In the order of their first use."""
+    sources, numberings = archive.clips.sources, dict[int, Numbering]()
+    at_hand = {source: file for file in set(files) if (source := archive.source(file))}
+    for source, outcome in workers.run(partial(numbering_of, fps=archive.fps), at_hand):
+        if isinstance(outcome, InputError):
+            archive.give_up(at_hand[source], outcome)
+        else:
+            numberings[at_hand[source]] = outcome
+    return {
+        file: Original(
+            file,
+            sources.name(file),
+            sources.path(file),
+            (track.start, track.end),
+            track.aspect,
+            numberings.get(file),
+        )
+        for file, track in zip(files, map(archive.timing, files), strict=True)
+    }
 
 
 def _reels_of(
@@ -92,9 +128,9 @@ def _handover(edits: list[Edit], section: Section) -> int:
     return latest - int(costs[latest : latest - 2 * overlap - 1 : -1].argmin())
 
 
-def _going_on(edits: list[Edit], done: int, section: Section, archive: Archive) -> list[Guess]:
+def _going_on(edits: list[Edit], done: int, section: Section) -> list[Guess]:
     """A guess that the last edit goes on in this section."""
     if not edits or (last := edits[-1]).frames.stop < done:
         return []
-    step = archive.step_at(last.file, float(last.retiming(np.array(section.probes[0].time))))
-    return [Guess(1.0, 0, last.file, step, Rect(*last.placements[-1].tolist()))]
+    time = float(last.retiming(np.array(section.probes[0].time)))
+    return [Guess(1.0, 0, last.file, time, Rect(*last.placements[-1].tolist()))]

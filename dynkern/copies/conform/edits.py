@@ -1,15 +1,18 @@
 """What is found: frames of a cut that show one source at one speed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dynkern.copies.conform.archive import Archive
 from dynkern.copies.conform.motion import Evidence, MotionMeasures
+from dynkern.copies.conform.placement import apart
 from dynkern.copies.conform.retiming import Retiming
 from dynkern.copies.stretch import Rect
 
+SURE_AGREEMENT, SURE_MISFIT, SURE_STILL_MISFIT = 0.88, 0.06, 0.006
+SAME_PLACEMENT = 0.05  # of the picture's side, by which a placement may jump within one edit
 STILL_SLACK_SECONDS = 0.5  # within which a still picture is taken to carry on a shot
 
 
@@ -21,7 +24,6 @@ class Edit:
     placements: np.ndarray  # (len(frames), 4)
     misfits: np.ndarray  # (len(frames),)
     motion: MotionMeasures
-    coarse: bool = False  # only the track was at hand
     repeated: bool = False  # the source has these pictures more than once
     fade_in: int = 0  # frames, from black or from the edit before
     fade_out: int = 0
@@ -29,6 +31,12 @@ class Edit:
     @property
     def evidence(self) -> Evidence:
         return self.motion.evidence
+
+    @property
+    def is_sure(self) -> bool:
+        """Is it so good that no other place need be tried?"""
+        moves_alike = self.evidence is Evidence.CONFIRMED and self.motion.agreement > SURE_AGREEMENT
+        return self.misfit < (SURE_MISFIT if moves_alike else SURE_STILL_MISFIT)
 
     @property
     def misfit(self) -> float:
@@ -73,7 +81,7 @@ def _as_one(first: Edit, second: Edit, edges: np.ndarray, interval: float) -> Ed
     """`interval` is the seconds between the source's frames."""
     if (
         not first.leads_into(second, edges[second.frames.start], np.inf)
-        or first.is_mirrored != second.is_mirrored
+        or apart(first.placements[-1], second.placements[0]) > SAME_PLACEMENT
     ):
         return None
     surer, other = sorted((first, second), key=lambda edit: (edit.evidence, -len(edit.frames)))
@@ -90,3 +98,15 @@ def _as_one(first: Edit, second: Edit, edges: np.ndarray, interval: float) -> Ed
         fade_in=first.fade_in,
         fade_out=second.fade_out,
     )
+
+
+def shots(edits: list[Edit], edges: np.ndarray) -> Iterator[list[Edit]]:
+    """Edits that are in order, in groups within which each leads into the next."""
+    group: list[Edit] = []
+    for edit in edits:
+        if group and not group[-1].leads_into(edit, edges[edit.frames.start], 0.3):
+            yield group
+            group = []
+        group.append(edit)
+    if group:
+        yield group

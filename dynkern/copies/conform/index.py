@@ -30,8 +30,8 @@ BATCH = 4096  # vectors that are projected at once
 
 # What the index keeps with a code, in the eight bytes of its id.
 LOOK_LABEL = np.dtype([("moment", "<u4"), ("owner", "<u2"), ("view", "<u2")])
-MOST_OWNERS = 2**16
-ENTRY_BYTES = BITS // 8 + LOOK_LABEL.itemsize
+FIELDS = {"code": (np.uint8, BITS // 8), "label": LOOK_LABEL, "list": np.uint16}
+CODED_LOOK = np.dtype(list(FIELDS.items()))
 
 
 class NearLooks(NamedTuple):
@@ -61,9 +61,20 @@ def labels(owner: int, moment: ArrayLike, view: int = 0) -> np.ndarray:
     return made
 
 
+def coded(rows: np.ndarray, their_labels: np.ndarray) -> np.ndarray:
+    """The CODED_LOOK of each of these `vectors` that is not blank."""
+    shown = np.flatnonzero(rows.any(axis=1))
+    entries = np.empty(len(shown), CODED_LOOK)
+    entries["label"] = their_labels[shown]
+    for batch in spans(len(shown), BATCH):
+        entries["code"][batch], (first, second) = _projected(rows[shown[batch]])
+        entries["list"][batch] = first.argmax(axis=1) * 2 * AXES + second.argmax(axis=1)
+    return entries
+
+
 class LookIndex:
     def __init__(self, saved: np.ndarray | None = None) -> None:
-        """Empty, or from `to_bytes`. Those bytes are used in place, so they may be a mapped file."""
+        """Empty, or from `to_bytes`. The bytes are used in place, so they may be a mapped file."""
         import faiss
 
         self._saved = saved
@@ -85,14 +96,14 @@ class LookIndex:
 
     def add(self, rows: np.ndarray, their_labels: np.ndarray) -> Self:
         """Add these `vectors`, except the blank ones."""
+        return self.add_coded(coded(rows, their_labels))
+
+    def add_coded(self, entries: np.ndarray) -> Self:
         import faiss
 
-        shown = np.flatnonzero(rows.any(axis=1))
-        for batch in spans(len(shown), BATCH):
-            codes, (first, second) = _projected(rows[shown[batch]])
-            lists = first.argmax(axis=1) * 2 * AXES + second.argmax(axis=1)
-            ids = their_labels[shown[batch]].view(np.int64)
-            self._lists.add_core(len(ids), *map(faiss.swig_ptr, (codes, ids, lists)))
+        codes, their_labels, lists = (np.ascontiguousarray(entries[name]) for name in FIELDS)
+        columns = codes, their_labels.view(np.int64), lists.astype(np.int64)
+        self._lists.add_core(len(entries), *map(faiss.swig_ptr, columns))
         return self
 
     def nearest(self, rows: np.ndarray, k: int, least: float, among: int = 0) -> NearLooks:

@@ -4,7 +4,6 @@ Another take, or another hour of one camera, has the same background and so a lo
 moves tells them apart. So both sides lose their mean, and the remainders are correlated.
 """
 
-from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -19,7 +18,6 @@ PLAIN_MOTION = 0.04  # the least that an encoder cannot have made or lost
 LEAST_AGREEMENT = 0.7
 HIDDEN_CORRELATION = 0.5  # a patch whose pictures agree less is under a title or an inset
 LEAST_VISIBLE = 0.3  # of the source's motion, that must be in view to be judged by
-FREEZE_SECONDS = 0.4  # on both sides of a frozen frame, from which it must stand out
 
 
 class Evidence(IntEnum):
@@ -43,38 +41,34 @@ class MotionMeasures(NamedTuple):
         return Evidence.CONTRADICTED if moves else Evidence.STILL
 
 
-def measure_motion(blocks: Iterable[tuple[Comparison, np.ndarray]]) -> MotionMeasures:
-    """From comparisons of about a second each, with the reel's frame at each of the cut's."""
+def measure_motion(blocks: list[Comparison], frames: range, numbers: np.ndarray) -> MotionMeasures:
+    """Of these frames of the cut, which are supposed to show these `numbers` of the reel."""
     shared = weight = ours = theirs = 0.0
-    for comparison, numbers in blocks:
-        cut, source = (
-            patches(side, PATCH_PIXELS) for side in (comparison.ours, comparison.theirs(numbers))
-        )
+    for block in blocks:
+        own = np.arange(max(frames.start, block.frames.start), min(frames.stop, block.frames.stop))
+        if not len(own):
+            continue
+        shown = (numbers[own - frames.start] - block.band.start).clip(0, len(block.theirs) - 1)
+        cut = patches(block.ours[own - block.frames.start], PATCH_PIXELS)
+        source = patches(block.theirs[shown], PATCH_PIXELS)
         cut_mean, source_mean = cut.mean(axis=1, keepdims=True), source.mean(axis=1, keepdims=True)
-        if numbers.min() == numbers.max():
-            cut_mean = source_mean = _around(comparison, int(numbers[0]))
-        likeness, _, _ = _correlations(cut, source)
-        agreement, cut_motion, motion = _correlations(cut - cut_mean, source - source_mean)
+        ours = max(ours, ((cut - cut_mean) ** 2).mean(axis=(1, 2)).max())
+        if shown.min() == shown.max():  # a frozen frame must stand out from those around it
+            cut_mean = source_mean = patches(block.theirs.mean(axis=0)[None], PATCH_PIXELS)
+        likeness, _ = _correlations(cut, source)
+        agreement, motion = _correlations(cut - cut_mean, source - source_mean)
         moving = np.maximum(motion - np.median(motion) / 2, 0)
         visible = moving * (likeness > HIDDEN_CORRELATION)
-        shared += len(numbers) * float(visible @ agreement)
-        weight += len(numbers) * max(visible.sum(), LEAST_VISIBLE * moving.sum())
+        shared += len(own) * visible @ agreement
+        weight += len(own) * max(visible.sum(), LEAST_VISIBLE * moving.sum())
         theirs = max(theirs, motion.max())
-        ours = max(ours, cut.var(axis=1).mean(axis=1).max())
     return MotionMeasures(float(shared / max(weight, 1e-9)), float(ours), float(theirs))
 
 
-def _around(comparison: Comparison, number: int) -> np.ndarray:
-    """The mean look of the source around a frozen frame, as patches."""
-    reach = round(FREEZE_SECONDS / comparison.reel.interval)
-    near = comparison.theirs(slice(max(number - reach, 0), number + reach + 1))
-    return patches(near.mean(axis=0, keepdims=True), PATCH_PIXELS)
-
-
-def _correlations(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each patch: the correlation, and the mean square of each side."""
+def _correlations(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each patch: the correlation, and the mean square of the second."""
     ours, theirs, both = (
         np.vecdot(a, b).mean(axis=1) / PATCH_PIXELS**2
         for a, b in ((first, first), (second, second), (first, second))
     )
-    return both / np.sqrt(ours * theirs + 1e-12), ours, theirs
+    return both / np.sqrt(ours * theirs + 1e-12), theirs

@@ -1,203 +1,157 @@
-"""From the index's guesses to proposals: runs of probes that one track explains."""
+"""What the tracks propose for a section of a cut: runs of probes that one track explains."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from statistics import median
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
 from dynkern.copies.conform.archive import Archive, Guess
-from dynkern.copies.conform.looks import looks, misfits, part_of, resampled
-from dynkern.copies.conform.placement import apart, registered, shown_part, usual_placements
+from dynkern.copies.conform.placement import apart
+from dynkern.copies.conform.retiming import runs
 from dynkern.copies.conform.section import Section
-from dynkern.copies.stretch import Rect
-from dynkern.models.footage import SHAPE
+from dynkern.copies.conform.steps import BETTER, StepMatch, StepMatcher
 
-SURROUND_PIXELS = 1.5
-PATCH_PIXELS = 6
-LEAST_PIXELS = 5  # of a track's picture, in each direction, that the cut must show
-FASTEST = 4.5  # times the source's own speed
-HOPELESS_MISFIT = 0.5  # of a guess before its placement is improved
-SEED_MISFIT = 0.25  # the worst with which a proposal starts,
-FOLLOW_MISFIT = 0.55  # and with which it goes on
-BETTER = 0.85  # of a misfit: anything more is no real improvement
-JUMP_WORSE = 2.0  # a misfit that grows by this factor at a jump ends a proposal
-UNUSUAL = 1.5  # times its misfit: in a pan, a wrong time fits as well if it is also shifted
-SCANNED_STEPS = 8000
-STEP_PRIOR = 0.04  # the cost, in log misfit, of each step away from the expected one
+SEED_MISFIT = 0.25  # the worst with which a proposal starts
+GOOD_MISFIT = 0.05  # a probe that fits so well need not ask the index before it is decoded
+PERFECT_MISFIT = 0.002
+PLACING_GAIN = 8  # the most by which a better placement is expected to divide a misfit
+LEAST_GAIN = 0.6  # summed over its probes, in log misfit, for a proposal to be decoded
+SAME_SECONDS = 0.3
+SAME_PLACEMENT = 0.15  # of the picture's side
+SCANNED_FILES = 8
 
 
-class StepMatch(NamedTuple):
-    """How well one probe agrees with one moment of a track."""
-
-    probe: int
-    time: float  # in the source
-    placement: Rect
-    misfit: float
-
-
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Proposal:
-    file: int
     matches: list[StepMatch]  # of consecutive probes
-    is_usual: bool  # the source is placed as editing programs do unasked
+    handicap: float
+
+    @property
+    def file(self) -> int:
+        return self.matches[0].file
 
     @property
     def probes(self) -> slice:
         return slice(self.matches[0].probe, self.matches[-1].probe + 1)
 
-    @property
+    @cached_property
     def misfits(self) -> np.ndarray:
-        return np.array([match.misfit for match in self.matches]) * (
-            1 if self.is_usual else UNUSUAL
-        )
+        return self.handicap * np.array([match.misfit for match in self.matches])
 
-    def passes(self, file: int, probe: int, time: float, seconds: float) -> bool:
-        """Does it put this probe within so many seconds of this time of this file?"""
-        index = probe - self.matches[0].probe
-        inside = file == self.file and 0 <= index < len(self.matches)
-        return inside and abs(self.matches[index].time - time) <= seconds
+    def passes(self, guess: Guess) -> bool:
+        index = guess.probe - self.matches[0].probe
+        if guess.file != self.file or not 0 <= index < len(self.matches):
+            return False
+        return abs(self.matches[index].time - guess.time) <= SAME_SECONDS
 
 
-@dataclass
 class Proposer:
-    section: Section
-    archive: Archive
-    made: list[Proposal] = field(default_factory=list)
+    def __init__(self, section: Section, archive: Archive) -> None:
+        self.section, self.archive, self.matcher = section, archive, StepMatcher(section, archive)
+        # For each probe, the misfit that a proposal must beat to be decoded; 0 once it is settled.
+        self.to_beat = np.where(section.blank, 0.0, 1.0)
+        self.guesses: dict[int, list[Guess]] = defaultdict(list)
+        self.made: list[Proposal] = []
+        self._waiting: list[Proposal] = []  # to be decoded
+        self._checked: set[Guess] = set()
+        self._asked: set[int] = set()
 
-    def time_of(self, guess: Guess) -> float:
-        track = self.archive.timing(guess.file)
-        return track.start + (guess.step + 0.5) * track.step
+    def open_runs(self, every: int, above: float = 0) -> list[list[int]]:
+        """Of each run of probes between jumps whose misfit is still `above`, one in `every`."""
+        is_open = (self._best_misfits() if above else self.to_beat) > above
+        shot = np.cumsum(self.section.jumps[[probe.frames[0] for probe in self.section.probes]])
+        return [
+            list(probes[min(every, len(probes)) // 2 :: every])
+            for label, probes in runs(is_open * (shot + 1))
+            if label and len(probes) > 1
+        ]
 
-    def is_known(self, guess: Guess) -> bool:
-        """Does a proposal already go where this guess points?"""
-        return any(
-            made.file == guess.file
-            and made.passes(made.file, guess.probe, self.time_of(guess), 0.3)
-            for made in self.made
-        )
+    def ask(self, every: int, above: float = 0, reframed: bool = False) -> None:
+        """Ask the index about some open probes, and follow up what it guesses."""
+        probes = [probe for run in self.open_runs(every, above) for probe in run]
+        if not reframed:
+            probes = [probe for probe in probes if probe not in self._asked]
+            self._asked.update(probes)
+        self.consider(self.archive.guesses(self.section, probes, reframed), 5 if reframed else 2)
 
-    def is_usual(self, file: int, probe: int, placement: Rect) -> bool:
-        aspects = self.archive.timing(file).aspect, self.section.aspect
-        usual = usual_placements(
-            *aspects, self.section.probes[probe].lit, placement.left > placement.right
-        )
-        return any(apart(box, placement) < 0.015 for box in usual)
+    def ask_again(self, every: int) -> None:
+        """Follow up more of the guesses that there are."""
+        probes = (probe for run in self.open_runs(every) for probe in run)
+        self._follow_up([guess for probe in probes for guess in self.guesses[probe]], 4)
 
-    def checked(self, guess: Guess, hopeless: float) -> StepMatch:
-        """A guess at the best of the steps around it, and better placed unless it is `hopeless`."""
-        time, worth = self.time_of(guess), (0, min(hopeless, HOPELESS_MISFIT))
-        return self._matched(guess.file, guess.probe, guess.placement, time, 0.3, worth, rounds=4)
-
-    def follow(self, file: int, seed: StepMatch, wanted: np.ndarray) -> Proposal:
-        """Go on both ways from a match, while the track explains the cut and probes are `wanted`."""
-        before, after = (list(self._onward(file, seed, way, wanted)) for way in (-1, 1))
-        self.made.append(
-            Proposal(
-                file, [*before[::-1], seed, *after], self.is_usual(file, seed.probe, seed.placement)
-            )
-        )
-        return self.made[-1]
-
-    def scanned(self, like: StepMatch, near: Guess, probes: list[int]) -> Iterable[Guess]:
-        """For each probe, the best of all steps around a guess, placed as in the match `like`.
+    def scan(self, every: int) -> None:
+        """For each open run, look through the files that show the scene of its best proposal.
 
         The index finds a fixed camera by its background, but often not the moment.
         """
-        part, cells = _whole_pixels(
-            shown_part([like.placement], self.section.probes[like.probe].lit)
-        )
-        first = max(near.step - SCANNED_STEPS // 2, 0)
-        frames = self.archive.steps(near.file, first, first + SCANNED_STEPS).frames
-        pictures = np.array([self.section.probes[probe].picture for probe in probes])
-        shape = frames[0][cells].shape
-        ours = looks(resampled(pictures, part_of(like.placement, part), shape), SURROUND_PIXELS)
-        theirs = (frames[batch, *cells].astype(np.float32) for batch in spans(len(frames), 512))
-        found = np.hstack([misfits(ours, looks(t, SURROUND_PIXELS), PATCH_PIXELS) for t in theirs])
-        for probe, row in zip(probes, found, strict=True):
-            # Its rank among the guesses is above that of any correlation.
-            yield Guess(2 - row.min(), probe, near.file, first + int(row.argmin()), like.placement)
+        for probes in self.open_runs(every):
+            matches = (m for made in self.made for m in made.matches if m.probe in probes)
+            like = min(matches, key=lambda match: match.misfit, default=None)
+            if not like or like.misfit > SEED_MISFIT:
+                continue
+            times = {like.file: like.time}
+            for guess in sorted((g for probe in probes for g in self.guesses[probe]), reverse=True):
+                if apart(like.placement, guess.placement) < SAME_PLACEMENT:
+                    times.setdefault(guess.file, guess.time)
+            found = list[Guess]()
+            for file, time in list(times.items())[:SCANNED_FILES]:
+                near = Guess(0, like.probe, file, time, like.placement)
+                if self.matcher.checked(near, 0).misfit < max(SEED_MISFIT, 2 * like.misfit):
+                    found += self.matcher.scanned(near, probes)
+            self.consider(found, 2)
 
-    def _onward(
-        self, file: int, seed: StepMatch, direction: int, wanted: np.ndarray
-    ) -> Iterable[StepMatch]:
-        probes, path = self.section.probes, [seed]
-        for number in range(
-            seed.probe + direction, len(probes) if direction > 0 else -1, direction
-        ):
-            last, recent = path[-1], path[-4:]
-            at_jump = self.section.jumps[probes[max(number, last.probe)].frames[0]]
-            if not wanted[number] and (at_jump or not wanted[[m.probe for m in recent]].any()):
-                return
-            seconds = probes[number].time - probes[last.probe].time
-            expected = last.time + seconds * self._speed(path[-8:])
-            reach = (FASTEST + 1) * abs(seconds) + 0.1
-            usual = median(match.misfit for match in recent)
-            match = self._matched(
-                file,
-                number,
-                last.placement,
-                expected,
-                reach,
-                (1.4 * usual, FOLLOW_MISFIT + 0.1),
-                rounds=2,
-            )
-            if match.misfit > FOLLOW_MISFIT or (at_jump and match.misfit > JUMP_WORSE * usual):
-                return
-            path.append(match)
-            yield match
+    def consider(self, guesses: list[Guess], most: int) -> None:
+        for guess in guesses:
+            self.guesses[guess.probe].append(guess)
+        self._follow_up(guesses, most)
 
-    def _speed(self, path: list[StepMatch]) -> float:
-        """That of the latest matches, unless it is too close to 1 for a track to tell."""
-        first, last = path[0], path[-1]
-        seconds = self.section.probes[last.probe].time - self.section.probes[first.probe].time
-        passed = last.time - first.time
-        return passed / seconds if abs(passed - seconds) > 0.2 and seconds else 1.0
+    def follow(self, seed: StepMatch, wanted: np.ndarray) -> Proposal:
+        before, after = (list(self.matcher.onward(seed, way, wanted)) for way in (-1, 1))
+        self.made.append(Proposal([*before[::-1], seed, *after], self._handicap(seed)))
+        return self.made[-1]
 
-    def _matched(
-        self,
-        file: int,
-        number: int,
-        placement: Rect,
-        time: float,
-        reach: float,
-        worth: tuple[float, float],
-        rounds: int,
-    ) -> StepMatch:
-        """The best step within `reach` seconds. A misfit in the range `worth` gets a new placement."""
-        probe = self.section.probes[number]
-        part, cells = _whole_pixels(shown_part([placement], probe.lit))
-        track = self.archive.during(file, time - reach, time + reach)
-        pictures = track.frames[:, cells[0], cells[1]].astype(np.float32)
-        if min(pictures.shape[1:]) < LEAST_PIXELS or not len(pictures):
-            return StepMatch(number, time, placement, 1.0)
-        theirs, times = looks(pictures, SURROUND_PIXELS), track.times
-        prior = np.exp(STEP_PRIOR * np.minimum(np.abs(times - time) / track.step, 3))
+    def most_promising(self) -> list[Proposal]:
+        """Take, of those that wait, each that is clearly the best for enough probes."""
 
-        def best(placement: Rect) -> tuple[int, StepMatch]:
-            ours = resampled(probe.picture[None], part_of(placement, part), theirs.shape[1:])
-            [row] = misfits(looks(ours, SURROUND_PIXELS), theirs, PATCH_PIXELS)
-            step = int(np.argmin(row * prior))
-            # Within its step the expected time is kept, lest rounding add up along a still shot.
-            moment = min(max(time, times[step] - track.step / 2), times[step] + track.step / 2)
-            return step, StepMatch(number, float(moment), placement, float(row[step]))
+        def gain(proposal: Proposal) -> float:
+            to_beat = BETTER * np.minimum(best[proposal.probes], 2 * SEED_MISFIT)
+            return float(np.log(np.maximum(to_beat / proposal.misfits, 1)).sum())
 
-        step, match = best(placement)
-        if not worth[0] < match.misfit < worth[1]:
-            return match
-        target = theirs[step]
-        _, moved = best(registered(probe.picture, placement, part, target, SURROUND_PIXELS, rounds))
-        needed = UNUSUAL if self.is_usual(file, number, placement) else 1
-        return moved if needed * moved.misfit < BETTER * match.misfit else match
+        best, taken = self.to_beat.copy(), []
+        while self._waiting and gain(proposal := max(self._waiting, key=gain)) > LEAST_GAIN:
+            self._waiting.remove(proposal)
+            taken.append(proposal)
+            _lower(best, proposal, share=2 / 3)  # a near rival waits to see whether this one fails
+            _lower(self.to_beat, proposal)
+        return taken
+
+    def _handicap(self, match: StepMatch) -> float:
+        return self.matcher.handicap(match.probe, match.file, match.placement)
+
+    def _best_misfits(self) -> np.ndarray:
+        best = self.to_beat.copy()
+        for proposal in self._waiting:
+            _lower(best, proposal)
+        return best
+
+    def _follow_up(self, guesses: Iterable[Guess], most: int) -> None:
+        """Check at most so many for each probe, and follow each that beats the proposals so far."""
+        best, checks = self._best_misfits(), Counter[int]()
+        for guess in sorted(guesses, reverse=True):
+            if checks[guess.probe] >= most or best[guess.probe] < PERFECT_MISFIT:
+                continue
+            if guess in self._checked or any(made.passes(guess) for made in self.made):
+                continue
+            self._checked.add(guess)
+            checks[guess.probe] += 1
+            match = self.matcher.checked(guess, hopeless=PLACING_GAIN * best[guess.probe])
+            counted = match.misfit * self._handicap(match)
+            if match.misfit < SEED_MISFIT and counted < BETTER * best[guess.probe]:
+                self._waiting.append(self.follow(match, wanted=self.to_beat > 0))
+                _lower(best, self._waiting[-1])
 
 
-def _whole_pixels(part: Rect) -> tuple[Rect, tuple[slice, slice]]:
-    """The pixels of a track's picture that lie mostly within a part of it."""
-    height, width = SHAPE
-    left, top = int(part.left * width + 0.75), int(part.top * height + 0.75)
-    right = max(int(part.right * width + 0.25), left)
-    bottom = max(int(part.bottom * height + 0.25), top)
-    box = Rect(left / width, top / height, right / width, bottom / height)
-    return box, (slice(top, bottom), slice(left, right))
+def _lower(misfits: np.ndarray, proposal: Proposal, share: float = 1) -> None:
+    misfits[proposal.probes] = np.minimum(misfits[proposal.probes], share * proposal.misfits)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -58,7 +58,7 @@ class Decode(NamedTuple):
 def read_reel(wanted: Decode, beat: Beat) -> Reel:
     times, pictures, aspect = [], list[np.ndarray](), 1.0
     video = Video(wanted.source, fps=wanted.fps, beat=beat)
-    with closing(video.frames(wanted.span, colour=False)) as frames:
+    with closing(video.frames(wanted.span, luma=True)) as frames:
         for frame in islice(frames, wanted.most_frames):
             if not pictures:
                 box = _between_bars(frame, wanted.aspect)
@@ -76,30 +76,31 @@ class SourceReels:
     workers: Workers
     _held: dict[int, list[tuple[Span, Reel]]] = field(default_factory=lambda: defaultdict(list))
 
-    def decode(self, wanted: Iterable[tuple[int, Span]]) -> None:
-        """Get these spans of files ready, on all cores."""
-        joined: list[tuple[int, Span]] = []
-        for file, (start, end) in sorted(one for one in wanted if self._find(*one) is None):
-            if joined and joined[-1][0] == file and start < joined[-1][1][1] + BRIDGED_SECONDS:
-                before = joined.pop()[1]
-                start, end = before[0], max(end, before[1])
-            joined.append((file, (start, end)))
-        files = {
-            Decode(source, span, self.archive.fps, self.archive.timing(file).aspect): file
-            for file, span in joined
-            if (source := self.archive.source(file))
-        }
-        for decode, outcome in self.workers.run(read_reel, files):
+    def as_decoded(self, wanted: list[tuple[int, Span]]) -> Iterator[tuple[int, Reel]]:
+        """The number of each wanted span of a file, with a reel that holds it, as they are ready."""
+        waiting, files = dict(enumerate(wanted)), {}
+        for file, span in _joined(one for one in wanted if self._find(*one) is None):
+            if source := self.archive.source(file):
+                files[Decode(source, span, self.archive.fps, self.archive.timing(file).aspect)] = (
+                    file
+                )
+        for decode, outcome in self.workers.run(read_reel, files) if files else ():
             if isinstance(outcome, InputError):
                 self.archive.give_up(files[decode], outcome)
-            else:
-                self._held[files[decode]].append((decode.span, outcome))
+                continue
+            self._held[files[decode]].append((decode.span, outcome))
+            for number in [n for n, one in waiting.items() if self._find(*one) is outcome]:
+                del waiting[number]
+                yield number, outcome
+        for number, (file, span) in waiting.items():
+            yield number, self._find(file, span) or self._of_track(file, span)
 
     def during(self, file: int, span: Span) -> Reel:
         """A reel that holds this span, as far as the file does. It may hold more."""
-        self.decode([(file, span)])
-        if self.archive.source(file) and (reel := self._find(file, span)):
-            return reel
+        [(_, reel)] = self.as_decoded([(file, span)])
+        return reel
+
+    def _of_track(self, file: int, span: Span) -> Reel:
         track = self.archive.during(file, *span)
         return Reel(track.times - track.step / 2, track.frames, track.aspect)
 
@@ -109,6 +110,17 @@ class SourceReels:
     def _find(self, file: int, span: Span) -> Reel | None:
         holding = (r for (start, end), r in self._held[file] if start <= span[0] <= span[1] <= end)
         return next(holding, None)
+
+
+def _joined(spans: Iterable[tuple[int, Span]]) -> list[tuple[int, Span]]:
+    """Spans of files, with those that are close together made one."""
+    joined: list[tuple[int, Span]] = []
+    for file, (start, end) in sorted(spans):
+        if joined and joined[-1][0] == file and start < joined[-1][1][1] + BRIDGED_SECONDS:
+            _, before = joined.pop()
+            start, end = before[0], max(end, before[1])
+        joined.append((file, (start, end)))
+    return joined
 
 
 def _between_bars(frame: Frame, aspect: float | None) -> Box:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.copies.conform.proposals import FASTEST
 from dynkern.copies.conform.reels import Reel
+from dynkern.copies.conform.steps import FASTEST
 
 # A frame costs 0 on its best source frame, and about 1 on a wrong one.
 WORST_MISFIT = 0.5  # a frame that fits no better than this is not of this source

@@ -58,9 +58,18 @@ class Section:
     @cached_property
     def change(self) -> np.ndarray:
         """(N,) how much each frame's look differs from the one before: about 1 if unrelated."""
-        parts = (resampled(self.frames[part], WHOLE, SHAPE) for part in spans(len(self), 128))
-        small = looks(np.concatenate(list(parts)), surround=1.5)
-        return np.append(0, (np.diff(small, axis=0) ** 2).mean(axis=(1, 2)))
+        steps = np.diff(looks(self._miniatures, surround=1.5), axis=0)
+        return np.append(0, (steps**2).mean(axis=(1, 2)))
+
+    @cached_property
+    def contrast(self) -> np.ndarray:
+        """(N,) the standard deviation of each frame, in grey levels."""
+        return self._miniatures.std(axis=(1, 2))
+
+    @cached_property
+    def _miniatures(self) -> np.ndarray:
+        parts = (resampled(self.frames[part], WHOLE, SHAPE) for part in spans(len(self), 64))
+        return np.concatenate(list(parts))
 
     @cached_property
     def jumps(self) -> np.ndarray:

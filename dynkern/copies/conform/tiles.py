@@ -4,24 +4,18 @@ A cut may show any part of its source. So tiles of each source are indexed, and 
 are tried at enough sizes and places for one of them to be close to a tile.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from dynkern.basics.arrays import Arrays, spans
-from dynkern.copies.conform.index import (
-    BATCH,
-    ENTRY_BYTES,
-    MOST_OWNERS,
-    LookIndex,
-    labels,
-    vectors,
-)
+from dynkern.copies.conform.index import BATCH, CODED_LOOK, LookIndex, coded, labels, vectors
 from dynkern.copies.conform.looks import resampler
+from dynkern.copies.index.shards import ShardKind
 from dynkern.copies.stretch import Rect
 from dynkern.copies.track import Track
 from dynkern.models.footage import SHAPE
@@ -60,44 +54,44 @@ class Tiling:
 PICTURE = Tiling("picture")
 CHANGE = Tiling("change", of_change=True)
 TILES = Tiling("tiles", 0.6, 0.6, across=3, down=3)
-TILE_CHANGE = Tiling("tile change", 0.6, 0.6, of_change=True)
+TILE_CHANGE = Tiling("tile_change", 0.6, 0.6, of_change=True)
 STRIPS = Tiling("strips", 0.3, 0.9, across=9)  # for an upright cut of a wide source
 TILINGS = (PICTURE, CHANGE, TILES, TILE_CHANGE, STRIPS)
 
 
-@dataclass
-class TrackLooks:
-    """The indexed looks of some tracks, which are numbered in the order of their adding."""
-
-    indexes: dict[str, LookIndex]  # by the name of their tiling
-    aspects: np.ndarray  # of each track; 0 for one with no pictures
+class TrackLooks(NamedTuple):
+    coded: list[np.ndarray]  # for each of TILINGS
+    aspect: float  # 0 for a track with no pictures
+    start: float
+    step: float
 
     @property
-    def tracks(self) -> int:
-        return len(self.aspects)
+    def nbytes(self) -> int:
+        return sum(entries.nbytes for entries in self.coded)
 
-    @classmethod
-    def of(cls, tracks: Iterable[Track], room_bytes: float) -> Self:
-        """Takes tracks until the room is full."""
-        indexes, aspects = {tiling.name: LookIndex() for tiling in TILINGS}, []
-        for number, track in enumerate(tracks):
-            usable = track.frames.shape[1:] == SHAPE
-            aspects.append(track.aspect if usable else 0)
-            for tiling in TILINGS if usable else ():
-                for view, steps, rows in _looks_of(track, tiling):
-                    indexes[tiling.name].add(rows, labels(number, steps, view))
-            full = ENTRY_BYTES * sum(map(len, indexes.values())) >= room_bytes
-            if full or len(aspects) == MOST_OWNERS:
-                break
-        return cls(indexes, np.array(aspects))
 
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls({t.name: LookIndex(arrays[t.name]) for t in TILINGS}, arrays["aspects"])
+def _encode(track: Track) -> TrackLooks:
+    if track.frames.shape[1:] != SHAPE:
+        return TrackLooks([np.zeros(0, CODED_LOOK)] * len(TILINGS), 0, 0, 0)
+    parts = ([np.zeros(0, CODED_LOOK), *_coded_tiles(track, tiling)] for tiling in TILINGS)
+    return TrackLooks(
+        [np.concatenate(entries) for entries in parts], track.aspect, track.start, track.step
+    )
 
-    def to_arrays(self) -> Arrays:
-        saved = {name: index.to_bytes() for name, index in self.indexes.items()}
-        return saved | {"aspects": self.aspects}
+
+def _join(tracks: Iterator[TrackLooks]) -> Arrays:
+    """An index under the name of each tiling, and the shape and timing of each track."""
+    indexes, facts = {tiling.name: LookIndex() for tiling in TILINGS}, []
+    for number, track in enumerate(tracks):
+        facts.append(track[1:])
+        for index, entries in zip(indexes.values(), track.coded, strict=True):
+            entries["label"]["owner"] = number
+            index.add_coded(entries)
+    saved = {name: indexes.pop(name).to_bytes() for name in list(indexes)}
+    return saved | dict(zip(("aspects", "starts", "steps"), np.array(facts).T.copy(), strict=True))
+
+
+LOOK_SHARDS = ShardKind("looks", 1, _encode, _join)
 
 
 def changes(pictures: np.ndarray, numbers: np.ndarray) -> np.ndarray:
@@ -106,8 +100,7 @@ def changes(pictures: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     return pictures[after].astype(np.float32) - pictures[before]
 
 
-def _looks_of(track: Track, tiling: Tiling) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """A tile's number, some steps, and its looks at those steps."""
+def _coded_tiles(track: Track, tiling: Tiling) -> Iterator[np.ndarray]:
     count = tiling.across * tiling.down
     for view in range(count):
         central = view == count // 2
@@ -119,7 +112,7 @@ def _looks_of(track: Track, tiling: Tiling) -> Iterator[tuple[int, np.ndarray, n
             rows = vectors(pictures, tiling.tile(view))
             fresh = np.arange(len(rows)) % SAME_EVERY == 0
             fresh[1:] |= np.vecdot(rows[1:], rows[:-1]) < SAME_CORRELATION
-            yield view, steps[fresh], rows[fresh]
+            yield coded(rows[fresh], labels(0, steps[fresh], view))
 
 
 class Windows(NamedTuple):

@@ -1,30 +1,33 @@
 """From a proposal to edits: the decoded frames decide."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from dynkern.copies.conform.comparison import Comparison, best_placement
+from dynkern.copies.conform.comparison import Comparison
 from dynkern.copies.conform.edits import Edit
-from dynkern.copies.conform.motion import measure_motion
+from dynkern.copies.conform.motion import Evidence, measure_motion
 from dynkern.copies.conform.placement import apart, usual_placements
 from dynkern.copies.conform.proposals import Proposal
 from dynkern.copies.conform.reels import Reel
-from dynkern.copies.conform.retiming import WORST_MISFIT, LineFit, Retiming
+from dynkern.copies.conform.retiming import WORST_MISFIT, LineFit
 from dynkern.copies.conform.section import Section
+from dynkern.copies.conform.steps import StepMatch
 from dynkern.copies.stretch import Rect
 from dynkern.video.ranges import Span
 
 MARGIN_SECONDS = 0.25  # of the cut, that are tried beyond a proposal unless it ends at a jump
-REACH_SECONDS = 0.45  # of the source, that are tried on both sides of the track's time
-BLOCK_SECONDS = 1.0
-KEY_PROBES = 4  # between the frames whose placement is measured
+REACH_SECONDS = 0.4  # of the source, that are tried on both sides of the track's time
+BLOCK_SECONDS = 1.25  # of the cut, that are compared on one grid
+KEY_PROBES = 5  # between the frames whose placement is measured
 NEAR_PLACEMENT = 0.06  # of the picture's side: a usual placement that is further off is not tried
 SAME_PLACEMENT = 0.004
 BREAK_RATIO = 1.5  # a jump at which the misfit changes so much may lead to another take
+WORST_STILL_MISFIT = 0.12  # with no motion to confirm it, a match must be this close
+SAME_SCENE_MISFIT = 0.08
+SUPPORTED_AGREEMENT = 0.5  # is enough for part of a line that is confirmed elsewhere
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,28 +47,28 @@ class Tracing:
     @cached_property
     def span(self) -> Span:
         """The seconds of the source that are needed."""
-        return max(float(self._bands[:, 0].min()), 0.0), float(self._bands[:, 1].max())
+        return max(float(self._bands.min()), 0.0), float(self._bands.max())
 
-    def edits(self, reel: Reel) -> Iterator[Edit]:
-        section, first = self.section, self.frames.start
+    def edits(self, reel: Reel) -> list[Edit]:
+        """Those that motion confirms, or that are still and very alike."""
         if not len(reel.times):
-            return
-        placements = self._placements(reel)
-        misfits = np.ones((len(self.frames), len(reel.times)), np.float32)
-        for rows in blocks(range(len(self.frames)), section):
-            own = slice(rows.start, rows.stop)
-            band = self._band(reel, own)
-            comparison = Comparison(section, self.frames[own], placements[own], reel)
-            misfits[own, band] = comparison.misfits(band)
-        times, jumps = (
-            section.times[first : self.frames.stop],
-            section.jumps[first : self.frames.stop],
-        )
+            return []
+        section, frames, placements = self.section, self.frames, self._placements(reel)
+        count = max(round(len(frames) / section.count(BLOCK_SECONDS)), 1)
+        misfits, blocks = np.ones((len(frames), len(reel.times)), np.float32), []
+        for first, stop in pairwise(np.linspace(0, len(frames), count + 1).astype(int).tolist()):
+            own, band = slice(first, stop), self._band(reel, frames[first:stop])
+            blocks.append(Comparison(section, frames[own], placements[own], reel, band))
+            misfits[own, band] = blocks[-1].misfits()
+        times, jumps, edits = section.times[frames], section.jumps[frames], []
         for rows, line in LineFit(misfits, times, jumps, section.interval, reel).lines():
-            along = misfits[rows, reel.at(line(times[rows]))]
-            for part in _unbroken(along, jumps[rows], section.count(MARGIN_SECONDS)):
-                own = slice(rows.start + part.start, rows.start + part.stop)
-                yield self._judged(self.frames[own], line, placements[own], along[part], reel)
+            numbers = reel.at(line(times))
+            along = misfits[np.arange(len(frames)), numbers]
+            for own in self._unbroken(rows, along):
+                motion = measure_motion(blocks, frames[own], numbers[own])
+                file = self.proposal.file
+                edits.append(Edit(file, frames[own], line, placements[own], along[own], motion))
+        return _credible(edits, section)
 
     @cached_property
     def _bands(self) -> np.ndarray:
@@ -78,60 +81,88 @@ class Tracing:
         expected = np.interp(times, here, there)
         return np.column_stack([expected - reach, expected + reach])
 
-    def _band(self, reel: Reel, rows: slice) -> slice:
-        first, stop = np.searchsorted(
-            reel.times, [self._bands[rows].min(), self._bands[rows].max()]
-        )
-        first = max(first - 1, 0)
-        return slice(first, max(stop, first + 1))
+    def _band(self, reel: Reel, frames: range) -> slice:
+        bands = self._bands[frames.start - self.frames.start :][: len(frames)]
+        first, stop = np.searchsorted(reel.times, [bands.min(), bands.max()]).tolist()
+        return slice(max(first - 1, 0), max(stop, 1))
 
     def _placements(self, reel: Reel) -> np.ndarray:
         """(frame, 4): measured at some frames, and linear between them and beyond."""
-        section, matches = self.section, self.proposal.matches
-        keys, found = list[int](), list[Rect]()
-        chosen = np.linspace(0, len(matches) - 1, -(-(len(matches) - 1) // KEY_PROBES) + 1)
-        for match in (matches[index] for index in np.rint(chosen).astype(int)):
-            probe, guess = section.probes[match.probe], match.placement
-            frame, mirrored = probe.frames[len(probe.frames) // 2], guess.left > guess.right
-            usual = usual_placements(reel.aspect, section.aspect, probe.lit, mirrored) + found[-1:]
-            near = [box for box in dict.fromkeys(usual) if apart(box, guess) < NEAR_PLACEMENT]
-            band = self._band(reel, slice(frame - self.frames.start, frame - self.frames.start + 1))
-            placement, misfit = best_placement(section, frame, guess, near, reel, band)
-            if misfit <= WORST_MISFIT:
-                keys.append(frame)
-                found.append(placement)
-        boxes = np.array(found or [matches[len(matches) // 2].placement])
-        typical = np.median(boxes, axis=0)
-        if len(boxes) < 2 or np.mean([apart(box, typical) < SAME_PLACEMENT for box in boxes]) > 0.7:
-            return np.tile(typical, (len(self.frames), 1))
+        matches = self.proposal.matches
+        middle = matches[len(matches) // 2]
+        if all(match.placement == middle.placement for match in matches):
+            # The tracks miss a slight push-in, which would show at the end of a long shot.
+            some = [middle] if len(matches) <= 4 * KEY_PROBES else [matches[2], matches[-3]]
+            if len(found := self._measured(some, reel)) == len(some) and _are_same(found):
+                return np.tile(next(iter(found.values())), (len(self.frames), 1))
+        count = -(-(len(matches) - 1) // KEY_PROBES) + 1
+        some = [matches[round(index)] for index in np.linspace(0, len(matches) - 1, count)]
+        found = self._measured(some, reel) or {0: middle.placement}
+        keys, boxes = np.array([*found]), np.array([*found.values()])
+        if _are_same(found):
+            return np.tile(np.median(boxes, axis=0), (len(self.frames), 1))
         after = np.searchsorted(keys, self.frames).clip(1, len(keys) - 1)
-        share = (np.array(self.frames) - np.take(keys, after - 1)) / np.diff(keys)[after - 1]
+        share = (np.array(self.frames) - keys[after - 1]) / np.diff(keys)[after - 1]
         return boxes[after - 1] + share.clip(-1, 2)[:, None] * (boxes[after] - boxes[after - 1])
 
-    def _judged(
-        self, frames: range, line: Retiming, placements: np.ndarray, misfits: np.ndarray, reel: Reel
-    ) -> Edit:
-        numbers = reel.at(line(self.section.times[frames]))
-        parts = (slice(rows.start, rows.stop) for rows in blocks(range(len(frames)), self.section))
-        motion = measure_motion(
-            (Comparison(self.section, frames[own], placements[own], reel), numbers[own])
-            for own in parts
+    def _measured(self, matches: list[StepMatch], reel: Reel) -> dict[int, Rect]:
+        """The placement of the middle frame of each of these probes, if it fits at all."""
+        section, found = self.section, dict[int, Rect]()
+        for match in matches:
+            probe, guess = section.probes[match.probe], match.placement
+            frames = probe.frames[len(probe.frames) // 2 :][:1]
+            usual = usual_placements(
+                reel.aspect, section.aspect, probe.lit, guess.left > guess.right
+            )
+            near = [
+                box for box in usual + [*found.values()][-1:] if apart(box, guess) < NEAR_PLACEMENT
+            ]
+            one = Comparison(section, frames, np.array([guess]), reel, self._band(reel, frames))
+            placement, misfit = one.best_placement(near)
+            if misfit <= WORST_MISFIT:
+                found[frames[0]] = placement
+        return found
+
+    def _unbroken(self, rows: range, misfits: np.ndarray) -> list[slice]:
+        """The rows of one line, in parts that are each judged as a whole."""
+        logs, reach, breaks = np.log(misfits), self.section.count(MARGIN_SECONDS), [rows.start]
+        for row in rows[1:]:
+            if self.section.jumps[self.frames[row]]:
+                before = np.median(logs[max(row - reach, rows.start) : row])
+                after = np.median(logs[row : min(row + reach, rows.stop)])
+                breaks += [row] * bool(abs(after - before) > np.log(BREAK_RATIO))
+        return [slice(first, stop) for first, stop in pairwise([*breaks, rows.stop])]
+
+
+def _are_same(placements: dict[int, Rect]) -> bool:
+    """But for a few that were badly measured."""
+    typical = np.median([*placements.values()], axis=0)
+    return np.mean([apart(one, typical) < SAME_PLACEMENT for one in placements.values()]) > 0.7
+
+
+def _credible(edits: list[Edit], section: Section) -> list[Edit]:
+    def is_still(edit: Edit) -> bool:
+        """A quiet second within another take's shot is no find, however like the source it is."""
+        return edit.evidence is Evidence.STILL and not any(
+            other.evidence is Evidence.CONTRADICTED
+            and other.misfit < SAME_SCENE_MISFIT
+            and len(other.frames) >= section.count(MARGIN_SECONDS)
+            and _are_one_shot(edit.frames, other.frames, section)
+            for other in edits
         )
-        return Edit(self.proposal.file, frames, line, placements, misfits, motion)
+
+    confirmed = {e.retiming: e.motion for e in edits if e.evidence is Evidence.CONFIRMED}
+    kept = []
+    for edit in edits:
+        if edit.evidence is Evidence.CONFIRMED:
+            kept.append(edit)
+        elif edit.retiming in confirmed and edit.motion.agreement > SUPPORTED_AGREEMENT:
+            kept.append(replace(edit, motion=confirmed[edit.retiming]))
+        elif is_still(edit) and edit.misfit < WORST_STILL_MISFIT:
+            kept.append(edit)
+    return kept
 
 
-def blocks(frames: range, section: Section) -> list[range]:
-    """These frames in nearly equal parts of about BLOCK_SECONDS."""
-    count = max(round(len(frames) / section.count(BLOCK_SECONDS)), 1)
-    bounds = np.linspace(0, len(frames), count + 1).astype(int).tolist()
-    return [frames[first:stop] for first, stop in pairwise(bounds)]
-
-
-def _unbroken(misfits: np.ndarray, jumps: np.ndarray, reach: int) -> list[slice]:
-    """The frames of one line, in parts that are each judged as a whole."""
-    logs, breaks = np.log(misfits), [0]
-    for frame in (np.flatnonzero(jumps[1:]) + 1).tolist():
-        before, after = logs[max(frame - reach, 0) : frame], logs[frame : frame + reach]
-        if abs(np.median(before) - np.median(after)) > np.log(BREAK_RATIO):
-            breaks.append(frame)
-    return [slice(first, stop) for first, stop in pairwise([*breaks, len(misfits)])]
+def _are_one_shot(first: range, second: range, section: Section) -> bool:
+    between = slice(min(first.stop, second.stop), max(first.start, second.start) + 1)
+    return not section.jumps[between].any()

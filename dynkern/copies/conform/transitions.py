@@ -4,6 +4,7 @@ Each frame is fitted as a weighted sum of what the two edits would show there, i
 edit's weight drops at once in a cut, and along a straight ramp in a dissolve or a fade.
 """
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -19,6 +20,9 @@ GRID_SHAPE = 36, 48
 SURROUND_PIXELS = 2.0
 GAP_SECONDS = 1.0  # in the middle of a dissolve, in which neither source may have been found
 REACHES_SECONDS = 0.25, 0.75, 2.0  # beyond an edit's end; twice as much is read within it
+MIXED_MISFIT = 0.1  # at an edit's end, or this many times its usual one: something is mixed in
+MIXED_MISFIT_RATIO = 3
+FADED_CONTRAST = 0.6  # of what it was half a second before
 SHORTEST_RAMP_FRAMES = 2
 LEAST_FALL = 0.1  # of a ramp, that must be in sight
 RAMP_ERROR = 0.25  # of the error of the best cut: a ramp must do this much better
@@ -32,7 +36,7 @@ def with_transitions(edits: list[Edit], section: Section, reels: SourceReels) ->
         before, after = (None if n is None else done[n] for n in (i, j))
         if before and after:
             boundary = section.edges[after.frames.start]
-            if before.leads_into(after, boundary, 0.3) and not section.jumps[after.frames.start]:
+            if before.leads_into(after, boundary, 0.3):
                 continue
         near = before and after and after.frames.start - before.frames.stop
         apart = near is None or near > section.count(GAP_SECONDS)
@@ -64,6 +68,8 @@ def _drawn_out(
 ) -> Edit:
     """The edit with its end moved to the foot of its ramp, if it has one in this direction."""
     end, drawn = edit.frames[-1 if direction > 0 else 0], edit
+    if _ends_abruptly(edit, direction, section):
+        return edit
     for seconds in REACHES_SECONDS:
         reach = section.count(seconds)
         within = min(2 * reach, len(edit.frames) - edit.fade_in)
@@ -82,6 +88,17 @@ def _drawn_out(
         if ramp.start > 2 and ramp.stop < len(frames):  # both of its ends are in sight
             break
     return drawn
+
+
+def _ends_abruptly(edit: Edit, direction: int, section: Section) -> bool:
+    """Does it end at a jump, with nothing mixed in and at full contrast? That spares the fit."""
+    inward = slice(None, None, -direction)
+    frames, misfits = edit.frames[inward][: section.count(0.5)], edit.misfits[inward]
+    boundary = frames[0] + (direction > 0)
+    at_jump = boundary in (0, len(section)) or section.jumps[boundary]
+    is_pure = misfits[0] < MIXED_MISFIT_RATIO * np.median(misfits[: len(frames)])
+    is_bright = section.contrast[frames[0]] > FADED_CONTRAST * section.contrast[frames].max()
+    return bool(at_jump and is_pure and is_bright and misfits[0] < MIXED_MISFIT)
 
 
 def _weights(
@@ -127,7 +144,7 @@ def _ramp(weights: np.ndarray) -> range:
     """
     count = len(weights)
     frames = np.arange(count)
-    shoulders, feet = frames[:, None], np.arange(1, 3 * count, 0.5)
+    shoulders, feet = frames[:, None], np.arange(1, 3 * count, 0.25)
     lengths = np.maximum(feet - shoulders, 1)
     stops = np.ceil(shoulders + lengths).astype(int).clip(max=count)
     sums = np.cumsum([weights, frames * weights, frames**0, frames, frames**2], axis=1)
@@ -137,7 +154,7 @@ def _ramp(weights: np.ndarray) -> range:
     squares = shoulders + 1 + (ends**2 * of_1 - 2 * ends * of_t + of_tt) / lengths**2
     errors = weights @ weights - np.maximum(products, 0) ** 2 / squares
     best = np.unravel_index(errors.argmin(), errors.shape)
-    ramp, level = range(best[0] + 1, stops[best]), products[best] / squares[best]
+    ramp, level = range(best[0] + 1, min(math.ceil(ends[best] - 0.3), count)), products[best] / squares[best]
     falls = len(ramp) >= max(SHORTEST_RAMP_FRAMES, LEAST_FALL * lengths[best])
     straight = errors[best] < count * (WORST_RAMP * level) ** 2
     beats_cuts = errors[best] < RAMP_ERROR * errors[lengths == 1].min()
