@@ -195,7 +195,8 @@ def _heading(cut: ConformedCut, shots: list[list[Run]], stills: int) -> tuple[st
     traced = sum(bool(shot[0].original) for shot in shots)
     lacking = sum(len(shot[0].frames) for shot in shots if not shot[0].original)
     share = int(100 * (1 - lacking / len(cut.numbering)))
-    title = f"{counted(traced, 'shot')} from {counted(len(cut.originals), 'file')}: {share}% of the frames traced"
+    files = counted(len(cut.originals), "file")
+    title = f"{counted(traced, 'shot')} from {files}: {share}% of the frames traced"
     note = "A band joins a shot to its place in its source. Each file is drawn at its own scale."
     if stills < len(shots):
         note += f" Only the {stills} longest shots have a still."

@@ -77,7 +77,8 @@ def draw_timelines(
         draw_evidence(axes, [line.name for line in lines], evidence)
     if canvas.explains:
         note = "A band joins the same footage. "
-        note += f"No match was found for the {'orange' if mark_own else 'grey'} parts; shots under 3 s were not sought."
+        note += "Orange" if mark_own else "Grey"
+        note += " had no match, but shots under 3 s were not looked for."
         if len(shown) < len(lines):
             note += f" Only {len(shown)} files are drawn."
         elif len(drawn) < len(bands):

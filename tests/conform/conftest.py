@@ -33,7 +33,7 @@ def originals(tmp_path_factory):
     for name, own in frames.items():
         write(folder / "videos" / f"{name}.mp4", own, **options.get(name, {}))
     store = folder / "store"
-    dynkern.fit(folder / "videos", store=store, models="footage,quality".split(","), jobs=1)
+    dynkern.fit(folder / "videos", store=store, models=["footage", "quality"], jobs=1)
     return SimpleNamespace(frames=frames, store=store, videos=folder / "videos", ticks=ticks)
 
 

@@ -91,7 +91,9 @@ def test_a_list_rebuilds_the_cut_from_the_originals(lists, suffix, options):
     cut, frames = read(lists / "cut.mp4"), rebuilt(timeline, 25)
     assert len(frames) == len(cut)
     assert [n for n, frame in enumerate(frames) if frame is None] == list(range(75, 90))
-    errors = np.array([0 if f is None else apart(f, own) for f, own in zip(frames, cut, strict=True)])
+    errors = np.array(
+        [0 if f is None else apart(f, own) for f, own in zip(frames, cut, strict=True)]
+    )
     one_frame_off = min(map(apart, cut[:19], cut[1:20]))
     other_rate = np.isin(np.arange(len(cut)), range(102, 122))
     assert errors[~other_rate].max() < 0.6 * one_frame_off

@@ -192,7 +192,7 @@ class Archive:
 def _by_bars(
     section: Section, probes: Sequence[int], reframed: bool
 ) -> Iterator[tuple[Rect, np.ndarray]]:
-    """The probes with each kind of bars. What seem bars may be a dark scene, so all are tried whole."""
+    """The probes by their bars. Those may be only a dark scene, so all are also tried whole."""
     groups: dict[Rect, list[int]] = {} if reframed or not probes else {WHOLE: list(probes)}
     for probe in probes:
         if (lit := section.probes[probe].lit) != WHOLE or reframed:

@@ -28,7 +28,7 @@ class Numbering:
         return (np.searchsorted(self.edges, times, "right") - 1).clip(0, len(self) - 1)
 
     def position(self, frame: int) -> int:
-        """Where an editing program puts a frame: at a variable rate, it goes by the frame's time."""
+        """Where an editing program puts a frame. At a variable rate, it goes by time."""
         return round(self.edges[frame] * self.timecode.rate) if self._varies else frame
 
     def label(self, frame: int) -> str:

@@ -1,7 +1,7 @@
 """Where a source's picture lies in a cut's, and how to improve a guess at that.
 
-A placement is a Rect in the cut's picture. In a push-in it reaches beyond that picture, between bars
-it lies within it, and in a mirror its left is past its right.
+A placement is a Rect in the cut's picture. In a push-in it reaches beyond that picture, between
+bars it lies within it, and in a mirror its left is past its right.
 """
 
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ def shown_part(placements: Iterable[Rect], lit: Rect) -> Rect:
 
 
 def usual_placements(aspect: float, cut_aspect: float, lit: Rect, mirrored: bool) -> list[Rect]:
-    """What editing programs do unasked: stretch a source, fit it between bars, or fill the frame."""
+    """What editing programs do unasked: stretch a source, put it in bars, or fill the frame."""
     width = aspect / cut_aspect
     sizes = [(1, 1), (min(width, 1), min(1 / width, 1)), (max(width, 1), max(1 / width, 1))]
     sizes.append((lit.right - lit.left, lit.bottom - lit.top))

@@ -77,7 +77,7 @@ class SourceReels:
     _held: dict[int, list[tuple[Span, Reel]]] = field(default_factory=lambda: defaultdict(list))
 
     def as_decoded(self, wanted: list[tuple[int, Span]]) -> Iterator[tuple[int, Reel]]:
-        """The number of each wanted span of a file, with a reel that holds it, as they are ready."""
+        """The number of each wanted span of a file, with a reel that holds it, once ready."""
         waiting, files = dict(enumerate(wanted)), {}
         for file, span in _joined(one for one in wanted if self._find(*one) is None):
             if source := self.archive.source(file):

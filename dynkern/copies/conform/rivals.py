@@ -1,4 +1,4 @@
-"""Other places that hold a shot which has been found: a better copy, or a repeat in its own file."""
+"""Other places that hold a shot that was found: a better copy, or a repeat in its own file."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -154,7 +154,8 @@ def _ramp(weights: np.ndarray) -> range:
     squares = shoulders + 1 + (ends**2 * of_1 - 2 * ends * of_t + of_tt) / lengths**2
     errors = weights @ weights - np.maximum(products, 0) ** 2 / squares
     best = np.unravel_index(errors.argmin(), errors.shape)
-    ramp, level = range(best[0] + 1, min(math.ceil(ends[best] - 0.3), count)), products[best] / squares[best]
+    ramp = range(best[0] + 1, min(math.ceil(ends[best] - 0.3), count))  # the rest is too faint
+    level = products[best] / squares[best]
     falls = len(ramp) >= max(SHORTEST_RAMP_FRAMES, LEAST_FALL * lengths[best])
     straight = errors[best] < count * (WORST_RAMP * level) ** 2
     beats_cuts = errors[best] < RAMP_ERROR * errors[lengths == 1].min()
