@@ -77,12 +77,16 @@ def verdicts(names: list[str], work: Path) -> None:
             label = f"{Path(names[int(path.parent.name)]).stem}: {path.stem}"
             own = judged[path].own if path in judged else ["picture"]
             if variant.own:
-                tally[f"with {variant.own} of their own are kept"].append((label, variant.own in own))
+                tally[f"with {variant.own} of their own are kept"].append(
+                    (label, variant.own in own)
+                )
             else:
                 what = "sound" if path.stem in SOUNDS else "picture"
                 tally[f"with the same {what} can go"].append((label, not own))
             if variant.poorer and path in judged:
-                tally["poorer ones lose to the original"].append((label, judge.lead(pairs[path]) < 0))
+                tally["poorer ones lose to the original"].append(
+                    (label, judge.lead(pairs[path]) < 0)
+                )
     for words, results in tally.items():
         missed = [label for label, right in results if not right]
         print(f"{len(results) - len(missed)} of {len(results)} {words}", *missed, sep="\n    ")
@@ -106,7 +110,11 @@ def cost(names: list[str], work: Path) -> None:
         original.parent.mkdir()
         scaled = f"-vf scale=1280:720,noise=alls=3:allf=t {X264} -crf 20 -ac 2"
         ffmpeg("-i", names[0], *scaled.split(), original)
-        for kind, edit in {"same size": "null", "half": "scale=640:360", "logo": variants.BOX}.items():
+        for kind, edit in {
+            "same size": "null",
+            "half": "scale=640:360",
+            "logo": variants.BOX,
+        }.items():
             ffmpeg("-i", original, "-vf", edit, *X264.split(), original.with_stem(kind))
     for path, pair in pairs_in(original.parent, work / "720p.store").items():
         request = Request(pair.first.subject, pair.other.subject, pair.stretches)

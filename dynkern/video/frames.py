@@ -43,6 +43,7 @@ class Frame:
     pixel_aspect: float = 1.0  # the width of a pixel over its height
     video_levels: bool = False  # the pixels are a luma plane that runs from 16 to 235
     chroma: Callable[[], Chroma] | None = None  # if the pixels are luma, and colour is at hand
+    is_lasting: bool = False  # the reader never writes over these pixels, so they need no copy
     _pixels: np.ndarray | None = field(default=None, init=False, repr=False)
 
     @property

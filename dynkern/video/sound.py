@@ -72,7 +72,7 @@ def _mixed(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[tuple[float |
     or its rate midway, which needs a new resampler.
     """
     for _, alike in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
-        resampler = av.AudioResampler(format="flt", rate=rate)
+        resampler = av.AudioResampler(format="flt", rate=rate, frame_size=rate // 8)
         for frame in chain(alike, [None]):  # None makes it give up what it still holds
             for piece in resampler.resample(frame):
                 channels = piece.to_ndarray().reshape(piece.samples, -1)

@@ -30,7 +30,7 @@ class Verdict:
     def own(self) -> list[str]:
         """What only this copy has. A look that failed counts too, since it may have anything."""
         failure = ["unverified"] if self.findings.failure else []
-        return [*self.findings.own, *["sidecar"] * bool(self.sidecars), *failure]
+        return [*self.findings.own, *["sidecar"] * bool(self._sidecars), *failure]
 
     @property
     def own_seconds(self) -> float:
@@ -55,9 +55,10 @@ class Judge:
     def __init__(
         self, verifier: Verifier, wishes: Wishes, links: Links, twinned: Container[str]
     ) -> None:
-        self.wishes, self.links, self.sidecars = wishes, links, Sidecars()
+        self.wishes, self._links, self._sidecars = wishes, links, Sidecars()
         self._verifier, self._twinned = verifier, twinned
-        self.branded: set[str] = set()  # the identities of files in which a logo was found
+        self._merits: dict[object, tuple[list[Merit], list[Merit]]] = {}
+        self._branded: set[str] = set()  # the identities of files in which a logo was found
 
     def prepare(self, pairs: Iterable[Likeness]) -> None:
         """Read on all cores what these pairs' merits will need."""
@@ -66,8 +67,10 @@ class Judge:
 
     def merits(self, pair: Likeness) -> tuple[list[Merit], list[Merit]]:
         """Those that a viewer could notice, and those that break a tie."""
-        standings = self._standing(pair), self._standing(pair.swapped())
-        return best.merits(pair, *standings), best.tie_breakers(pair, *standings)
+        key = pair, self._standing(pair), self._standing(pair.swapped())
+        if key not in self._merits:
+            self._merits[key] = best.merits(*key), best.tie_breakers(*key)
+        return self._merits[key]
 
     def lead(self, pair: Likeness) -> int:
         """1 if the first is the one to keep, -1 if the other is, and 0 if nothing tells."""
@@ -75,7 +78,7 @@ class Judge:
         if merits or tie_breakers:
             return [*merits, *tie_breakers][0].lead
         first, other = (
-            (bool(self.links.to(c.path)), c.bytes or 0) for c in (pair.first, pair.other)
+            (bool(self._links.to(c.path)), c.bytes or 0) for c in (pair.first, pair.other)
         )
         return (first > other) - (first < other)
 
@@ -89,7 +92,7 @@ class Judge:
         looks = dict(zip(due, self._verifier.findings(requests), strict=True))
         for number, findings in looks.items():
             sides = (pairs[number].first, findings.logo), (pairs[number].other, findings.other_logo)
-            self.branded.update(copy.identity for copy, has_logo in sides if has_logo)
+            self._branded.update(copy.identity for copy, has_logo in sides if has_logo)
         return [self._verdict(pair, looks.get(number)) for number, pair in enumerate(pairs)]
 
     def _verdict(self, pair: Likeness, look: Findings | None) -> Verdict:
@@ -119,7 +122,7 @@ class Judge:
     def _standing(self, pair: Likeness) -> Standing:
         copy, (ours, theirs) = pair.first, self._inventories(pair)
         return Standing(
-            has_logo=copy.identity in self.branded,
+            has_logo=copy.identity in self._branded,
             sound_tracks=len(ours.audible_tracks),
             is_wanted=2 if self.wishes.protects(copy) else int(not self.wishes.lists(copy)),
             extras=(*ours.beyond(theirs), *["sidecar"] * bool(self._own_sidecars(pair))),
@@ -142,7 +145,7 @@ class Judge:
         first, other = pair.first, pair.other
         if not (first.whole and first.disk and other.disk):
             return []
-        return self.sidecars.beyond(first.disk.path, other.disk.path)
+        return self._sidecars.beyond(first.disk.path, other.disk.path)
 
 
 def _needs_files(pair: Likeness) -> bool:

@@ -37,15 +37,15 @@ def read_inventory(video: Video) -> Inventory:
         place = next((_degrees(tags[key]) for key in PLACE_TAGS if key in tags), ())
         camera = place or "date_recorded" in tags or any(map(CAMERA_TAGS.search, tags))
         encoded = ENCODERS.search(f"{tags.get('encoder', '')} {handlers}".lower())
-        digests = _digests(container, [*container.streams.subtitles, *further], beat)
+        lines, videos = _digests(container, [*container.streams.subtitles, *further], beat)
         return Inventory(
             audible_tracks=tuple(n for n in range(len(sound)) if is_audible(video, n)),
             unreadable_tracks=sum(stream.codec_context is None for stream in sound),
-            subtitles=tuple(d for s, d in digests.items() if s.type == "subtitle"),
+            subtitles=tuple(sorted(lines)),
             chapters=tuple(_tags(c["metadata"]).get("title", "") for c in container.chapters()),
             # FFmpeg's own decoders of VP8 and VP9 leave out the alpha that this tag announces.
             alpha=main_tags.get("alpha_mode") == "1" or _is_transparent(source.path, main, beat),
-            video_tracks=tuple(d for s, d in digests.items() if s.type == "video"),
+            video_tracks=tuple(sorted(videos)),
             telemetry=bool(TELEMETRY.search(handlers)),
             place=place,
             date=next(filter(None, (_time(tags.get(key, "")) for key in DATE_TAGS)), None),
@@ -73,18 +73,21 @@ def _packets(video: Video, track: int | None) -> Generator[object, None, None]:
             yield bytes(packet), packet.is_discard and track is None
 
 
-def _digests(container: InputContainer, streams: list[Stream], beat: Beat) -> dict[Stream, str]:
-    """Of those streams that hold anything. Subtitles count by their words, in any format."""
-    states: dict[Stream, hashlib._Hash] = {}
+def _digests(container: InputContainer, streams: list[Stream], beat: Beat) -> tuple[set[str], ...]:
+    """A digest of each subtitle's words, and one of the packets of each of these video tracks."""
+    lines, tracks = set(), {s: hashlib.sha256() for s in streams if s.type == "video"}
     for packet in container.demux(streams) if streams else ():
         beat()
-        if content := packet.size and _content(packet):
-            states.setdefault(packet.stream, hashlib.sha256()).update(content)
-    return {stream: state.hexdigest()[:16] for stream, state in states.items()}
+        if packet.size and packet.stream in tracks:
+            tracks[packet.stream].update(packet)
+        elif words := packet.size and _words(packet):
+            lines.add(hashlib.sha256(words).hexdigest()[:10])
+    return lines, {state.hexdigest()[:16] for state in tracks.values()}
 
 
-def _content(packet: av.Packet) -> bytes:
-    if packet.stream.type == "subtitle" and packet.stream.codec_context is not None:
+def _words(packet: av.Packet) -> bytes:
+    """The same in every format of text, whatever its styles and line breaks."""
+    if packet.stream.codec_context is not None:
         with suppress(av.FFmpegError, AttributeError):  # subtitles as pictures have no dialogue
             return b"".join(word for line in packet.decode() for word in line.dialogue.split())
     return bytes(packet)

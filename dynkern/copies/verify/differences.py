@@ -19,15 +19,15 @@ def picture_findings(reports: Sequence[tuple[Section, PictureReport]]) -> Findin
         [d for d in report.differences if not any(_covers(logo, d.area) for logo in logos)]
         for _, report in reports
     ]
-    starts = [{difference.start for difference in some} for some in left]
 
     def counts(section: Section, difference: Difference) -> bool:
         """Beside a cut, a frame differs only if it does from both stretches' footage."""
         time = difference.start
         if section.is_sure(time) or difference.end - time > 2 / section.ours.rate:
             return True
-        seen = [time in times for (s, _), times in zip(reports, starts, strict=True) if s.has(time)]
-        return all(seen) and not section.is_at_an_end(time)
+        views = (some for (s, _), some in zip(reports, left, strict=True) if s.has(time))
+        in_all = all(any(d.start <= time < d.end for d in some) for some in views)
+        return in_all and not section.is_at_an_end(time)
 
     found = [d for (s, _), some in zip(reports, left, strict=True) for d in some if counts(s, d)]
     grid = np.zeros((GRID_CELLS, GRID_CELLS))

@@ -21,7 +21,7 @@ class Inventory(NamedTuple):
 
     audible_tracks: tuple[int, ...] = ()
     unreadable_tracks: int = 0  # of sound, in a codec that cannot be decoded
-    subtitles: tuple[str, ...] = ()  # for each track with any words, a digest of them
+    subtitles: tuple[str, ...] = ()  # a digest of the words of each subtitle, in any track
     chapters: tuple[str, ...] = ()  # their titles
     alpha: bool = False  # some of the picture is transparent
     video_tracks: tuple[str, ...] = ()  # for each but the main one, a digest of its packets

@@ -16,7 +16,7 @@ from dynkern.video.geometry import Size
 
 THUMBNAIL_PIXELS = 128 * 72  # every frame is compared at this size
 BLEND_ERROR_SHARE = 0.8  # of the best single frame's error, under which a blend is believed
-NEARNESS_COST = 1e-5  # a second, so that of frames that look the same, the expected one is taken
+NEARNESS_COST = 3e-5  # a second, so that of frames that look the same, the expected one is taken
 
 
 class Thumbnail(NamedTuple):
@@ -39,7 +39,7 @@ class GreyFrame:
         picture = as_bytes(as_grey(frame.pixels))
         reduced = _halvings(picture, spare)
         small = _halvings(reduced, small_spare * len(reduced) / len(picture))
-        kept = reduced.copy() if reduced is frame.pixels else reduced
+        kept = reduced.copy() if reduced is frame.pixels and not frame.is_lasting else reduced
         return cls(frame.time, kept, kept if small is reduced else small)
 
 
@@ -89,7 +89,7 @@ class Pairing:
         self._forget_before(expected[0] - reach)
         thumbnails = [self._thumbnail(resampled(frame.small, self.size)) for frame in ours]
         their_rows = self._unit_rows([self._their_thumbnail(frame) for frame in near])
-        likeness = self._unit_rows(thumbnails) @ their_rows.T
+        likeness = (self._unit_rows(thumbnails) @ their_rows.T).astype(float)
         likeness -= NEARNESS_COST * np.abs(expected[:, None] - [frame.time for frame in near])
         steps = np.einsum("ij,ij->i", their_rows[:-1], their_rows[1:])
         pairs = []
@@ -105,7 +105,7 @@ class Pairing:
         return self._thumbnail(weighted_mean([t.picture for t in thumbnails], shares.values()))
 
     def _unit_rows(self, thumbnails: list[Thumbnail]) -> np.ndarray:
-        bands = np.array([thumbnail.band for thumbnail in thumbnails], np.float64)
+        bands = np.array([thumbnail.band for thumbnail in thumbnails])
         _, height, width = bands.shape
         for area in self.ignored:
             rows = slice(int(area.top * height), math.ceil(area.bottom * height))
@@ -142,7 +142,7 @@ def _sources(likeness: np.ndarray, steps: np.ndarray) -> dict[int, float]:
     """
     best = int(likeness.argmax())
     earlier, later = likeness[:-1], likeness[1:]
-    weights = np.array([earlier - steps * later, later - steps * earlier]) / (1.000001 - steps**2)
+    weights = np.array([earlier - steps * later, later - steps * earlier]) / (1.0001 - steps**2)
     explained = np.where(weights.min(axis=0) > 0, weights[0] * earlier + weights[1] * later, 0)
     if not len(steps) or 1 - explained.max() >= BLEND_ERROR_SHARE * (1 - likeness[best] ** 2):
         return {best: 1.0}

@@ -13,7 +13,7 @@ CELL_PIXELS = 6  # a patch is two cells wide and high, so that neighbouring patc
 SAMPLE_PIXELS = 2  # a band-passed picture is smooth enough to keep one pixel in so many
 BUSY_GREY_LEVELS = 2.0  # a patch with less contrast says nothing about the quality of a copy
 # A remainder counts if it is so many times what is usual for the pair, but within these bounds.
-UNUSUAL_TIMES = 3.0
+UNUSUAL_TIMES, USUAL_QUANTILE = 3.0, 0.9
 LEAST_GREY_LEVELS, MOST_GREY_LEVELS = 4.0, 13.0
 EDGE_ERROR_SHARE = 0.3  # of a patch's contrast, which a slight shift or other sharpness may leave
 UNRELATED_CORRELATION, FAINTEST_GREY_LEVELS = 0.4, 0.7
@@ -40,9 +40,9 @@ class Area(NamedTuple):
 
 def band_passed(picture: np.ndarray) -> np.ndarray:
     """Float32, at half the size: what is between about one and three pixels across."""
-    taps = np.array([0.25, 0.5, 0.25], np.float32)
-    fine = cv2.sepFilter2D(picture, cv2.CV_32F, taps, taps)[::SAMPLE_PIXELS, ::SAMPLE_PIXELS]
-    fine = np.ascontiguousarray(fine)
+    # Blurring whole bytes is several times quicker, and its rounding is far below any threshold.
+    blurred = cv2.GaussianBlur(picture, (3, 3), 0)
+    fine = blurred[::SAMPLE_PIXELS, ::SAMPLE_PIXELS].astype(np.float32)
     return fine - cv2.GaussianBlur(fine, (7, 7), 1.5)
 
 
@@ -68,7 +68,8 @@ def excess(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     remainder = np.sqrt(contrast * unexplained)
     # Only patches that agree can tell how much is usual, or other text would excuse itself.
     usual = remainder[(contrast > BUSY_GREY_LEVELS**2) & (unexplained < 0.5)]
-    allowed = UNUSUAL_TIMES * np.quantile(usual, 0.9) if usual.size else 0
+    rank = int(USUAL_QUANTILE * usual.size)
+    allowed = UNUSUAL_TIMES * np.partition(usual, rank)[rank] if usual.size else 0
     allowed = np.clip(allowed, LEAST_GREY_LEVELS, MOST_GREY_LEVELS)
     return remainder / np.sqrt(np.maximum(allowed**2, EDGE_ERROR_SHARE**2 * contrast))
 

@@ -62,7 +62,7 @@ class PictureReport:
 def compare_pictures(section: Section, beat: Beat) -> PictureReport:
     with ExitStack() as decoders:
         our_video, their_video = section.ours.video(beat), section.theirs.video(beat)
-        ours = decoders.enter_context(closing(our_video.frames(section.span, colour=False)))
+        ours = decoders.enter_context(closing(our_video.frames(section.span, luma=True)))
         if (first := next(ours, None)) is None:
             return PictureReport()
         start = section.stretch.other_time(first.time) - REACH_SECONDS
@@ -117,7 +117,7 @@ class _Comparison:
                 self.failures = int(bool(found))
         if self._ignore(found):
             found, pairs, means = self._differences(frames)
-        self.report.differences += found
+        self.report.differences += self._fewer(found)
         if means:
             self._remember(*means)
 
@@ -131,6 +131,17 @@ class _Comparison:
             other_time = self.section.stretch.other_start
             self.report.differences.append(Difference(start, end, start, other_time, WHOLE_PICTURE))
         return self.report
+
+    def _fewer(self, found: list[Difference]) -> list[Difference]:
+        """Join a window's differences in one place, or a logo would leave one for each frame."""
+        places: dict[object, Difference] = {}
+        for one in found:
+            place = one.area[:4] if self.section.is_sure(one.start) else one
+            same = places.get(place, one)
+            worst = max(same, one, key=lambda difference: difference.area.excess)
+            start, end = min(same.start, one.start), max(same.end, one.end)
+            places[place] = worst._replace(start=start, end=end)
+        return list(places.values())
 
     def _ignore(self, found: list[Difference]) -> bool:
         """Keep the pairing from the areas that differ. Returns whether there were none before."""
@@ -235,7 +246,7 @@ def _from_the_frame_on_show(
     back = REACH_SECONDS
     while True:
         start = max(time - back, 0)
-        frames = decoders.enter_context(closing(video.frames((start, np.inf), colour=False)))
+        frames = decoders.enter_context(closing(video.frames((start, np.inf), luma=True)))
         if (first := next(frames, None)) and (first.time <= time or not start):
             return first, frames
         if not start:

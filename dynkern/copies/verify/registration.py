@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import cv2
@@ -92,19 +93,30 @@ def whole_cells(size: tuple[float, float], most_pixels: float) -> Size:
 
 def resampled(picture: np.ndarray, size: Size, to_picture: np.ndarray | None = None) -> np.ndarray:
     """A picture at another size. `to_picture` maps the new frame to the picture's own."""
-    to_picture = np.eye(3) if to_picture is None else to_picture
-    while True:
-        height, width = picture.shape
-        matrix = _to_pixels((width, height)) @ to_picture @ np.linalg.inv(_to_pixels(size))
-        across, down = np.linalg.norm(matrix[:2, :2], axis=1)
-        if min(across, down) < 2:
-            break
+    placing = tuple((np.eye(3) if to_picture is None else to_picture).flat)
+    while (warp := _warp(picture.shape[::-1], size, placing)).least_step >= 2:
         picture = halved(picture)
-    if max(across, down) > 1.2:  # interpolation alone would skip pixels
-        sigmas = (0.45 * max(step**2 - 1, 0.01) ** 0.5 for step in (across, down))
-        picture = cv2.GaussianBlur(picture, (0, 0), next(sigmas), sigmaY=next(sigmas))
+    if max(warp.sigmas) > 0.35:  # interpolation alone would skip pixels
+        picture = cv2.GaussianBlur(picture, (5, 5), warp.sigmas[0], sigmaY=warp.sigmas[1])
+    if warp.is_whole:
+        return cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)  # which is quicker
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(picture, matrix[:2], size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(picture, warp.matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+class _Warp(NamedTuple):
+    matrix: np.ndarray  # (2, 3): from the new picture's pixels to the old one's
+    least_step: float  # old pixels for each new one, across or down
+    sigmas: tuple[float, float]  # of the blur that keeps it from aliasing
+    is_whole: bool  # the new picture shows all of the old one, the same way up
+
+
+@lru_cache(64)
+def _warp(old: Size, new: Size, placing: tuple[float, ...]) -> _Warp:
+    matrix = (_to_pixels(old) @ np.reshape(placing, (3, 3)) @ np.linalg.inv(_to_pixels(new)))[:2]
+    steps = np.linalg.norm(matrix[:, :2], axis=1)
+    across, down = 0.45 * np.sqrt(np.maximum(steps**2 - 1, 0.01))
+    return _Warp(matrix, steps.min(), (across, down), np.allclose(placing, np.eye(3).flat))
 
 
 def halved(picture: np.ndarray) -> np.ndarray:

@@ -130,7 +130,7 @@ class _Converter:
             frame = self.reformatter.reformat(frame, *self.size, self.layout, threads=1)
         chroma = None if self.layout == "gray" else partial(self._chroma, frame, self.luma)
         luma = partial(self._plane, frame, 0)
-        return Frame(time, luma, self.pixel_aspect, self.luma.video_levels, chroma)
+        return Frame(time, luma, self.pixel_aspect, self.luma.video_levels, chroma, is_lasting=True)
 
     def _colours(self, frame: av.VideoFrame) -> np.ndarray:
         converted = self.reformatter.reformat(frame, *self.size, self.layout, threads=1)
