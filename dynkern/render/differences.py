@@ -28,14 +28,15 @@ def draw_evidence(axes: Axes, names: list[str], evidence: Evidence) -> None:
             y = row + (FIRST_ROWS + STEP_ROWS * place) * (1 if row else -1)
             bars = [(start, max(end - start, (right - left) / 400)) for start, end in spans]
             axes.broken_barh(bars, (y - 0.03, 0.06), color=COLORS[kind], linewidth=0)
-            label = f"{'other picture' if kind == 'picture' else 'own sound'}  "
-            write(axes, left, y, label, size=8, color=COLORS[kind], ha="right", va="center")
+            write(
+                axes, left, y, f"own {kind}  ", size=8, color=COLORS[kind], ha="right", va="center"
+            )
     if evidence.closeups and (worst := evidence.findings[0].worst):
         shown = zip(short_names(names, 36), worst[:2], evidence.closeups, strict=True)
         for number, (name, time, picture) in enumerate(shown):
-            panel = axes.inset_axes((0.14 + 0.38 * number, -1.25, 0.34, 1.0))
+            panel = axes.inset_axes((0.14 + 0.38 * number, -1.0, 0.34, 0.8))
             panel.imshow(picture, cmap="gray", vmin=0, vmax=255, interpolation="nearest")
-            panel.set(xticks=[], yticks=[])
+            panel.set(xticks=[], yticks=[], anchor="N")
             caption = f"Worst patch in {name} at {time:.1f} s"
             height, width = picture.shape
             write(

@@ -53,7 +53,7 @@ def draw_timelines(
     shown = lines if mark_own or not lines else _arranged(lines, needed)[:MAX_FILES]
     rows = {line: row for row, line in enumerate(shown)}
     inches = max(2.6, 0.8 + len(shown) * (0.7 if len(shown) < 9 else 0.3))
-    [axes] = canvas.panels((11, inches * (2.2 if evidence and evidence.closeups else 1)))
+    [axes] = canvas.panels((11, inches * (1.7 if evidence and evidence.closeups else 1)))
     for line, row in rows.items():
         _bar(axes, row, line.start, line.end, FAINT)
     drawn = [band for band in needed if band.line in rows and band.other in rows]

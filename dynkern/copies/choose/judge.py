@@ -30,7 +30,7 @@ class Verdict:
     def own(self) -> list[str]:
         """What only this copy has. A look that failed counts too, since it may have anything."""
         failure = ["unverified"] if self.findings.failure else []
-        return [*self.findings.own, *["sidecar"] * bool(self._sidecars), *failure]
+        return [*self.findings.own, *["sidecar"] * bool(self.sidecars), *failure]
 
     @property
     def own_seconds(self) -> float:
