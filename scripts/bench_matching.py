@@ -4,22 +4,28 @@ python scripts/bench_matching.py FOLDER... [--pieces 60] [--skip-frames N] [--ke
 
 The videos of a folder must share no footage. Pieces of 1.2 to 8 s are cut from them and edited in
 21 ways, and some are set between other shots. A piece is found if more than half of it is placed
-in its source to half a second. A stretch between two sources, or between a piece and another
-source than its own, is false. A checksum of its name puts each video in half A or B, and a pair
-is in B only if both its videos are.
+in its source to half a second. Any stretch between two of the videos is false. A checksum of its
+name puts each video in half A or B, and a pair is in B only if both its videos are.
 """
 
 import argparse
 import json
 import logging
+import sys
 import tempfile
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 from _excerpts import Piece, write_pieces
 
 import dynkern
+from dynkern.copies.align.find import among
+from dynkern.copies.stored import StoredTracks
+from dynkern.copies.stretch import Stretch
+from dynkern.copies.track import Track
+from dynkern.store.clips import Clips
+from dynkern.store.disk import DiskStore
 from dynkern.video.sources import find_sources
 
 TOLERANCE_SECONDS = 0.5
@@ -29,27 +35,33 @@ def half(*sources: str) -> str:
     return "A" if any(zlib.crc32(Path(source).name.encode()) % 2 for source in sources) else "B"
 
 
+def fitted(paths: list[Path] | list[str], store: Path, skip_frames: int) -> dict[str, Track]:
+    if not store.exists():
+        dynkern.fit(paths, store=store, models="footage", skip_frames=skip_frames)
+    clips = Clips.read(DiskStore.at(store))
+    return {clips.sources.path(file): track for file, track in enumerate(StoredTracks(clips))}
+
+
 def tally(folder: Path, count: int, work: Path, skip_frames: int) -> Counter[tuple[str, str]]:
     sources = sorted(Path(source.path) for source in find_sources([str(folder.resolve())])[0])
-    if not (truth := work / "pieces.json").exists():
-        truth.write_text(json.dumps(write_pieces(sources, count, work / "pieces")))
-    pieces = {row[0]: Piece(*row) for row in json.loads(truth.read_text())}
-    stores = work / "sources.store", work / "pieces.store"
-    dynkern.fit(sources, store=stores[0], models="footage", skip_frames=skip_frames)
-    dynkern.fit(list(pieces), store=stores[1], models="footage")
-    counts = Counter((half(piece.source), "pieces") for piece in pieces.values())
-    placed = defaultdict(float)
-    for row in dynkern.overlaps(store=stores[0]):
+    if not (listed := work / "pieces.json").exists():
+        listed.write_text(json.dumps(write_pieces(sources, count, work / "pieces")))
+    pieces = [Piece(*row) for row in json.loads(listed.read_text())]
+    tracks = fitted(sources, work / "sources.store", skip_frames)
+    tracks |= fitted([piece.name for piece in pieces], work / "pieces.store", 0)
+    counts = Counter((half(piece.source), "pieces") for piece in pieces)
+    for row in dynkern.overlaps(store=work / "sources.store"):
+        print("False:", *row.values(), file=sys.stderr)
         counts[half(row["path"], row["other"]), "false"] += 1
-    for row in dynkern.overlaps(store=stores[1], against=stores[0]):
-        piece, middle = pieces[row["path"]], (row["start"] + row["end"]) / 2
-        share = (middle - piece.start) / (piece.end - piece.start)
-        there = piece.source_start + share * (piece.source_end - piece.source_start)
-        if row["other"] != piece.source:
-            counts[half(piece.source, row["other"]), "false"] += 1
-        elif abs(there - (row["other_start"] + row["other_end"]) / 2) < TOLERANCE_SECONDS:
-            placed[piece] += (row["end"] - row["start"]) / (piece.end - piece.start)
-    counts.update((half(piece.source), "found") for piece, share in placed.items() if share > 0.5)
+    for piece in pieces:
+        truth = Stretch(piece.start, piece.end, piece.source_start, piece.source_end, 1, 0)
+        placed = sum(
+            found.seconds
+            for pair in among([tracks[piece.name], tracks[piece.source]])
+            for found in pair.stretches
+            if abs(found.other_start - truth.other_time(found.start)) < TOLERANCE_SECONDS
+        )
+        counts[half(piece.source), "found"] += placed > truth.seconds / 2
     return counts
 
 

@@ -9,6 +9,7 @@ python scripts/bench_overlaps.py identical [50 200]
 python scripts/bench_overlaps.py loop [100 400]
 
 `episodes` encodes videos of 15 s whose first five are the same, and times `duplicates` on them.
+They are tiny, so that `fit` is as cheap as it can be.
 The other kinds generate tracks, and time `overlaps`. `hours` has tracks of ten minutes, `files` of
 five seconds, and `opening` of twenty whose first five are the same. Of every four, the last holds
 a mirrored piece of the third. `identical` has copies of one track of twenty seconds. `loop` has
@@ -51,11 +52,11 @@ ADDED_FILES, ADDED_SECONDS = 20, 20
 ENLARGE = [zoom(np.eye(side, dtype=np.float32), (2, 1), order=1) for side in (9, 12)]
 
 
-def footage(seed: int, steps: int, smoothing: float = 1.5) -> np.ndarray:
+def footage(seed: int, steps: int) -> np.ndarray:
     """A still picture under blobs that come and go."""
     random = np.random.default_rng(seed)
-    blobs = gaussian_filter1d(random.standard_normal((steps, 9, 12), np.float32), smoothing, axis=0)
-    blobs = 41 * smoothing**0.5 * blobs + random.uniform(70, 180, (9, 12)).astype(np.float32)
+    blobs = gaussian_filter1d(random.standard_normal((steps, 9, 12), np.float32), 1.5, axis=0)
+    blobs = 50 * blobs + random.uniform(70, 180, (9, 12)).astype(np.float32)
     return (ENLARGE[0] @ blobs @ ENLARGE[1].T).clip(0, 255).astype(np.uint8)
 
 
@@ -121,9 +122,9 @@ def generated(kind: str, sizes: list[int], memory: str, folder: Path) -> None:
 def episodes(sizes: list[int], folder: Path) -> None:
     def write(numbers: range, into: Path) -> None:
         for number in numbers:
-            small = np.concatenate([footage(0, 125, 5), footage(number + 1, 250, 5)])
-            frames = np.stack([cv2.resize(frame, (128, 96)) for frame in small])
-            Video(frames[..., None].repeat(3, axis=3), 25).write(into / f"{number}.mp4")
+            small = np.concatenate([footage(0, 40), footage(number + 1, 80)])
+            frames = np.stack([cv2.resize(frame, (64, 48)) for frame in small])
+            Video(frames[..., None].repeat(3, axis=3), 1 / STEP).write(into / f"{number}.mp4")
 
     print(" episodes   fit s  duplicates s  again s  added s")
     for size in sizes:

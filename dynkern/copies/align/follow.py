@@ -9,7 +9,9 @@ from dynkern.copies.align.overlay import Overlay, refined
 from dynkern.copies.align.run import Run
 from dynkern.copies.align.screen import SEED_STEPS
 
-TRIAL_ROUNDS, TRIAL_COSINE = 4, 0.7  # of refining at a seed, and what its best steps then need
+# Rounds of refining at a seed, and the cosine that its best steps then need. The first, cheaper
+# trial stops most look-alikes.
+TRIALS = (2, 0.6), (2, 0.7)
 PRECISION = 0.015  # steps and pixels, to which a finished run is refined
 FIRST_STRIDE_STEPS, MAX_STRIDE_STEPS = 32, 128  # are compared at once
 CONTEXT_STEPS = 16  # of the run so far, which show the copy's grading and logos
@@ -19,13 +21,14 @@ SAMPLED_STEPS = 32  # by which two overlays are compared
 
 def followed(overlay: Overlay, step: int) -> Run | None:
     """The run around a step, with an overlay that is refined as the run grows."""
-    steps = overlay.within(step - SEED_STEPS, step + SEED_STEPS + 1)
-    overlay = refined(overlay, steps[:-1], TRIAL_ROUNDS)
-    if len(steps := overlay.within(step - SEED_STEPS, step + SEED_STEPS + 1)) < 4:
-        return None
-    cosines = change_cosines(overlay.ours(steps), overlay.theirs(overlay.places(steps)))
-    if np.sort(cosines)[-min(len(steps) // 2, 6)] < TRIAL_COSINE:
-        return None
+    for rounds, least in TRIALS:
+        steps = overlay.within(step - SEED_STEPS, step + SEED_STEPS + 1)
+        if len(steps) < 4:
+            return None
+        overlay = refined(overlay, steps[:-1], rounds)
+        cosines = change_cosines(overlay.ours(steps), overlay.theirs(overlay.places(steps)))
+        if np.sort(cosines)[-min(len(steps) // 2, 6)] < least:
+            return None
     trusted = steps[cosines > ALIKE_COSINE]
     start = int(trusted[len(trusted) // 2])
     run = extended(Run(overlay, start, start + 1, trusted[:0]), trusted, refine=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dynkern.basics.progress import progress
 from dynkern.copies.align.screen import may_share
-from dynkern.copies.align.stretches import stretches_from
+from dynkern.copies.align.stretches import LOOK_ALIKE_STRENGTH, stretches_from
 from dynkern.copies.index.codes import STILL
 from dynkern.copies.parallel import starmap
 from dynkern.copies.stored import in_turn, step_counts
@@ -77,6 +77,8 @@ def _aligned(track: Track, other: Track, seeds: np.ndarray, effort: Effort) -> l
     """None for a pair that may share footage, but not enough."""
     if not track.is_like(other):
         return []
-    if effort.least_share and not may_share(track, other, seeds, effort.least_share):
+    # Weak seeds are mostly those of look-alikes, which the aligner refuses at less cost.
+    is_strong = (seeds["strength"][seeds["crop"] != STILL] >= LOOK_ALIKE_STRENGTH).any()
+    if is_strong and effort.least_share and not may_share(track, other, seeds, effort.least_share):
         return None
     return stretches_from(track, other, seeds, effort.idle)
