@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from dynkern.api.base import Other, read_clips
+from dynkern.api.choices import resources_in
 from dynkern.api.collection import Collection
 from dynkern.api.duplicates import check_request
 from dynkern.api.fit import fit
 from dynkern.api.keywords import ResourceOptions, public
+from dynkern.api.quick import check_quick, likely_groups
 from dynkern.basics.errors import InputError, StoreError
 from dynkern.basics.files import PathLike, as_names
 from dynkern.basics.text import some
@@ -33,6 +35,7 @@ def duplicates(
     parts: bool = False,
     protect: PathLike | Iterable[PathLike] = (),
     from_: PathLike | None = None,
+    quick: bool = False,
     store: StorePath = None,
     **options: Unpack[ResourceOptions],
 ) -> Table:
@@ -49,17 +52,28 @@ def duplicates(
         parts: Move the "part" files too.
         protect: Files and folders that never move, and that win ties.
         from_: A table whose `path` column names the only files that may move.
+        quick: Decode only a sample of each file, and list the "likely" groups. With `move_to`,
+            the files of those groups are then fitted and judged as usual.
         store: A store or an export; by default $DYNKERN_STORE, or dynkern.store.
     """
     asked: Any = {"max_distance": max_distance, "exact": exact, "by": by, "against": against}
     asked |= {"move_to": move_to, "parts": parts, "protect": as_names(protect), "from_": from_}
-    if not (names := as_names(paths)):
+    names = as_names(paths)
+    if quick:
+        check_quick(names, asked)
+    if not names:
         return Collection.open(store).duplicates(**asked, **options)
     # A fit may take hours, so whatever can be refused is refused before it.
     check_request(max_distance, by, move_to, parts, asked["protect"], from_)
+    skipped = {}
+    if quick:
+        likely = likely_groups(names, store, resources_in(options))
+        if move_to is None or not likely:
+            return likely
+        names, skipped = [row["clip"] for row in likely], likely.skipped
     clips, report = fitted_clips(names, store, jobs=options.get("jobs"))
     table = Collection(clips).duplicates(**asked, **options)
-    table.skipped.update(report.skipped)
+    table.skipped.update(skipped | report.skipped)
     return table
 
 

@@ -48,6 +48,7 @@ from dynkern.copies.settings import COPY_DISTANCE
     metavar="LIST",
     help="Move only the files in this table's `path` column, each checked as usual.",
 )
+@switch("--quick", help="Decode only a sample of each PATH's files, and list the `likely` groups.")
 @options.form
 @options.exact
 @options.resources

@@ -16,7 +16,7 @@ from dynkern.video.environment import calm_opencv
 from dynkern.video.frames import Frame
 from dynkern.video.headers import Header, read_header
 from dynkern.video.ranges import Span
-from dynkern.video.readers.base import USUAL_RATE, Frames, Reader, Unsuited
+from dynkern.video.readers.base import USUAL_RATE, Burst, Frames, Reader, Unsuited
 from dynkern.video.readers.npy import NpyReader
 from dynkern.video.readers.opencv import OpenCVReader
 from dynkern.video.readers.pyav import PyAVReader
@@ -116,6 +116,18 @@ class Video:
             closing(reader.key_frames(jumps, self.beat)) as keys,
         ):
             yield from timing.clocked(keys, USUAL_RATE)
+
+    def bursts(self, wanted: list[Burst]) -> Iterator[Frames]:
+        """The frames of each burst, roughly and cheaply. Use up each before taking the next.
+
+        Frames from which no others are predicted are left out, and the rest may be blocky. A burst
+        is left out if it would begin within an earlier one, or if the file cannot seek to it.
+        """
+        if not (header := self.header):
+            yield from (self.frames((jump, jump + seconds), False) for jump, seconds in wanted)
+            return
+        with file_errors():
+            yield from PyAVReader(self.source.path, header).bursts(wanted, self.beat)
 
     def sound(
         self, track: int = 0, span: Span | None = None, rate: int = 8000

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator
+from typing import NamedTuple
 
 from dynkern.basics.errors import InputError
 from dynkern.video.frames import Frame
@@ -10,6 +11,13 @@ MAX_SOURCE_PIXELS = 8192 * 8192
 USUAL_RATE = 25.0  # frames a second, for sources that have no clock
 
 Frames = Generator[Frame, None, None]
+
+
+class Burst(NamedTuple):
+    """Frames in a row, which begin at a key frame."""
+
+    jump: float  # they begin at the last key frame before this time
+    seconds: float
 
 
 class Unsuited(Exception):

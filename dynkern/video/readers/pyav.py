@@ -4,10 +4,11 @@ That includes key frames alone, and a frame's luma plane together with its colou
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import av
 import cv2
@@ -16,10 +17,12 @@ from av.container import InputContainer
 from av.stream import Discard
 from av.video.reformatter import VideoReformatter
 
+from dynkern.video import timing
 from dynkern.video.containers import first_frame, flushed
 from dynkern.video.frames import Chroma, Frame
 from dynkern.video.headers import Header, Luma, open_again, orientation_of
-from dynkern.video.readers.base import Frames, Reader, check_size, plausible
+from dynkern.video.ranges import Span
+from dynkern.video.readers.base import Burst, Frames, Reader, check_size, plausible
 
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -66,6 +69,42 @@ class PyAVReader(Reader):
                     stream.codec_context.flush_buffers()
                     yield from map(convert, (packet.decode() or flushed(stream))[:1])
 
+    def bursts(self, wanted: list[Burst], beat: Callable[[], None]) -> Iterator[Frames]:
+        """For each burst, the frames that others are predicted from. See `Video.bursts`."""
+        with open_again(self.path, self.header) as (container, stream):
+            self.rate = plausible(float(self.header.rate))
+            for other in container.streams:
+                other.discard = Discard.default if other is stream else Discard.all
+            # These spare a third of the work, and do no harm to a picture that is much reduced.
+            stream.codec_context.options = {"skip_frame": "noref", "skip_loop_filter": "all"}
+            unit, origin = float(stream.time_base or 1), stream.start_time or 0
+            given: list[Span] = []
+            for jump, seconds in wanted:
+                try:
+                    if jump or given:
+                        container.seek(origin + int(jump / unit), stream=stream)
+                except av.FFmpegError:
+                    continue
+                if (key := next(self._key_packets(container, stream, beat), None)) is None:
+                    continue
+                start = ((key.pts or 0) - origin) * unit
+                if not any(first <= start < last for first, last in given):
+                    given.append((start, start + seconds))
+                    yield self._burst(container, stream, key, given[-1])
+
+    def _burst(
+        self, container: InputContainer, stream: av.VideoStream, key: av.Packet, span: Span
+    ) -> Frames:
+        frames = self._frames(container, stream, [key])
+        if (first := next(frames, None)) is None:
+            return
+        convert = _Converter(stream, first, self.header.luma)
+        for frame in timing.clocked(map(convert, chain([first], frames)), self.rate):
+            frame.time += span[0]
+            yield frame
+            if frame.time >= span[1]:
+                return
+
     def _sought(
         self,
         container: InputContainer,
@@ -90,11 +129,14 @@ class PyAVReader(Reader):
                         packet.pts = packet.dts or round(number / self.rate / stream.time_base)
                     yield packet
 
-    def _frames(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+    def _frames(
+        self, container: InputContainer, stream: av.VideoStream, taken: Iterable[av.Packet] = ()
+    ) -> Iterator[av.VideoFrame]:
+        """The frames of the packets already `taken` from the container, and of all the rest."""
         # AVI has no times of showing, and those that FFmpeg gives these codecs are out of order.
         unordered = container.format.name == "avi" and self.header.facts.codec in ("h264", "hevc")
         try:
-            for packet in container.demux(stream):
+            for packet in chain(taken, container.demux(stream)):
                 try:
                     frames = packet.decode() if packet.size else []  # an empty one would flush
                 except av.FFmpegError:
