@@ -121,7 +121,8 @@ class Miniatures:
     def pictures(self, chosen: list[Miniature]) -> list[np.ndarray]:
         """The pictures of some of the stream's miniatures, which are close and in order."""
         if self.colourless:
-            frames = self.video.frames((chosen[0].time, chosen[-1].time + 2 * SLACK_SECONDS))
+            span = chosen[0].time, chosen[-1].time + 2 * SLACK_SECONDS
+            frames = self.video.frames(span, luma=True)
             again = [self._miniature(frame, self.box, colour=True) for frame in frames]
             times = np.array([one.time for one in again])
             chosen = [again[abs(times - one.time).argmin()] for one in chosen if again]
