@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -107,11 +107,11 @@ class Frame:
         if box in (None, EVERYTHING) or not self.is_picture:
             return self
         chroma = self.chroma and partial(_cropped_chroma, self.chroma, box, self.size)
-        return replace(self, fetch=self.pixels[box].view, chroma=chroma)
+        return self._with(self.pixels[box], chroma)
 
     def halved(self, size: Size) -> "Frame":
         """The frame at fewer pixels, which gives the same pictures of `size` at less cost."""
-        return replace(self, fetch=_halved(self.pixels, size).view)
+        return self._with(_halved(self.pixels, size), self.chroma)
 
     def kept(self, size: Size | None = None) -> "Frame":
         """A copy that stays good after the next frame is decoded.
@@ -122,11 +122,14 @@ class Frame:
         shrinks = size is not None and pixels.nbytes > MAX_SHRUNK_BYTES
         pixels = cv2.resize(pixels, size) if shrinks else pixels.copy()
         if not self.chroma:
-            return replace(self, fetch=pixels.view)
+            return self._with(pixels, None)
         half = size and (max(size[0] // 2, 1), max(size[1] // 2, 1))
         sample = partial(cv2.resize, dsize=half, interpolation=cv2.INTER_NEAREST)
         chroma = self.chroma().changed(sample if half else np.copy)
-        return replace(self, fetch=pixels.view, chroma=lambda: chroma)
+        return self._with(pixels, lambda: chroma)
+
+    def _with(self, pixels: np.ndarray, chroma: Callable[[], Chroma] | None) -> "Frame":
+        return Frame(self.time, pixels.view, self.pixel_aspect, self.video_levels, chroma)
 
 
 def _cropped_chroma(whole: Callable[[], Chroma], box: Box, size: Size) -> Chroma:

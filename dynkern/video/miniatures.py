@@ -40,12 +40,12 @@ class Miniature(NamedTuple):
     resolution: Size = (0, 0)  # of the part of the picture that `values` shows
     shrunk: Frame | None = None  # that part at about PICTURE_SIDE, unless colour is left for later
 
-    def picture(self) -> np.ndarray:
-        """In the shape shown: BGR, or grey if the source has no colour."""
+    def picture(self, side: int = PICTURE_SIDE) -> np.ndarray:
+        """In the shape shown, with no side longer: BGR, or grey if the source has no colour."""
         assert self.shrunk
         pixels = self.shrunk.colour() if self.shrunk.has_colour else self.shrunk.grey()
         width, height = self.resolution
-        return cv2.resize(pixels, fitted(width * self.shrunk.pixel_aspect, height, PICTURE_SIDE))
+        return cv2.resize(pixels, fitted(width * self.shrunk.pixel_aspect, height, side))
 
 
 # A frame inside its bars, its grey at SMALL_SIZE, its miniature, and where it lay in the bars.
@@ -118,15 +118,15 @@ class Miniatures:
                             frames = decode(parts[0])
                             break
 
-    def pictures(self, chosen: list[Miniature]) -> list[np.ndarray]:
-        """The pictures of some of the stream's miniatures, which are close and in order."""
+    def in_colour(self, chosen: list[Miniature]) -> list[Miniature]:
+        """Some of the stream's miniatures, which are close and in order, with their pictures."""
         if self.colourless:
             span = chosen[0].time, chosen[-1].time + 2 * SLACK_SECONDS
             frames = self.video.frames(span, luma=True)
             again = [self._miniature(frame, self.box, colour=True) for frame in frames]
             times = np.array([one.time for one in again])
             chosen = [again[abs(times - one.time).argmin()] for one in chosen if again]
-        return [one.picture() for one in chosen if one.shrunk]
+        return [one for one in chosen if one.shrunk]
 
     def _shrunk(self, frames: Iterable[Frame], box: Box, waits: bool = False) -> Stream:
         """With `waits`, the items will be used when the decoder has moved on."""

@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 from dynkern.video.clip import PREVIEW_FRAMES
-from dynkern.video.geometry import fitted
 from dynkern.video.miniatures import Miniature
 
 PREVIEW_SIDE = 96
@@ -46,18 +45,17 @@ def spaced(run: list[Miniature]) -> list[Miniature]:
     return [run[index] for index in np.abs(times - wanted[:, None] - 1e-6).argmin(axis=1)]
 
 
-def thumbnail(pictures: list[np.ndarray]) -> bytes:
-    return jpeg_within(pictures[0], THUMBNAIL_BYTES) if pictures else b""
+def thumbnail(chosen: list[Miniature]) -> bytes:
+    return jpeg_within(chosen[0].picture(), THUMBNAIL_BYTES) if chosen else b""
 
 
-def preview(pictures: list[np.ndarray]) -> bytes:
-    """The pictures side by side."""
-    if not pictures:
+def preview(chosen: list[Miniature]) -> bytes:
+    """Their pictures side by side."""
+    if not chosen:
         return b""
-    height, width = pictures[0].shape[:2]
-    size = fitted(width, height, PREVIEW_SIDE)
-    strip = cv2.hconcat([cv2.resize(picture, size) for picture in pictures])
-    return jpeg_within(strip, PREVIEW_BYTES)
+    pictures = [one.picture(PREVIEW_SIDE) for one in chosen]
+    size = pictures[0].shape[1::-1]  # which a crop that ends would change
+    return jpeg_within(cv2.hconcat([cv2.resize(one, size) for one in pictures]), PREVIEW_BYTES)
 
 
 def jpeg_within(picture: np.ndarray, budget: int) -> bytes:
