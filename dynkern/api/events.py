@@ -17,7 +17,7 @@ from dynkern.fitting.run import skip
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table, save_csv
 from dynkern.render.figures import PICTURE_SUFFIXES
-from dynkern.video.region import Region
+from dynkern.video.settings import Region
 from dynkern.video.source import Source
 from dynkern.video.sources import find_sources
 

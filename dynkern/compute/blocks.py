@@ -19,7 +19,7 @@ LARGEST_TILE, DIAGONAL_TILE = 256, 64  # sides on a CPU, which leave work for ev
 LARGEST_BLOCK = {"cpu": 4096, "cuda": 16384}
 CLUSTER_BLOCK = 256  # small enough to share out, large enough to repay the loading
 
-Span = tuple[slice, slice]
+RowsAndColumns = tuple[slice, slice]
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _block_size(
     return 2 ** int(math.log2(max(min(size, room / each), 1)))
 
 
-def _grid(down: list[slice], across: list[slice], symmetric: bool) -> list[Span]:
+def _grid(down: list[slice], across: list[slice], symmetric: bool) -> list[RowsAndColumns]:
     """Every cell, or those of the upper triangle."""
     cells = product(down, across)
     return [
@@ -87,7 +87,7 @@ def _grid(down: list[slice], across: list[slice], symmetric: bool) -> list[Span]
     ]
 
 
-def _pairs(span: Span, symmetric: bool) -> int:
+def _pairs(span: RowsAndColumns, symmetric: bool) -> int:
     height, width = (part.stop - part.start for part in span)
     return height * (height + 1) // 2 if symmetric and span[0] == span[1] else height * width
 
@@ -96,7 +96,7 @@ def _here(
     kernel: Kernel,
     left: Models,
     right: Models | None,
-    wanted: Iterable[Span],
+    wanted: Iterable[RowsAndColumns],
     resources: Resources,
     advance: Callable[[int], None],
 ) -> Iterator[tuple[slice, slice, Block]]:
@@ -125,7 +125,7 @@ def compare(
     other = left if right is None else right
     raw = np.empty((len(left), len(other)), kernel.dtype)
 
-    def fill(span: Span) -> int:
+    def fill(span: RowsAndColumns) -> int:
         rows, columns = span
         tile = to_host(kernel.compare(take(left.arrays, rows), take(other.arrays, columns)))
         if right is None and rows == columns:
@@ -145,7 +145,7 @@ def compare(
     return Block(raw, left.own, other.own)
 
 
-def _without_lower_half(tile: Span) -> list[Span]:
+def _without_lower_half(tile: RowsAndColumns) -> list[RowsAndColumns]:
     """A tile on the diagonal is cut up, so that little is computed twice."""
     rows, columns = tile
     parts = spans(rows.stop - rows.start, DIAGONAL_TILE)
@@ -176,7 +176,7 @@ def _on_cluster(
     kernel: Kernel,
     left: Models,
     right: Models | None,
-    wanted: list[Span],
+    wanted: list[RowsAndColumns],
     resources: Resources,
     advance: Callable[[int], None],
 ) -> Iterator[tuple[slice, slice, Block]]:
@@ -184,7 +184,7 @@ def _on_cluster(
 
     alone = replace(resources, jobs=1, memory=resources.budget)
 
-    def arguments(span: Span) -> tuple[object, ...]:
+    def arguments(span: RowsAndColumns) -> tuple[object, ...]:
         diagonal = right is None and span[0] == span[1]
         return kernel, left[span[0]], None if diagonal else (right or left)[span[1]], alone
 

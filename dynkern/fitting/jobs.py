@@ -13,7 +13,7 @@ from dynkern.store.clips import Clips
 from dynkern.video.ranges import Span
 from dynkern.video.source import Source
 
-Models = tuple[type[Model], ...]
+ModelTypes = tuple[type[Model], ...]
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,13 @@ class Stored:
     """What a store has of a file that lacks some models."""
 
     rows: np.ndarray  # of the catalog
-    models: Models  # that it has, in case it must be fitted afresh
+    models: ModelTypes  # that it has, in case it must be fitted afresh
 
 
 @dataclass(frozen=True)
 class Job:
     source: Source
-    models: Models  # those that do not suit the file, or that read nothing, are passed over
+    models: ModelTypes  # those that do not suit the file, or that read nothing, are passed over
     stored: Stored | None = None
     span: Span | None = None  # to fit part of the file
 
@@ -102,7 +102,7 @@ class Lacks:
         lacking = tuple(model for model in self.wanted if model not in held)
         return Job(source, lacking, Stored(self.clips.table[stored.clips_of(file)], held))
 
-    def _held(self, source: Source) -> Models:
+    def _held(self, source: Source) -> ModelTypes:
         file = self._numbers.get(source.path)
         return tuple(model for model, has in self.has.items() if file is not None and has[file])
 

@@ -20,8 +20,7 @@ from dynkern.store.base import Store
 from dynkern.store.clips import Clips
 from dynkern.store.upkeep import repoint
 from dynkern.video.formats import is_table
-from dynkern.video.region import Region
-from dynkern.video.settings import FitSettings
+from dynkern.video.settings import FitSettings, Region
 from dynkern.video.sources import Source, exists
 
 T = TypeVar("T")

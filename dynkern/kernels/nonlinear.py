@@ -13,7 +13,7 @@ from dynkern.kernels.arma import TrajectoryKernel
 from dynkern.linalg import tiles
 from dynkern.linalg.arma import fit_arma
 from dynkern.linalg.spectra import whitener
-from dynkern.models.arma import arma_arrays
+from dynkern.models.pixels import arma_arrays
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from dynkern.basics.arrays import Arrays, spans
 from dynkern.linalg.arma import ROUNDING, Arma, stabilized
 from dynkern.linalg.compiled import compiled
-from dynkern.models.arma import arma_arrays, arma_fields
 from dynkern.models.base import ClipModel, Field
+from dynkern.models.pixels import arma_arrays, arma_fields
 from dynkern.models.working import at_working_size
 from dynkern.video.clip import Clip
 from dynkern.video.settings import FitSettings

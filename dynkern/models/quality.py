@@ -13,7 +13,7 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.models.base import Field, FileModel, Input
-from dynkern.video.contents import contents_of
+from dynkern.video.source import contents_of
 from dynkern.video.timing import DetailSchedule
 
 if TYPE_CHECKING:

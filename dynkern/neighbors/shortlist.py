@@ -6,8 +6,8 @@ import numpy as np
 
 from dynkern.basics.arrays import namespace, nbytes, spans, take, to_host
 from dynkern.basics.progress import progress
-from dynkern.compute.least import Least
 from dynkern.compute.models import Map, Models, Prepared, prepare, sample, threads
+from dynkern.compute.reducers import Least
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 from dynkern.neighbors.cells import make_cells, remoteness

@@ -8,7 +8,7 @@ import numpy as np
 
 from dynkern.basics.limits import MAX_DENSE_CLIPS
 from dynkern.compute import matrices, reducers
-from dynkern.compute.least import least
+from dynkern.compute.reducers import least
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 from dynkern.neighbors.lists import Neighbors

@@ -15,7 +15,7 @@ from dynkern.timeline.motion import motions
 from dynkern.timeline.views import Outline, view_changes
 from dynkern.timeline.windows import MARGIN, STEP, Window, tick, windows
 from dynkern.video.decoding import Video
-from dynkern.video.region import Region
+from dynkern.video.settings import Region
 from dynkern.video.source import Source
 
 

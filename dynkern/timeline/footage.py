@@ -16,7 +16,7 @@ from dynkern.fitting.outcomes import guarded, outcomes
 from dynkern.fitting.run import skip
 from dynkern.timeline.blocks import Block, Piece, PieceRead, read_piece
 from dynkern.timeline.windows import STEP, WINDOW_STEPS
-from dynkern.video.region import Region
+from dynkern.video.settings import Region
 from dynkern.video.source import Source
 from dynkern.video.stills import Probe, probe
 

@@ -14,7 +14,7 @@ from dynkern.timeline.judging import Judge
 from dynkern.timeline.scenes import Scene, find_scenes
 from dynkern.timeline.timelines import Timeline
 from dynkern.timeline.windows import STEP
-from dynkern.video.region import Region
+from dynkern.video.settings import Region
 
 ENOUGH = 15.0  # seconds of a scene, under which little can be said of what is usual in it
 

@@ -7,7 +7,7 @@ import numpy as np
 from dynkern.timeline.footage import Footage
 from dynkern.timeline.spots import Spot
 from dynkern.timeline.windows import STEP, step_at
-from dynkern.video.region import Region
+from dynkern.video.settings import Region
 
 LEVEL = 1.05  # the score above which a step counts towards an event
 EVIDENCE = 1.3  # what makes an event: the score's excess over that level, times seconds

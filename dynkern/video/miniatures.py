@@ -22,9 +22,8 @@ from dynkern.video.frames import Frame
 from dynkern.video.geometry import Box, Size, fitted
 from dynkern.video.ranges import Span
 from dynkern.video.readers.base import Frames
-from dynkern.video.region import Region
 from dynkern.video.seeking import PART_FRAMES
-from dynkern.video.settings import FitSettings
+from dynkern.video.settings import FitSettings, Region
 
 PICTURE_SIDE = 128  # pixels: the longer side of a thumbnail
 MAX_THREADS = 8  # each holds one part's miniatures

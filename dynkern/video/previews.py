@@ -1,10 +1,16 @@
 """A clip's thumbnail and its moving preview."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import cv2
 import numpy as np
 
 from dynkern.video.clip import PREVIEW_FRAMES
-from dynkern.video.miniatures import Miniature
+
+if TYPE_CHECKING:
+    from dynkern.video.miniatures import Miniature
 
 PREVIEW_SIDE = 96
 PREVIEW_RATE = 10

@@ -1,14 +1,57 @@
 """How files become clips and clips become models. A store has one set of these."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
 from dynkern.basics import limits
-from dynkern.basics.errors import UsageError
+from dynkern.basics.errors import InputError, UsageError
 from dynkern.basics.limits import check_choice, check_range
 from dynkern.basics.wording import Option
-from dynkern.video.region import Region
 
 SPLITS = ("file", "windows", "shots", "random")
+
+
+class Region(NamedTuple):
+    """A rectangle of a source's upright frame, in its own pixels."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, given: str | Iterable[int]) -> Self:
+        """From "X,Y,W,H", or from four whole numbers."""
+        try:
+            parts = given.split(",") if isinstance(given, str) else given
+            region = cls(*(int(str(part)) for part in parts))
+        except (TypeError, ValueError):
+            raise UsageError(
+                Option("region"),
+                f" is {given!r}. Give X,Y,W,H: the left, top, width and height, in whole pixels.",
+            ) from None
+        if min(region.x, region.y) < 0 or min(region.width, region.height) < limits.MIN_SIDE:
+            raise UsageError(
+                Option("region"),
+                f" is {region}. X and Y must be at least 0, ",
+                f"and W and H at least {limits.MIN_SIDE}.",
+            )
+        return region
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self))
+
+    def box(self, width: int, height: int) -> tuple[slice, slice]:
+        """Its rows and columns in a frame of this size."""
+        right, bottom = self.x + self.width, self.y + self.height
+        if right > width or bottom > height:
+            raise InputError(
+                f"has frames of {width}x{height}, but ",
+                Option("region"),
+                f" {self} reaches to {right},{bottom}. Choose a region inside the frame.",
+            )
+        return slice(self.y, bottom), slice(self.x, right)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from dynkern.basics.errors import UsageError
 from dynkern.compute import reducers
 from dynkern.compute.blocks import blocks
-from dynkern.compute.least import Least, least
+from dynkern.compute.reducers import Least, least
 from dynkern.compute.resources import Resources, parse_size
 from dynkern.neighbors import cells
 from dynkern.neighbors.shortlist import rerank, shortlist

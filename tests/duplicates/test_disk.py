@@ -75,8 +75,8 @@ def test_with_no_file_in_reach_the_records_answer_and_nothing_moves(home, cli):
 
 
 def test_a_change_that_the_fingerprint_misses_is_seen(tmp_path, monkeypatch):
-    monkeypatch.setattr("dynkern.video.fingerprints.WHOLE", 0)
-    monkeypatch.setattr("dynkern.video.fingerprints.BLOCK", 16)
+    monkeypatch.setattr("dynkern.video.source.MAX_WHOLE_BYTES", 0)
+    monkeypatch.setattr("dynkern.video.source.BLOCK_BYTES", 16)
     frames = film(4, 3)
     edited = frames.copy()
     edited[2, 3, 4] ^= 1

@@ -11,7 +11,7 @@ from dynkern.timeline.flow import Flow
 from dynkern.timeline.motion import motions
 from dynkern.timeline.timelines import Timeline
 from dynkern.timeline.windows import MARGIN, STEP, windows
-from dynkern.video.region import Region
+from dynkern.video.settings import Region
 from tests.timeline.street import RATE, cross, empty, grey, texture
 
 

@@ -14,8 +14,7 @@ from dynkern.video.decoding import Video
 from dynkern.video.excerpts import save_excerpt
 from dynkern.video.ranges import split_range
 from dynkern.video.reading import Reading
-from dynkern.video.region import Region
-from dynkern.video.settings import FitSettings
+from dynkern.video.settings import FitSettings, Region
 from dynkern.video.source import Source
 from dynkern.video.stills import pictures_at, probe
 from tests.video.footage import AWKWARD, REFERENCE, drifting, encode, error, pictures, read, save

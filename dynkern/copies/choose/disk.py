@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from dynkern.video.contents import files_of
+from dynkern.video.source import files_of
 
 SEARCHED_ENTRIES, ENTRIES_A_FILE = 10_000, 20  # of folders, in the search for links
 

@@ -16,8 +16,7 @@ from dynkern.copies.track import Track
 from dynkern.models.footage import Footage
 from dynkern.models.quality import Facts, Quality
 from dynkern.store.clips import Clips
-from dynkern.video.contents import contents_of
-from dynkern.video.source import Source
+from dynkern.video.source import Source, contents_of
 
 HELD_TRACKS = 4  # however long: a best must stay at hand while its copies come by
 BATCH = 1024  # files whose facts are read at once

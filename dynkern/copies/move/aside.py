@@ -27,8 +27,7 @@ from dynkern.copies.move.lists import (
 from dynkern.copies.move.records import follow_moves, mention_losses
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
-from dynkern.video.contents import contents_of
-from dynkern.video.source import Source
+from dynkern.video.source import Source, contents_of
 
 
 class Spare(NamedTuple):

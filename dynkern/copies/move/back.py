@@ -9,8 +9,7 @@ from dynkern.copies.move import files
 from dynkern.copies.move.lists import Move, read_list, read_lists
 from dynkern.copies.move.records import follow_moves, mention_losses, stored_files
 from dynkern.store.disk import DiskStore
-from dynkern.video.contents import contents_of
-from dynkern.video.source import Source
+from dynkern.video.source import Source, contents_of
 
 
 def put_back(given: Path, store: DiskStore) -> tuple[list[Move], dict[str, str]]:

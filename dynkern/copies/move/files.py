@@ -12,7 +12,7 @@ from pathlib import Path
 
 from dynkern.basics.files import TEMPORARY, sync_folder
 from dynkern.basics.progress import log
-from dynkern.video.contents import contents_of
+from dynkern.video.source import contents_of
 
 # After one of these a file surely remains. After a disk's or a network's fault, it may be gone.
 REFUSALS = (errno.EACCES, errno.EPERM, errno.EROFS)

@@ -9,7 +9,7 @@ from dynkern.copies.choose.disk import OnDisk
 from dynkern.copies.move.lists import set_aside
 from dynkern.store.base import Store
 from dynkern.store.memo import memo
-from dynkern.video.contents import contents_of
+from dynkern.video.source import contents_of
 from dynkern.video.source import Source
 
 DIGESTS_CACHE = "quick-digests-1"

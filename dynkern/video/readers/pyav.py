@@ -62,7 +62,7 @@ class PyAVReader(Reader):
             else:
                 packets = self._sought(container, stream, first.pts, jumps, beat)
             for packet in packets:
-                if None not in (packet.pts, latest) and jumps and packet.pts <= latest:
+                if jumps and packet.pts is not None and latest is not None and packet.pts <= latest:
                     continue  # key frames are further apart than the jumps
                 latest = packet.pts
                 with suppress(av.FFmpegError):
@@ -183,7 +183,7 @@ class _Converter:
 
     def _plane(self, frame: av.VideoFrame, number: int) -> np.ndarray:
         plane = frame.planes[number]
-        rows = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)
+        rows = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)  # type: ignore[call-overload]
         return self._upright((rows[::-1] if plane.line_size < 0 else rows)[:, : plane.width])
 
     def _upright(self, pixels: np.ndarray) -> np.ndarray:
