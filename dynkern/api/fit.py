@@ -24,7 +24,7 @@ from dynkern.store.records import Manifest
 from dynkern.video.source import Source
 from dynkern.video.sources import find_sources
 
-Shard = tuple[int, int] | None
+ShardChoice = tuple[int, int] | None
 Names = tuple[str, ...] | None  # of models, or None for the usual ones
 
 
@@ -37,7 +37,7 @@ def fit(
     vectors: VectorSource | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    shard: Shard = None,
+    shard: ShardChoice = None,
     timeout: float = PATIENCE_SECONDS,
     **settings: Unpack[FitOptions],
 ) -> FitReport:
@@ -91,7 +91,9 @@ def _add_vectors(clips: Clips, given: NamedVectors, report: FitReport) -> None:
     mention_clips_without_vectors(Clips.read(clips.store))
 
 
-def _for_stored(store: DiskStore, models: Names, shard: Shard, report: FitReport) -> list[Job]:
+def _for_stored(
+    store: DiskStore, models: Names, shard: ShardChoice, report: FitReport
+) -> list[Job]:
     if not store.exists():
         raise UsageError(f"There is no store at {store.path} to complete. Name some videos to fit.")
     clips = Clips.read(store)
@@ -105,7 +107,7 @@ def _for_stored(store: DiskStore, models: Names, shard: Shard, report: FitReport
 
 
 def _for_paths(
-    names: list[str], store: DiskStore, models: Names, shard: Shard, report: FitReport
+    names: list[str], store: DiskStore, models: Names, shard: ShardChoice, report: FitReport
 ) -> list[Job]:
     sources, problems = find_sources(names)
     clips = Clips.read(store) if store.exists() else None

@@ -11,14 +11,14 @@ from typing import Any
 from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.progress import log
 from dynkern.basics.wording import Option
-from dynkern.compute.pool import Ended, Run
+from dynkern.compute.pool import Ended, Runner
 from dynkern.compute.watchdog import Loss, WorkerLost
 
 CONNECT_SECONDS = 5
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[Run]:
+def cluster(address: str) -> Iterator[Runner]:
     try:
         import dask
         import distributed

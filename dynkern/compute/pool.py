@@ -27,14 +27,14 @@ from dynkern.video.environment import ENVIRONMENT, hush_double_ffmpeg
 
 Ended = Generator[tuple[Any, Future[Any]], None, None]
 # Calls `task(*arguments(item))` for each item, and yields the items with their ended futures.
-Run = Callable[[Callable[..., Any], Iterable[Any], Callable[[Any], Any]], Ended]
+Runner = Callable[[Callable[..., Any], Iterable[Any], Callable[[Any], Any]], Ended]
 
 AHEAD = 2  # tasks given to a worker at a time: it never waits, and few results pile up
 LOSSES = {watchdog.STALLED: Loss.STALLED, -9: Loss.KILLED}  # by exit status
 
 
 @contextmanager
-def processes(count: int) -> Iterator[Run]:
+def processes(count: int) -> Iterator[Runner]:
     """A task whose process is lost ends in WorkerLost. A daemon may start none, so uses threads."""
     if multiprocessing.current_process().daemon:
         with in_threads(count) as run:
@@ -49,7 +49,7 @@ def processes(count: int) -> Iterator[Run]:
 
 
 @contextmanager
-def in_threads(count: int) -> Iterator[Run]:
+def in_threads(count: int) -> Iterator[Runner]:
     """For tasks that cannot crash, and whose arguments would be costly to send."""
     pool = ThreadPoolExecutor(count)
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from dynkern.basics.errors import DynkernError, InputError
 from dynkern.basics.wording import Option
-from dynkern.compute.pool import Run
+from dynkern.compute.pool import Runner
 from dynkern.compute.watchdog import Beat, Loss, WorkerLost, watched
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ def guarded(work: Callable[[Beat], T], patience: float) -> T:
 
 
 def outcomes(
-    run: Run,
+    run: Runner,
     task: Callable[..., T],
     items: Sequence[Item],
     arguments: Callable[[Item], Any],

@@ -10,7 +10,7 @@ from pathlib import Path
 from dynkern.basics.errors import InputError, UsageError
 from dynkern.basics.progress import log, progress
 from dynkern.basics.text import some
-from dynkern.compute.pool import Run
+from dynkern.compute.pool import Runner
 from dynkern.compute.watchdog import Beat
 from dynkern.fitting.outcomes import guarded, outcomes
 from dynkern.fitting.run import skip
@@ -53,7 +53,7 @@ class Footage:
 class Reader:
     """Each file that cannot be used is named, added to `skipped`, and left out of the result."""
 
-    run: Run
+    run: Runner
     fps: float | None
     patience: float
     skipped: dict[str, str]

@@ -21,7 +21,7 @@ _HOUSEKEEPING = {"$RECYCLE.BIN", "System Volume Information", "lost+found", "@ea
 
 def find_sources(paths: Iterable[str]) -> tuple[list[Source], list[tuple[str, str]]]:
     """The sources under `paths`, and the name of each thing skipped with its reason."""
-    search = _Search()
+    search = _Walk()
     for name in paths:
         search.given(name)
     if patterns := search.photographs:
@@ -38,7 +38,7 @@ def exists(path: str) -> bool:
 
 
 @dataclass
-class _Search:
+class _Walk:
     sources: dict[str, Source] = field(default_factory=dict)  # by resolved path
     skipped: dict[str, str] = field(default_factory=dict)
     fruitful: dict[str, bool] = field(default_factory=dict)  # for each folder walked

@@ -9,8 +9,7 @@ from dynkern.copies.choose.disk import OnDisk
 from dynkern.copies.move.lists import set_aside
 from dynkern.store.base import Store
 from dynkern.store.memo import memo
-from dynkern.video.source import contents_of
-from dynkern.video.source import Source
+from dynkern.video.source import Source, contents_of
 
 DIGESTS_CACHE = "quick-digests-1"
 Skip = Callable[[str, str], None]  # told the name of a file that is left out, and the reason

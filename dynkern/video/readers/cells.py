@@ -26,7 +26,7 @@ _PLAIN = {
 }
 
 
-class Kind(Enum):
+class CellKind(Enum):
     NUMBER = auto()
     FAULTY = auto()  # stands where a number should: "NaN", "#N/A", "12%"
     TIME = auto()  # a date, or a time of day
@@ -34,14 +34,16 @@ class Kind(Enum):
     EMPTY = auto()
 
 
-def kind_of(cell: str) -> Kind:
+def kind_of(cell: str) -> CellKind:
     if not cell:
-        return Kind.EMPTY
+        return CellKind.EMPTY
     if any(pattern.fullmatch(cell) for pattern in _NUMBER.values()):
-        return Kind.NUMBER
+        return CellKind.NUMBER
     if _CLOCK.search(cell):
-        return Kind.TIME
-    return Kind.FAULTY if _MISSING.fullmatch(cell) or _WITH_UNIT.fullmatch(cell) else Kind.TEXT
+        return CellKind.TIME
+    return (
+        CellKind.FAULTY if _MISSING.fullmatch(cell) or _WITH_UNIT.fullmatch(cell) else CellKind.TEXT
+    )
 
 
 def number(cell: str, mark: str) -> float | None:

@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 
 from dynkern.basics.errors import InputError
 from dynkern.basics.spreadsheet import Line, Sheet, refusal
-from dynkern.video.readers.cells import Kind, decimal_mark, kind_of
+from dynkern.video.readers.cells import CellKind, decimal_mark, kind_of
 
 TOP = 200  # lines that show the layout
 ONE_COLUMN = "\x1f"  # a separator that no text holds
@@ -20,7 +20,7 @@ class Layout:
     separator: str
     mark: str  # of decimals
     first: int  # the number of the first line of data
-    kinds: tuple[Kind, ...]  # of the columns
+    kinds: tuple[CellKind, ...]  # of the columns
     headers: list[list[str]]  # the lines above it that have a cell for each column
 
     def name(self, column: int) -> str:
@@ -32,7 +32,7 @@ def find_layout(sheet: Sheet) -> Layout:
     separator = _separator(sheet)
     lines = list(islice(sheet.lines(separator), TOP))
     patterns = [_kinds(line) for line in lines]
-    counted = Counter(kinds for kinds in reversed(patterns) if Kind.NUMBER in kinds)
+    counted = Counter(kinds for kinds in reversed(patterns) if CellKind.NUMBER in kinds)
     if not counted:
         raise refusal("", "has no column of numbers. Give a table with one row for each step.")
     usual = counted.most_common(1)[0][0]
@@ -41,7 +41,7 @@ def find_layout(sheet: Sheet) -> Layout:
         start -= 1
     if len(lines) > start + 1 and _counts_columns(lines[start], lines[start + 1]):
         start += 1
-    kinds = tuple(map(_kind_of_column, zip_longest(*patterns[start:], fillvalue=Kind.EMPTY)))
+    kinds = tuple(map(_kind_of_column, zip_longest(*patterns[start:], fillvalue=CellKind.EMPTY)))
     last = max(_numeric(usual))
     headers = [
         [*line.cells, *[""] * len(kinds)]
@@ -71,7 +71,7 @@ def _parts_numbers(sheet: Sheet, separator: str) -> bool:
     with suppress(InputError):  # a wrong separator can leave a quote open
         lines = [line.cells for line in islice(sheet.lines(separator), TOP)]
         lines = [parts for parts in lines if any(re.search(r"\d", part) for part in parts)]
-        cut = sum(len(parts) > 1 and Kind.NUMBER in map(kind_of, parts) for parts in lines)
+        cut = sum(len(parts) > 1 and CellKind.NUMBER in map(kind_of, parts) for parts in lines)
         return 3 * cut > len(lines)
     return False
 
@@ -79,14 +79,14 @@ def _parts_numbers(sheet: Sheet, separator: str) -> bool:
 def _is_spaced(sheet: Sheet) -> bool:
     """As numpy.savetxt writes, unlike one column of values with units or parted thousands."""
     last = list(islice(sheet.lines(" "), TOP))[-1].cells
-    whole = kind_of(" ".join(last)) is Kind.NUMBER
-    return not whole and all(kind_of(cell) is Kind.NUMBER for cell in last)
+    whole = kind_of(" ".join(last)) is CellKind.NUMBER
+    return not whole and all(kind_of(cell) is CellKind.NUMBER for cell in last)
 
 
 def _has_decimal_commas(sheet: Sheet) -> bool:
     """Is `1,5` one number rather than two? A header tells, and so does a line without a comma."""
     lines = list(islice(sheet.lines(","), TOP))
-    rows = [line for line in lines if Kind.NUMBER in _kinds(line)[:1]]
+    rows = [line for line in lines if CellKind.NUMBER in _kinds(line)[:1]]
     if not rows or not all(_DECIMAL_COMMA.fullmatch(",".join(line.cells)) for line in rows):
         return False
     if above := [line for line in lines if line.number < rows[0].number]:
@@ -100,24 +100,29 @@ def _has_decimal_commas(sheet: Sheet) -> bool:
     )
 
 
-def _kinds(line: Line) -> tuple[Kind, ...]:
+def _kinds(line: Line) -> tuple[CellKind, ...]:
     kinds = list(map(kind_of, line.cells))
-    while kinds[-1] is Kind.EMPTY:
+    while kinds[-1] is CellKind.EMPTY:
         kinds.pop()
     return tuple(kinds)
 
 
-def _numeric(kinds: tuple[Kind, ...]) -> set[int]:
-    return {column for column, kind in enumerate(kinds) if kind is Kind.NUMBER}
+def _numeric(kinds: tuple[CellKind, ...]) -> set[int]:
+    return {column for column, kind in enumerate(kinds) if kind is CellKind.NUMBER}
 
 
-def _is_data(kinds: tuple[Kind, ...], usual: tuple[Kind, ...]) -> bool:
+def _is_data(kinds: tuple[CellKind, ...], usual: tuple[CellKind, ...]) -> bool:
     """Has the line a value where rows have numbers, and no word where they have their times?"""
     met = list(zip(usual, kinds, strict=False))
-    if (Kind.TIME, Kind.TEXT) in met:
+    if (CellKind.TIME, CellKind.TEXT) in met:
         return False
-    values = sum(own in (Kind.NUMBER, Kind.FAULTY) for kind, own in met if kind is Kind.NUMBER)
-    return values >= max(met.count((Kind.NUMBER, Kind.TEXT)), 1) or (Kind.TIME, Kind.TIME) in met
+    values = sum(
+        own in (CellKind.NUMBER, CellKind.FAULTY) for kind, own in met if kind is CellKind.NUMBER
+    )
+    return (
+        values >= max(met.count((CellKind.NUMBER, CellKind.TEXT)), 1)
+        or (CellKind.TIME, CellKind.TIME) in met
+    )
 
 
 def _counts_columns(line: Line, below: Line) -> bool:
@@ -129,10 +134,10 @@ def _counts_columns(line: Line, below: Line) -> bool:
     return indexed or (len(names) > 2 and not all(cell.isdigit() for cell in below.cells))
 
 
-def _kind_of_column(cells: tuple[Kind, ...]) -> Kind:
+def _kind_of_column(cells: tuple[CellKind, ...]) -> CellKind:
     """A column that is mostly numbers, or should be, must be numbers throughout."""
-    counts = Counter(Kind.NUMBER if kind is Kind.FAULTY else kind for kind in cells)
-    del counts[Kind.EMPTY]
-    if 4 * counts[Kind.NUMBER] > counts.total():
-        return Kind.NUMBER
-    return counts.most_common(1)[0][0] if counts else Kind.EMPTY
+    counts = Counter(CellKind.NUMBER if kind is CellKind.FAULTY else kind for kind in cells)
+    del counts[CellKind.EMPTY]
+    if 4 * counts[CellKind.NUMBER] > counts.total():
+        return CellKind.NUMBER
+    return counts.most_common(1)[0][0] if counts else CellKind.EMPTY

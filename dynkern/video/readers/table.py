@@ -12,7 +12,7 @@ import numpy as np
 
 from dynkern.basics.errors import InputError
 from dynkern.basics.spreadsheet import Line, read_sheet, refusal
-from dynkern.video.readers.cells import Kind, kind_of, number
+from dynkern.video.readers.cells import CellKind, kind_of, number
 from dynkern.video.readers.layout import Layout, find_layout
 
 MAX_BYTES = 64 * 2**20
@@ -31,7 +31,7 @@ def read_series(path: str) -> np.ndarray:
     """The features (T, d). Columns of times, row numbers or words are left out."""
     sheet = read_sheet(Path(path), MAX_BYTES)
     layout = find_layout(sheet)
-    columns = [column for column, kind in enumerate(layout.kinds) if kind is Kind.NUMBER]
+    columns = [column for column, kind in enumerate(layout.kinds) if kind is CellKind.NUMBER]
     values, numbers, first = array("d"), array("q"), None
     for line in _rows(sheet.lines(layout.separator), layout):
         values.extend(_value(line, column, layout) for column in columns)
@@ -54,9 +54,9 @@ def read_series(path: str) -> np.ndarray:
 def _rows(lines: Iterator[Line], layout: Layout) -> Iterator[Line]:
     """The lines of data, padded to the layout's width. Notes below the last are passed over."""
     note, width = None, len(layout.kinds)
-    times = [column for column, kind in enumerate(layout.kinds) if kind is Kind.TIME]
+    times = [column for column, kind in enumerate(layout.kinds) if kind is CellKind.TIME]
     for line in (line for line in lines if line.number >= layout.first):
-        if all(kind_of(cell) in (Kind.TEXT, Kind.EMPTY) for cell in line.cells):
+        if all(kind_of(cell) in (CellKind.TEXT, CellKind.EMPTY) for cell in line.cells):
             note = note or line
             continue
         if note:
@@ -69,7 +69,7 @@ def _rows(lines: Iterator[Line], layout: Layout) -> Iterator[Line]:
             raise refusal("", f"has more cells on line {line.number} than above. Remove them.")
         line.cells.extend([""] * (width - len(line.cells)))
         for column in times:
-            if kind_of(line.cells[column]) is not Kind.TIME:
+            if kind_of(line.cells[column]) is not CellKind.TIME:
                 raise _bad_cell(line, column, layout, "a date or time")
         yield line
 
@@ -96,7 +96,7 @@ def _check_dates(first: Line, last: Line, layout: Layout) -> None:
         backwards = False
         with suppress(ValueError, TypeError):
             backwards = datetime.fromisoformat(early) > datetime.fromisoformat(late)
-        if kind is Kind.TIME and backwards:
+        if kind is CellKind.TIME and backwards:
             raise refusal(
                 "", f"runs back in time, to {late} on line {last.number}. Sort it oldest first."
             )
@@ -113,11 +113,11 @@ def _is_clock(values: np.ndarray, column: int, layout: Layout, numbers: "array[i
                 f"{layout.name(column)}. Sort it oldest first, with one series in each file.",
             )
         return True
-    if not (steps > 0).all() or layout.kinds.count(Kind.NUMBER) == 1:
+    if not (steps > 0).all() or layout.kinds.count(CellKind.NUMBER) == 1:
         return False
     if any(map(_MAYBE_TIME.fullmatch, filter(None, headings) if column else headings)):
         return True
-    if column != layout.kinds.index(Kind.NUMBER) or len(values) < _FEWEST_ROWS:
+    if column != layout.kinds.index(CellKind.NUMBER) or len(values) < _FEWEST_ROWS:
         return False
     if np.abs(values - np.linspace(values[0], values[-1], len(values))).max() < 0.2 * steps.mean():
         return True
