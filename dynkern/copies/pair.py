@@ -62,7 +62,8 @@ def compare_sources(
             "Compare video with video, or features with as many features."
         )
     stretches = _shared(ours.track, theirs.track)
-    findings, sidecars, pictures = [Findings(), Findings()], Sidecars(), ()
+    findings, sidecars = [Findings(), Findings()], Sidecars()
+    pictures: Sequence[np.ndarray] = ()
     if stretches and ours.track.has_pictures:
         requests = (
             _request(ours.subject, theirs.subject, stretches, inputs[0][1]),

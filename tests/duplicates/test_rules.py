@@ -6,8 +6,13 @@ import pytest
 
 from dynkern.copies.choose.detail import PictureMeasures
 from dynkern.copies.choose.judge import Verdict
+from dynkern.copies.stretch import Stretch
+from dynkern.copies.verify.differences import picture_findings
 from dynkern.copies.verify.findings import Findings, Inventory, joined
 from dynkern.copies.verify.logos import MarkMeasures
+from dynkern.copies.verify.patches import Area
+from dynkern.copies.verify.pictures import Difference, PictureReport
+from dynkern.copies.verify.sections import Subject, sections
 from dynkern.copies.verify.sound import Second
 
 DAY = 24 * 3600
@@ -40,6 +45,7 @@ def test_the_verdict(findings, rest, relation, own, is_spare):
         ({"area_share": 0.3}, False),
         ({"unsteady_share": 0.8}, False),
         ({"contrast_times": 1.2}, False),
+        ({"contrast_times": 1.2, "stillness_times": 5}, True),
         ({"in_a_corner": False}, False),
         ({"in_a_corner": False, "covers_change": True}, True),
         ({"picture_changes": False}, False),
@@ -48,7 +54,8 @@ def test_the_verdict(findings, rest, relation, own, is_spare):
 )
 def test_what_is_a_logo(changes, is_logo):
     assert (
-        MarkMeasures(0.03, True, 8, 0.05, False, True, False)._replace(**changes).is_logo is is_logo
+        MarkMeasures(0.03, True, 8, 1, 0.05, False, True, False)._replace(**changes).is_logo
+        is is_logo
     )
 
 
@@ -105,3 +112,14 @@ def test_many_spans_are_joined_where_they_are_nearest_and_none_is_lost():
     assert joined([(2, 3), (0, 1), (1.05, 1.5), (2.2, 2.4)]) == [(0, 1.5), (2, 3)]
     spans = [(n * n, n * n + 0.5) for n in range(300)]
     assert joined(spans) == [(0, 100 * 100 + 0.5), *spans[101:]]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "excess", "counts"), [(0.5, 1.2, False), (0.04, 2, True), (1, 1.2, True)]
+)
+def test_only_a_difference_that_is_both_brief_and_faint_is_a_glitch(seconds, excess, counts):
+    subject = Subject(None, (0, 10), 25, None)
+    [section] = sections(subject, subject, [Stretch(0, 10, 0, 10, 1, 10)])
+    difference = Difference(3, 3 + seconds, 3, 3, Area(0.1, 0.1, 0.2, 0.2, excess, 0.15, 0.15))
+    found = picture_findings([(section, PictureReport([difference]))])
+    assert found.picture == [(3, 3 + seconds)] * counts

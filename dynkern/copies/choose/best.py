@@ -14,6 +14,7 @@ from dynkern.copies.choose.surround import is_cropped, surround
 LEAST_LENGTH_SHARE = 2 / 3  # that the best has of any other member of its group
 JERKY_RATE = 20  # frames a second, below which the rate matters more than the detail
 SAME_RATE_SHARE, SAME_SIZE_SHARE, SAME_BITS_SHARE = 0.72, 0.85, 0.8  # of the greater
+STARVED_BITS_SHARE = 0.25
 SAME_AGE_SECONDS = 60
 COPY_NAME = re.compile(r"\b(copy|copie|copia|kopie|duplicate)\b|\(\d+\)$", re.IGNORECASE)
 
@@ -50,7 +51,7 @@ def tie_breakers(pair: Likeness, ours: Standing, theirs: Standing) -> list[Merit
     measures = _picture_measures(pair)
     # Each new encoding loses a trace of detail, so bits that bought less were spent on a copy.
     trace = 0 if pair.same_frames else measures.trace_lead
-    bits = lead(measures.bits_times, 1, SAME_BITS_SHARE)
+    bits = 0 if measures.is_regraded else lead(measures.bits_times, 1, SAME_BITS_SHARE)
     wanted = "protected" if 2 in (ours.is_wanted, theirs.is_wanted) else "not listed"
     extras = max(ours.extras, theirs.extras, key=len)
     found = [
@@ -82,7 +83,7 @@ def has_better_picture(pair: Likeness) -> int:
 def _merits(pair: Likeness, ours: Standing, theirs: Standing) -> Iterator[Merit]:
     """Without the `quality` model, only the framing, size, length and declared rate are known."""
     a, b = pair.first.facts, pair.other.facts
-    rates = (a.rate, b.rate) if a and b else (pair.first.rate, pair.other.rate)
+    rates = _rates(pair)
     rate = Merit(lead(*rates, SAME_RATE_SHARE), "highest rate", "lower rate", irreplaceable=True)
     is_jerky = min(rates) < JERKY_RATE
     if a and b:
@@ -105,6 +106,15 @@ def _merits(pair: Likeness, ours: Standing, theirs: Standing) -> Iterator[Merit]
         yield rate
     if a and b:
         yield Merit(sign(a.bit_depth - b.bit_depth), "greatest bit depth", "lower bit depth")
+
+
+def _rates(pair: Likeness) -> tuple[float, float]:
+    """Frames a second that are no repeats. In a starved encode the repeats flicker and seem new."""
+    if (a := pair.first.facts) and (b := pair.other.facts):
+        starved = -lead(detail.bits(a), detail.bits(b), STARVED_BITS_SHARE)
+        if not starved or starved != sign(a.rate - b.rate):
+            return a.rate, b.rate
+    return pair.first.rate, pair.other.rate
 
 
 def _framing(pair: Likeness) -> Iterator[Merit]:

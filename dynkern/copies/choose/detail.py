@@ -43,10 +43,12 @@ class PictureMeasures(NamedTuple):
     fine: float = 0.0  # the same, from those that the smaller copy can barely hold
     noise: float = 0.0  # of fine frequencies, in the plain cells
     error: float = np.inf  # how far these may be out, if the two were sampled or graded differently
+    is_regraded: bool = False  # one has more contrast, which costs bits and is no merit
 
     def swapped(self) -> "PictureMeasures":
-        differences = (-value for value in (self.blocking, self.middle, self.fine, self.noise))
-        return PictureMeasures(1 / self.pixels_times, 1 / self.bits_times, *differences, self.error)
+        ratios = 1 / self.pixels_times, 1 / self.bits_times
+        differences = -self.blocking, -self.middle, -self.fine, -self.noise
+        return PictureMeasures(*ratios, *differences, self.error, self.is_regraded)
 
     @property
     def is_noisy(self) -> bool:
@@ -61,9 +63,9 @@ class PictureMeasures(NamedTuple):
 
     @property
     def is_enlarged(self) -> bool:
-        """It is larger with no more detail. In doubt it is not, which is the lesser mistake."""
+        """It is larger and has less detail. In doubt it is not, which is the lesser mistake."""
         more_detail = self.fine + 5 * self.middle + self.error
-        is_soft = self.middle < SHRUNK and more_detail < REAL_PIXELS and self.noise <= NOISY
+        is_soft = self.middle < 0 and more_detail < REAL_PIXELS and self.noise <= NOISY
         return self._is_larger and is_soft
 
     @property
@@ -73,7 +75,7 @@ class PictureMeasures(NamedTuple):
 
     @property
     def trace_lead(self) -> int:
-        return 0 if self.error else sign(self.middle, TRACE)
+        return 0 if self.error or self.is_regraded else sign(self.middle, TRACE)
 
     @property
     def _is_larger(self) -> bool:
@@ -93,7 +95,7 @@ def measure(
     first: Facts, other: Facts, stretches: Sequence[Stretch], pixels_times: float
 ) -> PictureMeasures:
     """Detail is measured within the stretches, which must show the whole picture."""
-    declared = PictureMeasures(pixels_times, _bits(first) / _bits(other))
+    declared = PictureMeasures(pixels_times, bits(first) / bits(other))
     ours, theirs, gaps = [], [], []
     for stretch in stretches:
         moments = np.flatnonzero((first.times >= stretch.start) & (first.times < stretch.end))
@@ -121,11 +123,18 @@ def measure(
     # A curve, or clipping, changes the contrast of some cells more than that of others.
     error += max(np.quantile(np.abs(np.median(contrasts, axis=0)), 0.8) - SAME_CONTRAST, 0)
     noise = np.log(floors[0] / floors[1])
-    medians = (float(np.median(values)) for values in (middle, fine, noise, error))
-    return PictureMeasures(*declared[:2], first.blocking - other.blocking, *medians)
+    return declared._replace(
+        blocking=first.blocking - other.blocking,
+        middle=float(np.median(middle)),
+        fine=float(np.median(fine)),
+        noise=float(np.median(noise)),
+        error=float(error),
+        is_regraded=bool(abs(np.median(contrasts)) > SAME_CONTRAST),
+    )
 
 
-def _bits(facts: Facts) -> float:
+def bits(facts: Facts) -> float:
+    """The bit rate, as if it were H.264's."""
     efficiency = EFFICIENCY.get(facts.codec, OLDEST_EFFICIENCY)
     return max(facts.bit_rate, 1) * efficiency if facts.codec else LOSSLESS_BIT_RATE
 

@@ -71,7 +71,7 @@ def _shortfall(pair: Likeness) -> tuple[object, ...]:
 
 def _under_their_bests(candidates: Candidates, judge: Judge) -> dict[int, Placement]:
     """The longest item that is left starts each group."""
-    free, tries = set(candidates.of), {}
+    free, tries = set(candidates.of), dict[int, tuple[int, Likeness]]()
     seeds = sorted(free, key=lambda item: (-round(candidates.ours.copy(item).seconds, 3), item))
     with progress("Grouping", len(seeds)) as advance:
         for seed in seeds:

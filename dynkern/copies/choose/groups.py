@@ -57,7 +57,7 @@ class Copy:
         """The file as a second look needs it. It must be on the disk."""
         path = str(self.path)
         source = Source.at(path) if self.disk and self.disk.pictures else Source(path, path, "")
-        size, track = self.facts and (self.facts.width, self.facts.height), self.track()
+        size, track = (self.facts.width, self.facts.height) if self.facts else None, self.track()
         digest = self.facts.sha256 if self.facts else self.digest
         return Subject(source, (track.start, track.end), track.rate, size, self.fps, digest)
 

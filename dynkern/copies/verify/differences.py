@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dynkern.copies.verify.findings import GRID_CELLS, Findings, Patch, joined
+from dynkern.copies.verify.findings import GRID_CELLS, JOINED_SECONDS, Findings, Patch, joined
 from dynkern.copies.verify.logos import Logo
 from dynkern.copies.verify.patches import Area
 from dynkern.copies.verify.pictures import Difference, PictureReport
 from dynkern.copies.verify.sections import Section
 
 LOGO_TIME_SHARE = 0.75  # of the time compared; a mark that stays less long is a caption
+# Over hours, a codec is bound to exceed the allowance a little now and then.
+GLITCH_SECONDS, GLITCH_EXCESS = 0.75, 1.35
 
 
 def picture_findings(reports: Sequence[tuple[Section, PictureReport]]) -> Findings:
@@ -30,6 +32,7 @@ def picture_findings(reports: Sequence[tuple[Section, PictureReport]]) -> Findin
         return in_all and not section.is_at_an_end(time)
 
     found = [d for (s, _), some in zip(reports, left, strict=True) for d in some if counts(s, d)]
+    found = _without_glitches(found)
     grid = np.zeros((GRID_CELLS, GRID_CELLS))
     for area in (difference.area for difference in found):
         cell = int(area.y * GRID_CELLS), int(area.x * GRID_CELLS)
@@ -42,6 +45,23 @@ def picture_findings(reports: Sequence[tuple[Section, PictureReport]]) -> Findin
         logo=any(logo.is_ours for logo in logos),
         other_logo=any(not logo.is_ours for logo in logos),
     )
+
+
+def _without_glitches(found: list[Difference]) -> list[Difference]:
+    """Leave out the runs of differences that are both brief and faint."""
+    runs: list[list[Difference]] = []
+    end = -np.inf
+    for difference in sorted(found):
+        if difference.start > end + JOINED_SECONDS:
+            runs.append([])
+        runs[-1].append(difference)
+        end = max(end, difference.end)
+
+    def is_glitch(run: list[Difference]) -> bool:
+        is_brief = max(d.end for d in run) - run[0].start < GLITCH_SECONDS
+        return is_brief and max(d.area.excess for d in run) < GLITCH_EXCESS
+
+    return [difference for run in runs if not is_glitch(run) for difference in run]
 
 
 def _lasting_logos(reports: Sequence[tuple[Section, PictureReport]]) -> list[Logo]:

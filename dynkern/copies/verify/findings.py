@@ -77,8 +77,8 @@ class Findings:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
-        spans = {key: [tuple(span) for span in values[key]] for key in ("picture", "sound")}
-        return cls(**values | spans | {"worst": values["worst"] and Patch(*values["worst"])})
+        worst: Any = values["worst"] and Patch(*values["worst"])
+        return cls(**values | {"worst": worst})
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:

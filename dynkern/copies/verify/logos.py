@@ -14,7 +14,7 @@ MOST_AREA_SHARE = 0.08  # of the frame
 CORNER_SHARE = 0.4  # of each side
 CHANGING_GREY_LEVELS = 4.0  # the standard deviation in time of a picture that changes
 MOST_UNSTEADY_SHARE = 0.3  # of a mark's strength
-LEAST_CONTRAST_TIMES = 2.5  # the marked picture's contrast over the other's, where they differ
+ONE_SIDED_TIMES = 2.5  # by which a mark stands out in one file; two different marks give about 1
 
 
 class Logo(NamedTuple):
@@ -33,7 +33,8 @@ class MarkMeasures(NamedTuple):
 
     area_share: float
     in_a_corner: bool
-    contrast_times: float  # of the marked picture over the other
+    contrast_times: float  # of the marked picture over the other, where they differ
+    stillness_times: float  # how much less the marked picture varies there, if only by noise
     unsteady_share: float  # what no fixed mark over the other picture explains, at its worst
     covers_change: bool  # the other picture changes in this area
     picture_changes: bool  # it changes anywhere
@@ -48,7 +49,7 @@ class MarkMeasures(NamedTuple):
         return (
             self.area_share <= MOST_AREA_SHARE
             and self.unsteady_share <= MOST_UNSTEADY_SHARE
-            and self.contrast_times >= LEAST_CONTRAST_TIMES
+            and max(self.contrast_times, self.stillness_times) >= ONE_SIDED_TIMES
             and laid_over
         )
 
@@ -64,11 +65,12 @@ def find_logos(ours: np.ndarray, theirs: np.ndarray, masks: Masks) -> list[Logo]
     for area in patches.areas(excess):
         box = Rect(area.left, area.top, area.right, area.bottom)
         gap = np.square(_within(bands[0] - bands[1], box))
-        contrasts = [np.sqrt((gap * _within(band, box) ** 2).sum()) for band in bands]
-        is_ours = contrasts[0] > contrasts[1]
-        marked, other = (ours, theirs) if is_ours else (theirs, ours)
-        if _measured(box, marked, other, max(contrasts) / (min(contrasts) + 1e-3), changes).is_logo:
-            logos.append(Logo(box, is_ours))
+        contrasts = [float(np.sqrt((gap * _within(band, box) ** 2).sum())) + 1e-3 for band in bands]
+        for is_ours, stacks in ((True, (ours, theirs)), (False, (theirs, ours))):
+            times = contrasts[0] / contrasts[1] if is_ours else contrasts[1] / contrasts[0]
+            if _measured(box, *stacks, times, changes).is_logo:
+                logos.append(Logo(box, is_ours))
+                break
     return logos
 
 
@@ -83,11 +85,14 @@ def _measured(
     gains = ((X * Y).sum(axis=0) / ((Y * Y).sum(axis=0) + 1)).clip(0, 2)
     unsteady = np.sqrt(np.square(X - gains * Y).sum(axis=0) / (len(X) - 2))
     least_blurred = min(_worst(cv2.GaussianBlur(x, (0, 0), sigma) - y) for sigma in (2, 4, 8))
-    *_, width, height = cv2.boundingRect((np.abs(mark) > _worst(mark) / 2).view(np.uint8))
+    strong = np.abs(mark) >= _worst(mark) / 2
+    varying = np.quantile(Y.std(axis=0)[strong], 0.25), np.quantile(X.std(axis=0)[strong], 0.75)
+    *_, width, height = cv2.boundingRect(strong.view(np.uint8))
     return MarkMeasures(
         area_share=width * height / marked[0].size,
         in_a_corner=max(min(right, 1 - left), min(bottom, 1 - top)) <= CORNER_SHARE,
         contrast_times=contrast_times,
+        stillness_times=float(varying[0] / (varying[1] + 0.2)),
         unsteady_share=_worst(unsteady) / (_worst(mark) + 1e-3),
         covers_change=float(np.quantile(Y.std(axis=0), 0.25)) > CHANGING_GREY_LEVELS,
         picture_changes=changes,

@@ -91,8 +91,8 @@ def areas(excesses: np.ndarray) -> list[Area]:
         part = np.s_[top : top + height, left : left + width]
         values = np.where(labels[part] == label, excesses[part], 0)
         y, x = divmod(int(values.argmax()), width)
-        corners = (left / columns, top / rows)
-        corners += ((left + width + 1) / columns, (top + height + 1) / rows)
+        right, bottom = left + width + 1, top + height + 1
+        corners = left / columns, top / rows, right / columns, bottom / rows
         middle = (left + x + 1) / columns, (top + y + 1) / rows
         found.append(Area(*corners, float(values[y, x]), *middle, 2 / columns, 2 / rows))
     return found

@@ -59,7 +59,7 @@ class Registration:
             inner = cv2.erode(shared, np.ones((2 * border + 1,) * 2, np.uint8))
             rim = [2 * (BORDER_PIXELS + round(RIM_SHARE * side)) + 1 for side in size[::-1]]
             outside = 1 - cv2.dilate(shared, np.ones(rim, np.uint8))
-            sampled = (m[::SAMPLE_PIXELS, ::SAMPLE_PIXELS] for m in (inner | outside, inner))
+            sampled = (m[::SAMPLE_PIXELS, ::SAMPLE_PIXELS] for m in (inner + outside, inner))
             self._masks[size] = Masks(inner, *(mask.astype(np.float32) for mask in sampled))
         return self._masks[size]
 

@@ -66,7 +66,8 @@ class Verifier:
         saved = [self._known.get(request.key or "") for request in requests]
         found = {n: Findings.from_json(values) for n, values in enumerate(saved) if values}
         tasks = self._tasks({n: r for n, r in enumerate(requests) if n not in found}, found)
-        waiting, reports = Counter(task.request for task in tasks), defaultdict(list)
+        waiting = Counter(task.request for task in tasks)
+        reports: dict[int, list[tuple[Section | None, Any]]] = defaultdict(list)
 
         def conclude(number: int) -> None:
             request = requests[number]
