@@ -10,7 +10,7 @@ from dynkern.basics.errors import InputError, UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.progress import log
 from dynkern.compute.workers import Workers
-from dynkern.copies.pair import Comparison, FileReport, compare_sources
+from dynkern.copies.pair import FileReport, PairReport, compare_sources
 from dynkern.copies.stretch import Stretch, own_spans
 from dynkern.copies.verify.findings import in_words
 from dynkern.io.outputs import output_path
@@ -55,12 +55,12 @@ def compare(
     for report in found.files:
         _mention(report)
     if (canvas := Canvas(path, ax)).is_wanted:
-        from dynkern.render.differences import Evidence
+        from dynkern.render.differences import PairFindings
         from dynkern.render.timelines import FileBar, SharedBand, draw_timelines
 
         ours, theirs = (FileBar(report.name, *report.span) for report in found.files)
         bands = [SharedBand(ours, theirs, stretch) for stretch in found.stretches]
-        evidence = Evidence([report.findings for report in found.files], found.closeups)
+        evidence = PairFindings([report.findings for report in found.files], found.closeups)
         draw_timelines(canvas, [ours, theirs], bands, mark_own=True, evidence=evidence)
     return Table((*COLUMNS, *EVIDENCE_COLUMNS), _rows(found))
 
@@ -92,7 +92,7 @@ def _mention(report: FileReport) -> None:
         log.warning(f"{report.name} is unverified: {found.failure}.")
 
 
-def _rows(found: Comparison) -> list[tuple[object, ...]]:
+def _rows(found: PairReport) -> list[tuple[object, ...]]:
     """In the first file's order. What only the other has follows the stretch that it follows."""
     (ours, theirs), stretches = found.files, found.stretches
     swapped = [stretch.swapped() for stretch in stretches]

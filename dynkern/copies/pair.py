@@ -35,13 +35,13 @@ class FileReport(NamedTuple):
     sidecars: list[str]  # the names of those that only it has
 
 
-class Comparison(NamedTuple):
+class PairReport(NamedTuple):
     files: tuple[FileReport, FileReport]
     stretches: list[Stretch]
     closeups: Sequence[np.ndarray] = ()  # of the patch in which the two differ most
 
 
-class _Reading(NamedTuple):
+class _Skimmed(NamedTuple):
     track: Track
     subject: Subject
     notices: list[str]
@@ -52,7 +52,7 @@ def compare_sources(
     fps: float | None,
     workers: Workers,
     with_closeups: bool,
-) -> Comparison:
+) -> PairReport:
     """Each of the two inputs is a source and, if not all of it is meant, a range."""
     ours, theirs = _read_both(inputs, fps, workers)
     names = [source.name for source, _ in inputs]
@@ -79,7 +79,7 @@ def compare_sources(
         FileReport(name, reading.subject.span, found, [path.name for path in files])
         for name, reading, found, files in zip(names, (ours, theirs), findings, beside, strict=True)
     )
-    return Comparison((first, second), stretches, pictures)
+    return PairReport((first, second), stretches, pictures)
 
 
 def _request(
@@ -93,7 +93,7 @@ def _request(
 
 def _read_both(
     inputs: Sequence[tuple[Source, Span | None]], fps: float | None, workers: Workers
-) -> list[_Reading]:
+) -> list[_Skimmed]:
     task = partial(_read, FitSettings(fps=fps), workers.count)
     outcomes = {job[0]: outcome for job, outcome in workers.run(task, enumerate(inputs))}
     readings = []
@@ -108,7 +108,7 @@ def _read_both(
 
 def _read(
     settings: FitSettings, threads: int, job: tuple[int, tuple[Source, Span | None]], beat: Beat
-) -> _Reading:
+) -> _Skimmed:
     (source, span), model, notices = job[1], Footage(), list[str]()
     reading = Reading(
         source,
@@ -122,7 +122,7 @@ def _read(
     reading.skim()
     track, size = track_in(model.finish(reading.recording)), reading.recording.resolution
     subject = Subject(source, (track.start, track.end), track.rate, size, settings.fps)
-    return _Reading(track, subject, notices)
+    return _Skimmed(track, subject, notices)
 
 
 def _shared(ours: Track, theirs: Track) -> list[Stretch]:

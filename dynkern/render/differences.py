@@ -14,12 +14,12 @@ COLORS = {"picture": "#c2255c", "sound": "#6741d9"}
 FIRST_ROWS, STEP_ROWS = 0.36, 0.1  # from the middle of a file's bar to its marks, and between them
 
 
-class Evidence(NamedTuple):
+class PairFindings(NamedTuple):
     findings: Sequence[Findings]  # of the first file and of the second
     closeups: Sequence[np.ndarray] = ()  # of the first one's worst patch, in both
 
 
-def draw_evidence(axes: Axes, names: list[str], evidence: Evidence) -> None:
+def draw_evidence(axes: Axes, names: list[str], evidence: PairFindings) -> None:
     """A strip beside each file's bar for each kind of difference, and the close-ups below."""
     left, right = axes.get_xlim()
     for row, findings in enumerate(evidence.findings):

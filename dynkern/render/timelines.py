@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components, laplacian
 
 from dynkern.basics.text import counted
 from dynkern.copies.stretch import WHOLE, Stretch, own_spans
-from dynkern.render.differences import Evidence, draw_evidence
+from dynkern.render.differences import PairFindings, draw_evidence
 from dynkern.render.events.figure import clock
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, write, write_heading, write_ticks
@@ -46,7 +46,7 @@ def draw_timelines(
     lines: list[FileBar],
     bands: list[SharedBand],
     mark_own: bool = False,
-    evidence: Evidence | None = None,
+    evidence: PairFindings | None = None,
 ) -> Axes:
     """Draw the files. `mark_own` highlights footage that only one has, and keeps their order."""
     needed = bands if mark_own else _needed(bands)

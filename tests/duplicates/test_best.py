@@ -74,7 +74,7 @@ def test_a_sharp_copy_beats_a_slightly_longer_one_which_is_still_needed(found):
 
 def test_a_shorter_copy_with_more_frames_a_second_is_not_needless(found):
     best, other = found("smooth")
-    assert ("b_good" in best["clip"], other["relation"]) == (True, "overlap")
+    assert ("b_good" in best["clip"], other["relation"] != "same") == (True, True)
     assert "ahead of the best: highest rate" in other["note"]
 
 

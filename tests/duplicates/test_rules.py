@@ -115,11 +115,12 @@ def test_many_spans_are_joined_where_they_are_nearest_and_none_is_lost():
 
 
 @pytest.mark.parametrize(
-    ("seconds", "excess", "counts"), [(0.5, 1.2, False), (0.04, 2, True), (1, 1.2, True)]
+    ("seconds", "excess", "usual", "counts"),
+    [(0.5, 1.2, 0.7, False), (0.5, 1.2, 0.2, True), (0.04, 2, 0.7, True), (1, 1.2, 0.7, True)],
 )
-def test_only_a_difference_that_is_both_brief_and_faint_is_a_glitch(seconds, excess, counts):
+def test_a_glitch_is_brief_and_faint_and_in_a_starved_copy(seconds, excess, usual, counts):
     subject = Subject(None, (0, 10), 25, None)
     [section] = sections(subject, subject, [Stretch(0, 10, 0, 10, 1, 10)])
     difference = Difference(3, 3 + seconds, 3, 3, Area(0.1, 0.1, 0.2, 0.2, excess, 0.15, 0.15))
-    found = picture_findings([(section, PictureReport([difference]))])
+    found = picture_findings([(section, PictureReport([difference], usual_excess=usual))])
     assert found.picture == [(3, 3 + seconds)] * counts

@@ -130,7 +130,7 @@ def test_a_copy_is_needed_only_for_what_is_its_own(found, kind):
 
 def test_the_note_says_when_a_picture_or_a_sound_is_its_own(found):
     assert "picture of its own at 1.0-2.0 s" in found("caption")[1]["note"]
-    assert found("two frames")[1]["own_seconds"] == pytest.approx(0.35, abs=0.2)
+    assert found("two frames")[1]["own_seconds"] == pytest.approx(2 / RATE, abs=0.01)
     assert "sound that the best lacks at 2.0-5.0 s" in found("runs on")[1]["note"]
     assert found("logo")[0]["note"] == "no logo"
 

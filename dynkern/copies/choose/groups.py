@@ -13,7 +13,7 @@ from dynkern.copies.verify.sections import Subject
 from dynkern.models.quality import Facts
 from dynkern.video.source import Source
 
-Kind = Literal["best", "same", "part", "overlap"]
+Relation = Literal["best", "same", "part", "overlap"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ class Member:
     """A copy, as it stands to its keep or, if it has none, to the best of its group."""
 
     copy: Copy
-    relation: Kind
+    relation: Relation
     note: str
     own_seconds: float = 0.0  # for which its picture is its own
     distance: float = 0.0

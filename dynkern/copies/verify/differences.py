@@ -11,8 +11,8 @@ from dynkern.copies.verify.pictures import Difference, PictureReport
 from dynkern.copies.verify.sections import Section
 
 LOGO_TIME_SHARE = 0.75  # of the time compared; a mark that stays less long is a caption
-# Over hours, a codec is bound to exceed the allowance a little now and then.
-GLITCH_SECONDS, GLITCH_EXCESS = 0.75, 1.35
+# A codec that usually comes near the allowance is bound to exceed it a little now and then.
+GLITCH_SECONDS, GLITCH_EXCESS, GLITCH_TIMES_USUAL = 0.75, 1.35, 3
 
 
 def picture_findings(reports: Sequence[tuple[Section, PictureReport]]) -> Findings:
@@ -32,7 +32,8 @@ def picture_findings(reports: Sequence[tuple[Section, PictureReport]]) -> Findin
         return in_all and not section.is_at_an_end(time)
 
     found = [d for (s, _), some in zip(reports, left, strict=True) for d in some if counts(s, d)]
-    found = _without_glitches(found)
+    usual = float(np.median([report.usual_excess for _, report in reports]))
+    found = _without_glitches(found, min(GLITCH_EXCESS, GLITCH_TIMES_USUAL * usual))
     grid = np.zeros((GRID_CELLS, GRID_CELLS))
     for area in (difference.area for difference in found):
         cell = int(area.y * GRID_CELLS), int(area.x * GRID_CELLS)
@@ -47,7 +48,7 @@ def picture_findings(reports: Sequence[tuple[Section, PictureReport]]) -> Findin
     )
 
 
-def _without_glitches(found: list[Difference]) -> list[Difference]:
+def _without_glitches(found: list[Difference], faint_excess: float) -> list[Difference]:
     """Leave out the runs of differences that are both brief and faint."""
     runs: list[list[Difference]] = []
     end = -np.inf
@@ -59,7 +60,7 @@ def _without_glitches(found: list[Difference]) -> list[Difference]:
 
     def is_glitch(run: list[Difference]) -> bool:
         is_brief = max(d.end for d in run) - run[0].start < GLITCH_SECONDS
-        return is_brief and max(d.area.excess for d in run) < GLITCH_EXCESS
+        return is_brief and max(d.area.excess for d in run) < faint_excess
 
     return [difference for run in runs if not is_glitch(run) for difference in run]
 

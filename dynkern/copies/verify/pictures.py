@@ -52,6 +52,7 @@ class PictureReport:
     differences: list[Difference] = field(default_factory=list)
     logos: list[Logo] = field(default_factory=list)
     windows: int = 0  # that were compared at full size
+    usual_excess: float = 0.0  # of a frame's worst patch, in the median frame
     last_time: float = -np.inf  # of our frames
 
     @property
@@ -76,7 +77,7 @@ def compare_pictures(section: Section, beat: Beat) -> PictureReport:
         their_pixels = registration.their_pixels(their_first.size)
         our_frames = _reduced(chain([first], ours), np.array(first.size), size)
         their_frames = _reduced(chain([their_first], theirs), their_pixels, size)
-        comparison = _Comparison(section, size, Pairing(their_frames, size, registration))
+        comparison = _WindowByWindow(section, size, Pairing(their_frames, size, registration))
         for _, window in groupby(our_frames, lambda frame: frame.time // WINDOW_SECONDS):
             comparison.add(list(window))
         return comparison.finish()
@@ -91,13 +92,14 @@ def register(
     return registration, whole_cells((width, height), MOST_PIXELS)
 
 
-class _Comparison:
+class _WindowByWindow:
     def __init__(self, section: Section, size: Size, pairing: Pairing) -> None:
         self.section, self.size, self.pairing = section, size, pairing
         self.report = PictureReport()
         self.failures = 0  # windows that differed
         self.moments: list[tuple[np.ndarray, np.ndarray]] = []  # of every `stride`-th window
         self.stride = 1
+        self.frame_excesses: list[float] = []
         self.last_bands: tuple[np.ndarray, np.ndarray] | None = None
         self.noises: list[tuple[float, float, float]] = []  # our power, theirs, and the product
 
@@ -122,6 +124,7 @@ class _Comparison:
             self._remember(*means)
 
     def finish(self) -> PictureReport:
+        self.report.usual_excess = float(np.median(self.frame_excesses or [0]))
         if self.report.differences and self.report.can_tell_logos:
             ours, theirs = map(np.array, zip(*self.moments, strict=True))
             masks = self.pairing.registration.masks(self.size)
@@ -184,6 +187,7 @@ class _Comparison:
                 graded = patches.graded_like(model.picture, picture, masks.shared)
                 band = patches.band_passed(graded) * masks.theirs
                 excess = np.minimum(excess, patches.excess(model.band, band))
+            self.frame_excesses.append(float(excess.max()))
             yield _few(excess)
 
     def _window_areas(self, ours: np.ndarray, theirs: np.ndarray) -> list[Area]:
