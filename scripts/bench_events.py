@@ -3,25 +3,29 @@
 python scripts/bench_events.py labelled FOLDER       # videos, events.csv and masks/NAME.npz
 python scripts/bench_events.py planted VIDEO...      # of one camera; they are joined
 python scripts/bench_events.py cost VIDEO --dvr-scan PROGRAM
+python scripts/bench_events.py cost VIDEO --height 720 --minutes 60
 """
 
 import argparse
 import csv
+import os
 import tempfile
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 
 import _planting
 import av
+import cv2
 import numpy as np
 from _measure import cost, dynkern_cost
 from sklearn.metrics import roc_auc_score
 
 from dynkern import events
 from dynkern.video.decoding import Video
-from dynkern.video.frames import resized
-from dynkern.video.geometry import fitted
 from dynkern.video.source import Source
 from dynkern.video.stills import probe
+from dynkern.video.writing import write_mp4
 
 
 def labelled(folder: Path, work: Path) -> None:
@@ -71,23 +75,48 @@ def planted(videos: list[Path], at: float) -> None:
 
 def grey_frames(video: Path) -> np.ndarray:
     frames = {}
-    for picture in Video(Source.at(str(video))).frames(colour=False):
-        time = picture.time
-        if (tick := int(time * _planting.RATE + 0.01)) not in frames:
-            grey = picture.grey()
-            frames[tick] = resized(grey, fitted(*grey.shape[::-1], 360))
+    for frame in Video(Source.at(str(video))).frames(colour=False):
+        if (tick := int(frame.time * _planting.RATE + 0.01)) not in frames:
+            frames[tick] = frame.grey(frame.shown_size(360))
     return np.stack(list(frames.values()))
 
 
 def costs(video: Path, dvr_scan: str | None, minutes: list[float], work: Path) -> None:
+    """DVR-Scan reads the first of the lengths too."""
+    scratch = work / "working files"
+    scratch.mkdir()
+    os.environ["TMPDIR"] = str(scratch)
     for length in minutes:
         long = work / f"{length:g}.mp4"
         repeat(video, long, 60 * length)
-        ours = dynkern_cost("events", long)
-        print(f"{length:g} min: {ours.cpu / length:.2f} s of CPU a minute; {ours.megabytes:.0f} MB")
+        with ThreadPoolExecutor(1) as pool:
+            run, largest = pool.submit(dynkern_cost, "events", long), 0
+            while not wait([run], timeout=0.2).done:
+                largest = max(largest, bytes_in(scratch))
+        ours = run.result()
+        print(
+            f"{length:g} min: {ours.cpu:.0f} s of CPU, {ours.wall:.0f} s in all; "
+            f"{ours.megabytes:.0f} MB in the largest process; "
+            f"{largest / 1e6:.1f} MB of working files"
+        )
         if dvr_scan and length == minutes[0]:
             theirs = cost([dvr_scan, "--input", long, "--scan-only", "--quiet"])
             print(f"    {ours.cpu / theirs.cpu:.2f} times DVR-Scan's CPU", flush=True)
+
+
+def bytes_in(folder: Path) -> int:
+    with suppress(FileNotFoundError):  # the run is clearing up
+        return sum(path.stat().st_size for path in folder.rglob("*.npz"))
+    return 0
+
+
+def resize(video: Path, height: int, path: Path) -> Path:
+    """Encode it once at this height, so that `repeat` can make an hour of it in a moment."""
+    facts = probe(source := Source.at(str(video)))
+    size = round(facts.width * height / facts.height), height
+    frames = ((frame.time, cv2.resize(frame.colour(), size)) for frame in Video(source).frames())
+    write_mp4(path, frames, facts.rate, crf=23)
+    return path
 
 
 def repeat(video: Path, path: Path, seconds: float) -> None:
@@ -110,7 +139,8 @@ def main() -> None:
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--at", type=float, default=0.6, help="where to plant, from 0 to 1")
     parser.add_argument("--dvr-scan", metavar="PROGRAM", help="from dvr-scan-headless")
-    parser.add_argument("--minutes", type=float, nargs="+", default=[6, 60])
+    parser.add_argument("--minutes", type=float, nargs="+", default=[2])
+    parser.add_argument("--height", type=int, help="re-encode the video at this height first")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         if given.job == "labelled":
@@ -118,7 +148,10 @@ def main() -> None:
         elif given.job == "planted":
             planted(given.paths, given.at)
         else:
-            costs(given.paths[0], given.dvr_scan, given.minutes, Path(work))
+            video = given.paths[0]
+            if given.height:
+                video = resize(video, given.height, Path(work, "resized.mp4"))
+            costs(video, given.dvr_scan, given.minutes, Path(work))
 
 
 if __name__ == "__main__":

@@ -2,105 +2,145 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dynkern.basics.errors import DynkernError, InputError, UsageError
+from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.limits import PATIENCE_SECONDS, check_range
+from dynkern.basics.progress import log
 from dynkern.basics.wording import Option
 from dynkern.compute.machine import at_most
 from dynkern.compute.resources import Resources
 from dynkern.fitting.run import skip
-from dynkern.io.outputs import output_path
-from dynkern.io.tables import Table, save_csv
-from dynkern.render.figures import PICTURE_SUFFIXES
+from dynkern.io.tables import Table
 from dynkern.video.settings import Region
 from dynkern.video.source import Source
 from dynkern.video.sources import find_sources
 
 if TYPE_CHECKING:
-    from dynkern.timeline.footage import Footage
-    from dynkern.timeline.timelines import Event, Timeline
+    from dynkern.timeline.camera.files import CameraFile
 
-Video = PathLike | np.ndarray
-Videos = Video | Iterable[Video] | Mapping[Any, np.ndarray]
-
-COLUMNS = ("path", "start", "end", "score", "x", "y", "width", "height", "peak", "kind")
-CONTEXT = 1.5  # seconds of a saved clip before and after its event
+Recordings = PathLike | np.ndarray | Iterable[PathLike | np.ndarray] | Mapping[Any, np.ndarray]
+Area = PathLike | Sequence[int]
 
 
 def events(
-    paths: Videos,
+    paths: Recordings,
     *,
-    normal: Videos | None = None,
+    normal: Recordings | None = None,
+    baseline: PathLike | None = None,
     region: str | Sequence[int] | None = None,
+    ignore: Area | Iterable[Area] | None = None,
     sensitivity: float = 1.0,
+    min_duration: float = 0.0,
+    min_size: float = 0.0,
     scores: PathLike | None = None,
     save: PathLike | None = None,
+    digest: PathLike | None = None,
+    padding: float = 1.5,
     output: PathLike | None = None,
     fps: float | None = None,
     jobs: int | None = None,
     timeout: float = PATIENCE_SECONDS,
 ) -> Table:
-    """The moments at which something moves unlike the rest of a fixed camera's footage.
+    """The moments at which a fixed camera saw a rare visitor, or a thing unlike the usual ones.
 
     A row has the `path`, the seconds from `start` to `end`, the highest `score`, and the box
     (`x`, `y`, `width`, `height`) in which it all happens. `peak` is the time of that score. `kind`
-    is "view" for a cut or a knocked camera, and otherwise "motion". No store is used.
+    is "view" for a cut or a knocked camera, and otherwise "motion". An event that crosses files
+    has a row in each, with the same number in `event`. `time` is the start by the clock, or None.
+    `reason` says what was odd. No store is used.
 
     Args:
         paths: Recordings of one camera: files, folders, or arrays of frames, (T, H, W) or
             (T, H, W, 3). A mapping names its arrays; otherwise they are "0", "1" and so on.
-        normal: Recordings from which to learn what is usual; by default `paths` themselves.
+        normal: Recordings from which to learn what is usual; by default `paths` themselves. With
+            a baseline they are added to it, and things like theirs are no longer events.
+        baseline: A file that remembers the camera, and is made if it is missing. Only the
+            recordings that it has not seen are read and reported.
         region: X, Y, width and height in pixels. Only this part of the frame is looked at.
+        ignore: X, Y, width and height, or a picture that is white where the frame is to be
+            ignored; or a list of these.
         sensitivity: From 0.1 to 10. A higher one gives more events, and the same scores.
+        min_duration: Leave out events of fewer seconds than this.
+        min_size: Leave out things whose box is mostly under this many pixels on its longer side.
         scores: A .csv file to write, with the score of every half second.
         save: A folder in which to write each event as an .mp4 clip, named in the column `saved`.
+        digest: An .mp4 file to write, with all the events, their boxes and their times.
+        padding: Seconds before and after each event in clips, previews and the digest.
         output: A .png, .svg or .pdf to draw the timeline in, or an .html page with previews.
         fps: The frame rate of arrays and of numbered pictures; 25 by default.
         jobs: Cores to use; all by default.
         timeout: Skip a file that gives no frame for this many seconds.
     """
-    from dynkern.timeline.scoring import score_files
+    from dynkern.basics.workspace import workspace
+    from dynkern.compute.workers import Workers
+    from dynkern.render.events.outputs import EventOutputs
+    from dynkern.render.events.report import EventReport
+    from dynkern.timeline.admitting import Admission
+    from dynkern.timeline.camera.files import CameraReader
+    from dynkern.timeline.camera.ignoring import Ignored
+    from dynkern.timeline.scores import MAX_SENSITIVITY, level
+    from dynkern.timeline.search import EventSearch
+    from dynkern.timeline.usual.baseline import open_baseline
 
-    check_range(Option("sensitivity"), sensitivity, 0.1, 10)
+    check_range(Option("sensitivity"), sensitivity, 0.1, MAX_SENSITIVITY)
+    check_range(Option("min_duration"), min_duration, 0, 10**6)
+    check_range(Option("min_size"), min_size, 0, 10**6)
+    check_range(Option("padding"), padding, 0, 3600)
     check_range(Option("timeout"), timeout, 0.01, 10**6)
     if fps is not None:
         check_range(Option("fps"), fps, 0.001, 1000)
-    area, resources = None if region is None else Region.of(region), Resources(jobs)
+    area, ignored = None if region is None else Region.of(region), Ignored(ignore)
     skipped: dict[str, str] = {}
-    files = _footage(paths, normal, skipped)
-    inputs = [file.source.path for file in files if file.source.array is None]
-    picture = output_path(output, (*PICTURE_SUFFIXES, ".html"), *inputs) if output else None
-    scores_file = output_path(scores, (".csv",), *inputs) if scores else None
-    folder = _folder_for_clips(save) if save else None
-    if folder:
-        files = [file for file in files if not _is_saved_clip(file.source, folder)] or files
-    with at_most(jobs):
-        timelines = score_files(files, area, fps, resources.workers, timeout, skipped)
-        found = [(line, event) for line in timelines for event in line.events(sensitivity)]
-        if scores_file:
-            save_csv(scores_file, COLUMNS[:4], _score_rows(timelines))
-        if picture:
-            _draw(picture, timelines, found, sensitivity)
-        rows = [_row(line, event, folder) for line, event in found]
-    return Table((*COLUMNS, "saved") if folder else COLUMNS, rows, skipped)
+    files = _camera_files(paths, normal, skipped)
+    outputs = EventOutputs(files, [*ignored.paths, baseline], scores, save, digest, output)
+    files, cores = outputs.originals(files), Resources(jobs).workers
+    with at_most(jobs), ExitStack() as stack:
+        memory = stack.enter_context(open_baseline(Path(baseline))) if baseline else None
+        folder = stack.enter_context(workspace())
+        isolated = not files or any(file.source.array is None for file in files)
+        workers = stack.enter_context(Workers(cores, timeout, isolated=isolated))
+        admission = Admission(CameraReader(workers, fps, skipped), memory, normal is not None)
+        if not (camera := admission.admit(files, area, ignored, folder)):
+            log.warning("There is no new footage, so nothing was written.")
+            return outputs.table([], skipped)
+        search, rows = EventSearch(camera, memory, folder, cores), []
+        found = search.events(sensitivity)
+        if search.scores:
+            wanted = [
+                event
+                for event in filter(search.is_new, found)
+                if event.reaches(min_duration, min_size)
+            ]
+            numbers = {event: number for number, event in enumerate(wanted, 1)}
+            lines = list(search.scores.values())
+            rows = outputs.write(
+                EventReport(lines, numbers, level(sensitivity), padding, fps, workers)
+            )
+        if memory:  # last of all, so that a run that fails is simply repeated
+            search.remember(memory, found)
+            memory.save()
+    return outputs.table(rows, skipped)
 
 
-def _footage(paths: Videos, normal: Videos | None, skipped: dict[str, str]) -> list["Footage"]:
-    """A file that is both searched and normal is read once, and is not compared with itself."""
-    from dynkern.timeline.footage import Footage
+def _camera_files(
+    paths: Recordings, normal: Recordings | None, skipped: dict[str, str]
+) -> list["CameraFile"]:
+    """A file that is both searched and normal is read once."""
+    from dynkern.timeline.camera.files import CameraFile
 
-    files = {s.path: Footage(s, True, normal is None) for s in _sources(paths, "", skipped)}
+    files = {s.path: CameraFile(s, scored=True, normal=False) for s in _sources(paths, "", skipped)}
     for source in [] if normal is None else _sources(normal, "normal ", skipped):
-        files.setdefault(source.path, Footage(source, scored=False, normal=True)).normal = True
+        files.setdefault(source.path, CameraFile(source, scored=False, normal=True)).normal = True
     return list(files.values())
 
 
-def _sources(videos: Videos, prefix: str, skipped: dict[str, str]) -> list[Source]:
+def _sources(videos: Recordings, prefix: str, skipped: dict[str, str]) -> list[Source]:
     """`prefix` starts the names of arrays."""
     one = isinstance(videos, str | os.PathLike) or getattr(videos, "ndim", 5) < 5
     named: Any = {0: videos} if one else videos
@@ -114,55 +154,3 @@ def _sources(videos: Videos, prefix: str, skipped: dict[str, str]) -> list[Sourc
         skip(skipped, name, reason)
     arrays = [(key, v) for key, v in pairs if not isinstance(v, str | os.PathLike)]
     return sources + [Source.of_array(f"{prefix}{key}", array) for key, array in arrays]
-
-
-def _folder_for_clips(save: PathLike) -> Path:
-    folder = Path(save)
-    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise DynkernError(f"Clips cannot be saved in {save}. Name a folder that can be written.")
-    return folder
-
-
-def _is_saved_clip(source: Source, folder: Path) -> bool:
-    """Is it from an earlier run? Read as footage, it would make its own event usual."""
-    path = Path(source.path)
-    return path.parent == folder.resolve() and path.match("*_*.[0-9]-*.[0-9]*.mp4")
-
-
-def _score_rows(timelines: list["Timeline"]) -> Iterable[tuple[str, float, float, float]]:
-    for line in timelines:
-        for step, score in enumerate(line.scores):
-            yield line.source.name, *line.span(step, step + 1), round(float(score), 4)
-
-
-def _draw(
-    path: Path, lines: list["Timeline"], found: list[tuple["Timeline", "Event"]], sensitivity: float
-) -> None:
-    from dynkern.render.events.stills import Shown
-    from dynkern.timeline.timelines import level
-
-    shown = [Shown(number, *pair) for number, pair in enumerate(found, 1)]
-    if path.suffix.lower() == ".html":
-        from dynkern.render.events.page import write_events_page
-
-        write_events_page(path, lines, shown, level(sensitivity))
-    else:
-        from dynkern.render.events.figure import draw_events
-
-        draw_events(path, lines, shown, level(sensitivity))
-
-
-def _row(line: "Timeline", event: "Event", folder: Path | None) -> tuple[object, ...]:
-    """With a folder, the event is saved there, and its row names the clip."""
-    from dynkern.video.excerpts import save_excerpt
-
-    name = line.source.name
-    row = name, event.start, event.end, event.score, *event.box, event.peak, event.kind
-    if folder is None:
-        return row
-    span = max(event.start - CONTEXT, 0), min(event.end + CONTEXT, line.seconds)
-    try:
-        return *row, str(save_excerpt(line.source, span, folder, line.rate))
-    except InputError as error:
-        raise InputError(f"{name} ", error.message) from None

@@ -1,61 +1,104 @@
-"""Learning one scene from some takes, and scoring others by it."""
+"""Scoring one scene: finding its things, learning its usual, and asking it about each thing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from dynkern.basics.progress import progress
-from dynkern.timeline.blocks import Block
-from dynkern.timeline.scenes import Take
-from dynkern.timeline.spots import Spot, spots
-from dynkern.timeline.usual import Sample, Usual
-from dynkern.timeline.views import Outline
+from dynkern.timeline.camera.files import CameraFile
+from dynkern.timeline.camera.recordings import Recording
+from dynkern.timeline.camera.scenes import Scene, Take
+from dynkern.timeline.measure.texture import lasting_changes
+from dynkern.timeline.measure.windows import with_margins
+from dynkern.timeline.scores import RecordingScores
+from dynkern.timeline.spots import spots
+from dynkern.timeline.things.finding import Things, find_things
+from dynkern.timeline.usual.usual import Judge, Verdict
 
 
-class Judge:
-    """`shape` is the rows and columns of cells, and `view` that to which every take is shifted."""
+@dataclass(eq=False)
+class Shot:
+    """Takes that follow one another across the files of a recording, with the camera unmoved."""
 
-    def __init__(self, view: Outline, shape: tuple[int, int], normal: Sequence[Take]) -> None:
-        self.view, self.shape = view, shape
-        cells = (self._shifted(block.cells(), shift) for block, shift in self._blocks(normal))
-        with threadpool_limits(1, "blas"):  # or the last digits would depend on the cores
-            self.usual = Usual(Sample(cells, shape), sum(len(take.steps) for take in normal))
+    recording: Recording
+    shift: np.ndarray  # the rows and columns that bring it to where it was before any knock
+    takes: list[Take]
+    saved: list[Path] = field(default_factory=list)  # its things
 
-    def spots(self, takes: Sequence[Take], workers: int) -> Iterator[tuple[Take, int, Spot]]:
-        """The oddest spot of each step."""
-        pool, steps = ThreadPoolExecutor(workers), sum(len(take.steps) for take in takes)
-        try:
-            with threadpool_limits(1, "blas"), progress("Scoring", steps) as advance:
-                grids = chain.from_iterable(
-                    pool.map(self._grids, *zip(*self._blocks(takes), strict=True))
-                )
-                for take in takes:
-                    for step, spot in enumerate(
-                        spots(islice(grids, len(take.steps))), take.steps.start
-                    ):
-                        yield take, step, spot
-                        advance(1)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    @property
+    def file(self) -> CameraFile:
+        """Its first. All are scored or not, and normal or not, as this one is."""
+        return self.takes[0].file
 
-    def _blocks(self, takes: Sequence[Take]) -> Iterator[tuple[Block, np.ndarray]]:
-        """Each with the rows and columns that bring it back to where it was before any knock."""
-        for take in takes:
-            shift = np.rint(take.blocks[0].outline().shift_to(self.view) * np.add(self.shape, 1))
-            yield from ((block, shift) for block in take.blocks)
+    @property
+    def steps(self) -> range:
+        first, last = self.takes[0], self.takes[-1]
+        start = self.recording.first_step(first.file) + first.steps.start
+        return range(start, self.recording.first_step(last.file) + last.steps.stop)
 
-    def _shifted(self, cells: np.ndarray, shift: np.ndarray) -> np.ndarray:
-        cells = cells.copy()
-        for axis, by, size in zip(("row", "column"), shift, self.shape, strict=True):
-            cells[axis] = (cells[axis] + by).clip(0, size - 1)
-        return cells
+    def things(self) -> Iterator[Things]:
+        """At the places that they would have had before any knock."""
+        return (Things.load(path).shifted(self.shift) for path in self.saved)
 
-    def _grids(self, block: Block, shift: np.ndarray) -> np.ndarray:
-        """(steps, rows, columns) oddness, which is 0 where nothing moves."""
-        cells, grids = block.cells(), np.zeros((len(block.steps), *self.shape), np.float32)
-        place = cells["step"] - block.steps.start, cells["row"], cells["column"]
-        grids[place] = self.usual.oddness(self._shifted(cells, shift))
-        return grids
+    def cells(self) -> Iterator[np.ndarray]:
+        """Those of each step, numbered as the recording numbers its steps."""
+        for take in self.takes:
+            offset = self.recording.first_step(take.file)
+            for block in take.blocks:
+                cells = block.cells()
+                ends = np.searchsorted(cells["step"], block.steps[1:])
+                cells["recording"], cells["step"] = self.recording.number, cells["step"] + offset
+                yield from np.split(cells, ends)
+
+    def pictures(self) -> Iterator[np.ndarray]:
+        return chain.from_iterable(b.pictures() for take in self.takes for b in take.blocks)
+
+
+def find_shots(
+    scene: Scene, recordings: Mapping[CameraFile, Recording], watched: np.ndarray, folder: Path
+) -> list[Shot]:
+    """The scene's shots, with their things saved in `folder`."""
+
+    def order(take: Take) -> tuple[int, int]:
+        recording = recordings[take.file]
+        return recording.number, recording.first_step(take.file) + take.steps.start
+
+    shots: list[Shot] = []
+    for take in sorted(scene.takes, key=order):
+        share = take.blocks[0].outline().shift_to(scene.outlines[0])
+        shift = np.rint(share * np.add(watched.shape, 1)).astype(int)
+        last = shots[-1] if shots else None
+        follows = last and (last.recording.number, last.steps.stop) == order(take)
+        if last and follows and np.abs(shift - last.shift).max() <= 1:
+            last.takes.append(take)
+        else:
+            shots.append(Shot(recordings[take.file], shift, [take]))
+    with progress("Finding things", sum(len(shot.steps) for shot in shots)) as advance:
+        for shot in shots:
+            steps = zip(shot.cells(), lasting_changes(shot.pictures()), strict=True)
+            for things in find_things(shot.steps.start, steps, watched):
+                shot.saved.append(folder / f"things-{shot.recording.number}-{things.steps[0]}.npz")
+                things.save(shot.saved[-1])
+                advance(len(things.steps))
+    return shots
+
+
+def score_shots(
+    shots: Sequence[Shot], judge: Judge, scores: Mapping[Recording, RecordingScores], threads: int
+) -> None:
+    def judged(shot: Shot) -> Iterator[tuple[Things, Verdict]]:
+        for paths, _ in with_margins(shot.saved, 2 * threads, 0):
+            batch = [Things.load(path) for path in paths]
+            verdicts = pool.map(judge.verdict, [things.shifted(shot.shift) for things in batch])
+            yield from zip(batch, verdicts, strict=True)
+
+    total = sum(len(shot.steps) for shot in shots)
+    with ThreadPoolExecutor(threads) as pool, progress("Scoring", total) as advance:
+        for shot in shots:
+            for step, found in spots(judged(shot)):
+                scores[shot.recording].record(step, found)
+                advance(1)

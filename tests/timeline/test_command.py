@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from dynkern import InputError, UsageError, events
-from dynkern.timeline import footage
+from dynkern.timeline.camera import files as camera_files
 from dynkern.video.writing import write_video
 from tests.timeline.street import RATE, empty, found_in, grey, street, wrong_way
 
@@ -50,7 +50,7 @@ def test_the_command_lists_scores_draws_and_saves(camera, cli):
 def test_scores_depend_neither_on_the_jobs_nor_on_the_pieces(tmp_path, monkeypatch):
     frames, files = grey(wrong_way(32)), [tmp_path / "whole.csv", tmp_path / "pieces.csv"]
     events(frames, fps=RATE, jobs=1, scores=files[0])
-    monkeypatch.setattr(footage, "SHORTEST_PIECE", 1)
+    monkeypatch.setattr(camera_files, "SHORTEST_PIECE", 1)
     events(frames, fps=RATE, jobs=3, scores=files[1])
     assert files[0].read_text() == files[1].read_text()
 
@@ -70,8 +70,8 @@ def test_files_that_do_not_belong_are_named_and_skipped(camera, cli):
 
 def test_clips_saved_beside_the_footage_are_not_read_by_the_next_run(camera):
     [first], [second] = (events(".", save="saved", jobs=1) for _ in range(2))
-    assert first | {"saved": ""} == second | {"saved": ""}
-    assert len(list(Path("saved").iterdir())) == 2
+    assert first == second
+    assert [str(path) for path in Path("saved").iterdir()] == [first["saved"]]
 
 
 def test_it_runs_inside_a_daemonic_process(camera, monkeypatch):

@@ -6,11 +6,18 @@ import numpy as np
 import pytest
 from scipy.linalg import logm
 
-from dynkern.timeline import cells, usual
-from dynkern.timeline.flow import Flow
-from dynkern.timeline.motion import motions
-from dynkern.timeline.timelines import Timeline
-from dynkern.timeline.windows import MARGIN, STEP, windows
+from dynkern.linalg.ranks import median_picture
+from dynkern.timeline.camera.files import CameraFile
+from dynkern.timeline.camera.recordings import Recording
+from dynkern.timeline.measure import cells
+from dynkern.timeline.measure.flow import FlowFinder
+from dynkern.timeline.measure.motion import motions
+from dynkern.timeline.measure.texture import MIN_ROUNDNESS, Texture
+from dynkern.timeline.measure.windows import MARGIN_SECONDS, STEP_SECONDS, windows, with_margins
+from dynkern.timeline.scores import RecordingScores
+from dynkern.timeline.spots import Spot
+from dynkern.timeline.usual.oddness import Reason, UsualMotion
+from dynkern.timeline.usual.sample import ROW_SAMPLE, CellSample
 from dynkern.video.settings import Region
 from tests.timeline.street import RATE, cross, empty, grey, texture
 
@@ -31,14 +38,14 @@ def test_cells_carry_the_velocity_of_what_moves(speed):
     frames = empty(4)
     cross(frames, 0, speed, texture(1, 24, 24))
     [window] = windows(zip(np.arange(40) / RATE, grey(frames), strict=True))
-    found = cells.moving_cells(motions(window), range(25, 31), file=0, step=5)
+    found = cells.moving_cells(motions(window), range(25, 31), step=5)
     assert np.median(found["velocity"], axis=0) == pytest.approx([speed, 0], abs=0.3)
 
 
 def test_the_flow_follows_a_small_thing_that_leaps_further_than_its_size():
     before, after = np.full((2, 120, 180), 128, np.uint8)
     before[50:58, 60:68] = after[47:55, 77:85] = grey(texture(1, 8, 8, grain=2) / 2)
-    flow = Flow().between(before, after)
+    flow = FlowFinder().between(before, after)
     assert np.median(flow[50:58, 60:68], axis=(0, 1)) == pytest.approx([17, -3], abs=0.5)
 
 
@@ -46,7 +53,7 @@ def test_a_thing_that_vanishes_has_not_leapt_to_its_lookalike():
     before, after = np.full((2, 120, 180), 128, np.uint8)
     thing = grey(texture(1, 8, 8, grain=2) / 2)
     before[50:58, 60:68], before[70:78, 40:48], after[70:78, 42:50] = thing + 3, thing, thing
-    flow = Flow().between(before, after)
+    flow = FlowFinder().between(before, after)
     assert np.median(flow[70:78, 42:50], axis=(0, 1)) == pytest.approx([2, 0], abs=0.5)
 
 
@@ -55,17 +62,62 @@ def test_windows_give_each_step_once_with_its_margins_and_pass_over_gaps():
     found = list(windows((time, np.zeros((1, 1))) for time in times))
     assert [step for window in found for step in window.steps] == [*range(60), *range(200, 208)]
     for window in found:
-        start, end = window.steps.start * STEP - MARGIN, window.steps.stop * STEP + MARGIN
+        start, end = (
+            window.steps.start * STEP_SECONDS - MARGIN_SECONDS,
+            window.steps.stop * STEP_SECONDS + MARGIN_SECONDS,
+        )
         assert window.times.tolist() == [time for time in times if start <= time <= end]
+
+
+def sample_of(blocks):
+    sample = CellSample(rows=1)
+    for block in blocks:
+        sample.add(block)
+    return sample
+
+
+def test_faded_cells_keep_their_places_in_proportion_to_their_weight():
+    old, new = np.zeros((2, 5000), cells.CELL)
+    old["step"], new["step"], new["recording"] = np.arange(5000), np.arange(5000), 1
+    sample = sample_of([old])
+    sample.fade(0.25)
+    sample.add(new)
+    assert sample.cells["recording"].mean() == pytest.approx(1 / 1.25, abs=0.05)
+
+
+@pytest.mark.parametrize("total", [0, 3, 10, 23])
+@pytest.mark.parametrize("margin", [0, 2, 7])
+def test_runs_give_each_item_once_with_its_margins(total, margin):
+    runs = list(with_margins(range(total), 5, margin))
+    assert [held[n] for held, own in runs for n in own] == [*range(total)]
+    for held, own in runs:
+        assert held == [
+            *range(max(held[own[0]] - margin, 0), min(held[own[-1]] + margin + 1, total))
+        ]
+
+
+def test_the_median_picture_is_numpys():
+    pictures = np.random.default_rng(0).integers(0, 256, (9, 4, 5), np.uint8)
+    assert (median_picture(pictures) == np.median(pictures, axis=0)).all()
+
+
+def test_a_cells_change_is_the_weaker_direction_of_a_least_squares_remainder():
+    background, other = np.random.default_rng(0).normal(size=(2, 12, 12)).astype(np.float32)
+    one, its = Texture(2 * background + 0.5 * other), Texture(background)
+    slopes, known = (np.column_stack([t.across.ravel(), t.down.ravel()]) for t in (one, its))
+    [gain], *_ = np.linalg.lstsq(known.reshape(-1, 1), slopes.ravel())
+    stronger, weaker = np.linalg.svd(slopes - gain * known, compute_uv=False) / 12
+    assert weaker > MIN_ROUNDNESS * stronger
+    assert one.change_from(its) == pytest.approx(weaker, rel=1e-3)
 
 
 def test_the_sample_is_bounded_covers_all_the_time_and_keeps_quiet_places():
     blocks = np.zeros((50, 101), cells.CELL)
     blocks["step"], blocks["column"][:, 0] = np.arange(50)[:, None], 7
-    blocks["file"] = np.arange(101)
-    sample = usual.Sample(blocks, (1, 8))
-    assert len(sample.cells) == usual.ROW_SAMPLE
-    assert sample.counts.tolist() == [[5000, 0, 0, 0, 0, 0, 0, 50]]
+    blocks["recording"] = np.arange(101)
+    sample = sample_of(blocks)
+    assert len(sample.cells) == ROW_SAMPLE
+    assert sample.seen.tolist() == [5050]
     assert np.count_nonzero(sample.cells["column"] == 7) == 50
     assert np.median(sample.cells["step"]) == pytest.approx(25, abs=4)
 
@@ -74,16 +126,16 @@ def test_losing_a_moment_leaves_the_rest_of_the_sample_as_it_was():
     blocks = np.zeros((50, 40), cells.CELL)
     blocks["step"], blocks["column"] = np.arange(50)[:, None], np.arange(40)
     whole, less = (
-        set(usual.Sample(some, (1, 40)).cells[["step", "column"]].tolist())
+        set(sample_of(some).cells[["step", "column"]].tolist())
         for some in (blocks, np.delete(blocks, 3, axis=0))
     )
-    assert len(whole & less) > 0.95 * usual.ROW_SAMPLE
+    assert len(whole & less) > 0.95 * ROW_SAMPLE
 
 
 def test_distances_agree_with_a_sorted_list():
     random, block = np.random.default_rng(0), np.zeros(60, cells.CELL)
     block["vector"] = random.normal(size=(60, 54)) + random.uniform(0, 3, (60, 1))
-    band = usual.Usual(usual.Sample([block], (1, 1)), steps=1).bands[0]
+    band = UsualMotion(sample_of([block]), sample_of([]), 1, 0).bands[0]
     vectors, others = band.cells["vector"].astype(float), random.random((60, 60)) < 0.4
     expected = [
         min(
@@ -114,22 +166,23 @@ def going(velocity, steps, column):
     ids=["one-way lane", "one passer-by", "new to the scene", "known at its place"],
 )
 def test_a_direction_is_odd_only_against_many_separate_sightings(seen, odd):
-    learnt = usual.Usual(usual.Sample(seen, (1, 10)), steps=500)
-    [oddness] = learnt.oddness(going(-2, [999], 0))
+    learnt = UsualMotion(sample_of(seen), sample_of([]), steps=500, own_steps=100)
+    [oddness], _ = learnt.oddness(going(-2, [999], 0))
     assert oddness > 1.4 if odd else oddness < 0.2
 
 
 def test_events_are_very_odd_or_long_and_a_higher_sensitivity_gives_more():
-    file = SimpleNamespace(
-        source=None, size=(96, 60), probe=SimpleNamespace(rate=10), last=49.8, changes=[]
-    )
-    line = Timeline(file, Region(0, 0, 96, 60))
-    line.scores[:] = 0.8  # ordinary motion
-    line.scores[4:6], line.scores[8:10] = 3, 3  # very odd, twice in quick succession
-    line.scores[20:22], line.scores[40:43], line.scores[80:] = 1.4, 1.7, 1.3
+    file = CameraFile(None, scored=True, normal=False, last=49.8)
+    file.probe = SimpleNamespace(rate=10)
+    line = RecordingScores(Recording([file], 0), Region(0, 0, 96, 60))
+    scores = np.full(100, 0.8)  # ordinary motion
+    scores[4:6], scores[8:10] = 3, 3  # very odd, twice in quick succession
+    scores[20:22], scores[40:43], scores[80:] = 1.4, 1.7, 1.3
+    for step, score in enumerate(scores):
+        line.record(step, [Spot(score, Reason.SPEED, 0, 0, 1, 1)])
 
     def spans(sensitivity):
-        return [(event.start, event.end) for event in line.events(sensitivity)]
+        return [event.span for event in line.events(sensitivity)]
 
     assert spans(1) == [(2, 5), (40, 49.9)]
     assert spans(1.5) == [(2, 5), (20, 21.5), (40, 49.9)]

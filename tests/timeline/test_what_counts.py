@@ -24,7 +24,7 @@ STRIPES = np.tile([20.0, 20, 235, 235], (8, 3))
 
 def test_a_car_that_goes_the_wrong_way_is_the_one_event_and_is_boxed():
     [row] = found_in(wrong_way())
-    assert row["kind"] == "motion"
+    assert (row["kind"], row["reason"]) == ("motion", "direction")
     assert 20 <= row["start"] <= 21.5
     assert 25 <= row["end"] <= 27.5
     assert row["start"] < row["peak"] < row["end"]
@@ -34,15 +34,20 @@ def test_a_car_that_goes_the_wrong_way_is_the_one_event_and_is_boxed():
 
 
 @pytest.mark.parametrize(
-    ("speed", "thing"),
-    [(4.5, texture(1, 12, 8)), (1.6, texture(1, 36, 32, grain=10)), (1.6, STRIPES)],
+    ("speed", "thing", "reason"),
+    [
+        (4.5, texture(1, 12, 8), "speed"),
+        (1.6, texture(1, 36, 32, grain=10), "size"),
+        (1.6, STRIPES, "appearance"),
+    ],
     ids=["speed", "size", "texture"],
 )
-def test_an_unlike_car_is_the_one_event(speed, thing):
+def test_an_unlike_car_is_the_one_event(speed, thing, reason):
     frames = street(clear=(16, 23))
     cross(frames, 20, speed, thing)
     [row] = found_in(frames)
     assert 20 <= row["start"] < row["end"] <= 21 + (WIDTH + thing.shape[1]) / speed / RATE
+    assert row["reason"] == reason
 
 
 def test_each_of_a_few_visits_to_an_empty_scene_is_an_event():

@@ -1,73 +1,79 @@
-"""The timelines as one HTML file, with a moving preview of each event."""
+"""The timelines as one HTML file, with a film of each event."""
 
-from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
-from dynkern.basics.text import counted
-from dynkern.render.events.stills import Shown, peaks, strongest
+from dynkern.basics.workspace import workspace
+from dynkern.render.events.marking import preview
+from dynkern.render.events.report import EventReport, peaks
 from dynkern.render.lettering import short_names
-from dynkern.render.standalone import Assets, image_url, write_html
-from dynkern.timeline.timelines import Timeline
-from dynkern.timeline.windows import STEP
+from dynkern.render.standalone import Assets, base64_text, image_url, write_html
+from dynkern.timeline.scores import Event, RecordingScores
 
-MOST_PREVIEWS = 150  # which make a page of about 30 MB at most
-PREVIEW_FRAMES, PREVIEW_STEP = 16, 0.125  # seconds from one frame to the next
+MOST_PREVIEWS = 150
 ASSETS = Assets(
     body="events/page.html",
     styles=("controls.css", "player.css", "events/events.css"),
-    scripts=("events/events.js",),
+    scripts=("events/timelines.js", "events/cards.js", "events/main.js"),
 )
 
 
-def write_events_page(
-    path: Path, lines: Sequence[Timeline], found: Sequence[Shown], level: float
-) -> None:
-    """`level` is the score above which a moment counts towards an event."""
-    pictured = {one.number for one in strongest(found, MOST_PREVIEWS)}
-    file_of = {line: index for index, line in enumerate(lines)}
-    data = {
-        "level": round(level, 2),
-        "previewFrames": PREVIEW_FRAMES,
-        "previewSeconds": PREVIEW_FRAMES * PREVIEW_STEP,
-        "files": list(map(_file, lines, short_names([line.source.name for line in lines], 300))),
-        "events": [
-            {"number": one.number, "file": file_of[one.line], **one.event._asdict()}
-            | (_pictures(one) if one.number in pictured else {})
-            for one in found
-        ],
-    }
-    write_html(
-        path, ASSETS, f"{counted(len(found), 'event')} in {counted(len(lines), 'file')}", data
-    )
+def write_events_page(path: Path, report: EventReport) -> None:
+    with workspace() as folder:
+        previews = report.each(partial(preview, folder), report.strongest(MOST_PREVIEWS), "Drawing")
+    places = {line: place for place, line in enumerate(report.lines)}
+    files = [file for line in report.lines for file in line.recording.files]
+    names = dict(zip(files, short_names([file.source.name for file in files], 300), strict=True))
+    events = []
+    for event, number in report.events.items():
+        first, marked = event.parts()[0], report.marked(event)
+        facts = {
+            "number": number,
+            "recording": places[event.scores],
+            "span": event.span,
+            "name": names[first.file],
+            "start": first.start,
+            "clock": _wall_seconds(first.file.clock_at(first.start)),
+            "lead": min(report.padding, event.span[0]),
+            "speed": marked.speed,
+        }
+        events.append(
+            facts | _verdict(event) | (_films(*previews[event]) if event in previews else {})
+        )
+    recordings = [_recording(*named) for named in report.names(300).items()]
+    data = {"level": round(report.level, 2), "recordings": recordings, "events": events}
+    write_html(path, ASSETS, report.title, data)
 
 
-def _file(line: Timeline, name: str) -> dict[str, Any]:
-    scores, stride = peaks(line.scores, 1000)
+def _recording(line: RecordingScores, name: str) -> dict[str, Any]:
+    scores, edges = peaks(line, 1000)
     return {
         "name": name,
-        "seconds": line.seconds,
+        "seconds": line.recording.seconds,
+        "clock": _wall_seconds(line.recording.files[0].clock),
         "scores": scores.astype(float).round(2).tolist(),
-        "scoreSeconds": stride * STEP,
+        "ends": edges[1:].round(2).tolist(),
     }
 
 
-def _pictures(one: Shown) -> dict[str, Any]:
-    length = PREVIEW_FRAMES * PREVIEW_STEP
-    start = max(min(one.event.peak - length / 2, one.line.seconds - length), 0)
-    times = [start + frame * PREVIEW_STEP for frame in range(PREVIEW_FRAMES)]
-    still, *frames = one.pictures([one.event.peak, *times])
+def _verdict(event: Event) -> dict[str, Any]:
+    return {"score": event.score, "reason": str(event.reason)}
+
+
+def _films(still: np.ndarray, film: bytes) -> dict[str, Any]:
+    jpeg = cv2.imencode(".jpg", still, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
     return {
         "aspect": still.shape[1] / still.shape[0],
-        "still": _jpeg_url(still, 85),
-        "preview": _jpeg_url(np.hstack(frames), 55),
+        "still": image_url(jpeg),
+        "film": f"data:video/mp4;base64,{base64_text(film)}",
     }
 
 
-def _jpeg_url(picture: np.ndarray, quality: int) -> str:
-    return image_url(
-        cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-    )
+def _wall_seconds(clock: datetime | None) -> float | None:
+    """As if it were UTC, so that the page shows the camera's own time wherever it is read."""
+    return clock.replace(tzinfo=UTC).timestamp() if clock else None

@@ -1,24 +1,28 @@
 """What the camera looks at: when that changes, and whether two pictures show one scene."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Self
 
 import cv2
 import numpy as np
 
-from dynkern.timeline.windows import Window, step_at
+from dynkern.linalg.ranks import median_picture
+from dynkern.timeline.measure.windows import Window, step_at
 
-TILE = 12  # pixels
-PLAIN = 1.5  # grey levels; a tile with less detail than this says nothing of the view
-SAME_TILE, LASTING_TILE = 0.5, 0.85  # correlations: it shows the same thing; it has not stirred
-FAINT_TILE = 0.7  # it has not stirred, if it is bare ground and the exposure is changing
+TILE_PIXELS = 12
+PLAIN_GREY_LEVELS = 1.5  # a tile with less detail than this says nothing of the view
+# Correlations between two pictures of one tile.
+SAME_TILE = 0.5  # it shows the same thing
+LASTING_TILE = 0.85  # nothing in it has moved
+FAINT_TILE = 0.7  # likewise, where its detail is faint and the exposure is changing
 FEWEST_TILES = 0.15  # the share of tiles that must hold steady for there to be a view
-SETTLING = 4  # steps after which a view that has not come back has changed
+SETTLING_STEPS = 4  # a view that has not come back after so many has changed
 
 OUTLINE_SIZE = (60, 44)
-REACH = 8  # pixels of an outline by which a knock may have shifted it
-SAME_SCENE, SAME_VIEW = 0.38, 0.75  # correlations of outlines
+KNOCK_PIXELS = 8  # a knock may shift an outline this far
+SAME_SCENE, SAME_VIEW = 0.35, 0.7  # correlations of outlines
+BLANK_OUTLINE = 0.2  # the strength of its edges, under which it is all darkness or fog
 
 
 def view_changes(window: Window) -> set[int]:
@@ -27,8 +31,7 @@ def view_changes(window: Window) -> set[int]:
     @cache
     def picture(step: int) -> np.ndarray:
         own = window.frames_of(step)
-        a, b, c = window.frames[[own[0], own[len(own) // 2], own[-1]]]
-        return np.clip(c, np.minimum(a, b), np.maximum(a, b))  # their median
+        return median_picture(window.frames[[own[0], own[len(own) // 2], own[-1]]])
 
     @cache
     def tiles(step: int) -> np.ndarray:
@@ -55,7 +58,9 @@ def view_changes(window: Window) -> set[int]:
     return {
         step
         for step in window.steps
-        if step in inner and (lost(step, -1, -SETTLING) or lost(step, 1, SETTLING))
+        if step in inner
+        and (lost(step, -1, -SETTLING_STEPS) or lost(step, 1, SETTLING_STEPS))
+        and not _same_edges(picture(step - 1), picture(step + 1))
     }
 
 
@@ -70,9 +75,27 @@ def _found_shifted(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
 def _tiles(picture: np.ndarray) -> np.ndarray:
     """The fine detail of each tile, as a row."""
     detail = picture - _blurred(picture, 2)
-    rows, columns = detail.shape[0] // TILE, detail.shape[1] // TILE
-    tiles = detail[: rows * TILE, : columns * TILE].reshape(rows, TILE, columns, TILE)
-    return tiles.swapaxes(1, 2).reshape(-1, TILE**2)
+    rows, columns = detail.shape[0] // TILE_PIXELS, detail.shape[1] // TILE_PIXELS
+    tiles = detail[: rows * TILE_PIXELS, : columns * TILE_PIXELS].reshape(
+        rows, TILE_PIXELS, columns, TILE_PIXELS
+    )
+    return tiles.swapaxes(1, 2).reshape(-1, TILE_PIXELS**2)
+
+
+def _directions(detail: np.ndarray) -> np.ndarray:
+    """(height, width, 2): the way in which edges run, whichever side of them is the brighter.
+
+    Infrared light turns leaves pale and paving dull, but leaves their edges where they are.
+    """
+    across, down = cv2.Sobel(detail, -1, 1, 0), cv2.Sobel(detail, -1, 0, 1)
+    doubled = np.dstack([across**2 - down**2, 2 * across * down])
+    doubled /= cv2.magnitude(across, down)[..., None] + 1e-6
+    return doubled - _blurred(doubled, 3)
+
+
+def _same_edges(picture: np.ndarray, other: np.ndarray) -> bool:
+    one, its = (_directions(each - _blurred(each, 2)).reshape(1, -1) for each in (picture, other))
+    return bool(_alike(one, its)[0] > SAME_SCENE)
 
 
 def _alike(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -83,7 +106,7 @@ def _alike(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def _lasting(tiles: np.ndarray, others: np.ndarray, *, least: float = LASTING_TILE) -> np.ndarray:
     """Which tiles hold detail that has not changed."""
-    return (tiles.std(axis=1) > PLAIN) & (_alike(tiles, others) > least)
+    return (tiles.std(axis=1) > PLAIN_GREY_LEVELS) & (_alike(tiles, others) > least)
 
 
 def _blurred(picture: np.ndarray, sigma: float) -> np.ndarray:
@@ -99,12 +122,20 @@ class Outline:
 
     @classmethod
     def of(cls, frames: np.ndarray) -> Self:
-        backdrop = np.median(frames[:: len(frames) // 9 + 1], axis=0).astype(np.float32)
+        backdrop = median_picture(frames[:: len(frames) // 9 + 1]).astype(np.float32)
         lasting = _lasting(*map(_tiles, frames[[len(frames) // 8, -1 - len(frames) // 8]]))
         small = cv2.resize(backdrop, OUTLINE_SIZE, interpolation=cv2.INTER_AREA)
         detail = _blurred(small, 0.6) - _blurred(small, 1.5)
         edges = detail / (np.sqrt(_blurred(detail**2, 2.5)) + 2)  # faint ones count like strong
         return cls(edges, bool(lasting.mean() > FEWEST_TILES))
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        return _directions(self.edges)
+
+    @property
+    def is_blank(self) -> bool:
+        return bool(self.edges.std() < BLANK_OUTLINE)
 
     def likeness(self, other: "Outline") -> float:
         """The best correlation of the two under a shift."""
@@ -115,7 +146,9 @@ class Outline:
         fits = other._correlations(self)
         if not (self.distinct and fits.max() > SAME_SCENE):
             return np.zeros(2)
-        return (np.array(np.unravel_index(fits.argmax(), fits.shape)) - REACH) / self.edges.shape
+        return (
+            np.array(np.unravel_index(fits.argmax(), fits.shape)) - KNOCK_PIXELS
+        ) / self.edges.shape
 
     def matches(self, other: "Outline") -> bool:
         return not (self.distinct or other.distinct) or self.likeness(other) > SAME_SCENE
@@ -124,5 +157,5 @@ class Outline:
         return self.distinct == other.distinct and self.likeness(other) > SAME_VIEW
 
     def _correlations(self, other: "Outline") -> np.ndarray:
-        middle = other.edges[REACH:-REACH, REACH:-REACH]
-        return cv2.matchTemplate(self.edges, middle, cv2.TM_CCOEFF_NORMED)
+        middle = other.directions[KNOCK_PIXELS:-KNOCK_PIXELS, KNOCK_PIXELS:-KNOCK_PIXELS]
+        return cv2.matchTemplate(self.directions, middle, cv2.TM_CCOEFF_NORMED)

@@ -3,14 +3,14 @@
 import cv2
 import numpy as np
 
-LOST = 12  # grey levels by which the flow misses a pixel that it has not followed
-SMALLEST, LARGEST = 4, 24  # pixels along a side of the things that are sought one by one
+LOST_GREY_LEVELS = 12  # the flow has lost a pixel that it misses by this much
+MIN_SIDE_PIXELS, MAX_SIDE_PIXELS = 4, 24  # of the things that are sought one by one
 MOST_SOUGHT = 3  # in a frame
-LEAP = 24  # pixels; the furthest that they are sought
-BETTER = 0.25  # a match must leave at most this share of the flow's squared error
+LEAP_PIXELS = 24  # the furthest that they are sought
+MAX_ERROR_SHARE = 0.25  # a match must leave at most this share of the flow's squared error
 
 
-class Flow:
+class FlowFinder:
     """Its pictures are uint8, with the backdrop taken away: 128 is bare ground."""
 
     def __init__(self) -> None:
@@ -34,9 +34,9 @@ class Flow:
 def _lost_things(before: np.ndarray, error: np.ndarray) -> list[list[int]]:
     """The left, top, width and height of small things that the coarse search passed over."""
     lost = cv2.blur(np.minimum(error, cv2.absdiff(before, np.full_like(before, 128))), (3, 3))
-    boxes = cv2.connectedComponentsWithStats((lost > LOST).astype(np.uint8))[2][1:]
+    boxes = cv2.connectedComponentsWithStats((lost > LOST_GREY_LEVELS).astype(np.uint8))[2][1:]
     sides = boxes[:, 2:4]
-    small = boxes[((sides >= SMALLEST) & (sides <= LARGEST)).all(axis=1)]
+    small = boxes[((sides >= MIN_SIDE_PIXELS) & (sides <= MAX_SIDE_PIXELS)).all(axis=1)]
     return small[np.argsort(-small[:, 4], kind="stable")[:MOST_SOUGHT], :4].tolist()
 
 
@@ -48,7 +48,7 @@ def _follow(
     was = np.s_[y : y + height, x : x + width]
     least, left, top = _best_match(before[was], after, x, y)
     now = np.s_[top : top + height, left : left + width]
-    if least >= BETTER * cv2.norm(error[was], cv2.NORM_L2SQR):
+    if least >= MAX_ERROR_SHARE * cv2.norm(error[was], cv2.NORM_L2SQR):
         return
     # A car that leaves the picture also matches the next car, but that one matches its own past.
     _, back_x, back_y = _best_match(after[now], before, left, top)
@@ -59,7 +59,7 @@ def _follow(
 def _best_match(thing: np.ndarray, picture: np.ndarray, x: int, y: int) -> tuple[float, int, int]:
     """The least squared error within a leap of (x, y), and the left and top at which it is."""
     height, width = thing.shape
-    left, top = max(x - LEAP, 0), max(y - LEAP, 0)
-    around = picture[top : y + height + LEAP, left : x + width + LEAP]
+    left, top = max(x - LEAP_PIXELS, 0), max(y - LEAP_PIXELS, 0)
+    around = picture[top : y + height + LEAP_PIXELS, left : x + width + LEAP_PIXELS]
     least, _, (across, down), _ = cv2.minMaxLoc(cv2.matchTemplate(around, thing, cv2.TM_SQDIFF))
     return least, left + across, top + down

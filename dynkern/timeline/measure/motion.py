@@ -6,17 +6,18 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dynkern.timeline.flow import Flow
-from dynkern.timeline.windows import RATE, Window
+from dynkern.linalg.ranks import usual_jumps
+from dynkern.timeline.measure.flow import FlowFinder
+from dynkern.timeline.measure.windows import TICKS_PER_SECOND, Window
 
-SQUARE = 6  # pixels; a cell is 2 × 2 squares
-FAINT = 4.0  # grey levels; a pixel that changes by this much counts as half moving
-MOVING = 0.2  # the share of its pixels that change, from which a square or a cell moves
-DARK = 8.0  # grey levels added before a ratio is taken, since black has no brightness to scale
+SQUARE_PIXELS = 6  # a cell is 2 × 2 squares
+FAINT_GREY_LEVELS = 4.0  # a pixel that changes by this much counts as half moving
+MOVING_SHARE = 0.2  # the share of its pixels that change, from which a square or a cell moves
+DARK_GREY_LEVELS = 8.0  # added before a ratio is taken, since black has no brightness to scale
 
 # A pixel's features: seven derivatives in space and time, and the flow across and down.
 PICTURE_SLOPES, CHANGE_SLOPES = [(1, 0), (0, 1), (2, 0), (0, 2)], [(1, 0), (0, 1)]
-SLIGHT = 2.0  # grey levels a pixel; steeper slopes count by their logarithm
+SLIGHT_SLOPE = 2.0  # grey levels a pixel; steeper slopes count by their logarithm
 SLOPE_WEIGHT, FLOW_WEIGHT = 1.2, 5.0
 
 
@@ -38,52 +39,61 @@ def motions(window: Window) -> dict[int, Motion]:
     frames, gaps = window.frames, np.diff(window.times)
     if not len(gaps):
         return {}
-    usual_gap = max(float(np.median(gaps)), 1 / RATE)
-    sound = ~glitches(frames) & (gaps < 3.5 * usual_gap)
+    usual_gap = max(float(np.median(gaps)), 1 / TICKS_PER_SECOND)
+    usable = ~glitches(frames) & (gaps < 3.5 * usual_gap)
     first, last = window.frames_of(window.steps[0])[0], window.frames_of(window.steps[-1])[-1]
-    backdrop = np.median(frames[:: len(frames) // 15 + 1], axis=0).astype(np.float32)
-    finder, found = Flow(), {}
-    for index in filter(sound.__getitem__, range(first, last)):
+    backdrop = window.backdrop.astype(np.float32)
+    finder, found = FlowFinder(), {}
+    for index in filter(usable.__getitem__, range(first, last)):
         before = frames[index].astype(np.float32)
-        after = _relit(frames[index + 1], like=before)
+        after = relit(frames[index + 1], like=before)
         moving = _moving(after - before)
-        if _square_means(moving).max() > MOVING:
+        if square_means(moving).max() > MOVING_SHARE:
             # The backdrop's edges would hold back the flow of faint things near them.
-            ground = _relit(backdrop, like=before)
+            ground = relit(backdrop, like=before)
             a, b = (
                 cv2.addWeighted(f, 1, ground, -1, 128, dtype=cv2.CV_8U) for f in (before, after)
             )
             flow = finder.between(a, b)
-            found[index] = _motion(before, after, moving, flow, usual_gap / float(gaps[index]))
+            found[index] = _motion(before, after, moving, flow, float(gaps[index]), usual_gap)
     return found
 
 
 def glitches(frames: np.ndarray) -> np.ndarray:
     """Which pairs change far more pixels than their neighbours: a corrupt frame, a pulse, a cut."""
     coarse = frames[:, ::2, ::2].astype(np.float32)
-    changed = np.array([np.mean(np.abs(_relit(b, a) - a) > FAINT) for a, b in pairwise(coarse)])
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(changed, 7), 15)
-    third_most = np.sort(around, axis=1)[:, -3]  # a bad frame spoils two pairs
-    return changed > 1.5 * third_most + 0.005
+    changed = np.array(
+        [np.mean(np.abs(relit(b, a) - a) > FAINT_GREY_LEVELS) for a, b in pairwise(coarse)]
+    )
+    return changed > 1.5 * usual_jumps(changed, 15) + 0.005
 
 
-def _relit(frame: np.ndarray, like: np.ndarray) -> np.ndarray:
+def relit(frame: np.ndarray, like: np.ndarray) -> np.ndarray:
     """The frame under the other's light, so that flicker and a change of exposure move nothing."""
-    lifted = np.add(frame, DARK, dtype=np.float32)
-    return lifted * _quantile((like[::4, ::4] + DARK) / lifted[::4, ::4], 0.5) - DARK
+    lifted = np.add(frame, DARK_GREY_LEVELS, dtype=np.float32)
+    return (
+        lifted * _quantile((like[::4, ::4] + DARK_GREY_LEVELS) / lifted[::4, ::4], 0.5)
+        - DARK_GREY_LEVELS
+    )
 
 
 def _moving(change: np.ndarray) -> np.ndarray:
     """From 0 to 1 for each pixel. In a noisy picture, a change must be larger to count."""
     energy = np.square(cv2.blur(np.abs(change), (3, 3)))
     noise = 3**2 * _quantile(energy[::4, ::4], 0.25)
-    return energy / (energy + max(FAINT**2, noise))
+    return energy / (energy + max(FAINT_GREY_LEVELS**2, noise))
 
 
 def _motion(
-    before: np.ndarray, after: np.ndarray, moving: np.ndarray, flow: np.ndarray, pace: float
+    before: np.ndarray,
+    after: np.ndarray,
+    moving: np.ndarray,
+    flow: np.ndarray,
+    gap: float,
+    usual_gap: float,
 ) -> Motion:
-    """`pace` brings two frames that are nearer or further apart than most to the usual interval."""
+    """The two frames are `gap` seconds apart, and their features are scaled to `usual_gap`."""
+    pace, ticks = usual_gap / gap, usual_gap * TICKS_PER_SECOND
     u, v = flow[..., 0] * moving * pace, flow[..., 1] * moving * pace
     picture = (before + after) / 2
     change = (after - before) * pace**0.5  # in twice the time, more pixels change, and each more
@@ -92,17 +102,17 @@ def _motion(
         *(change, *(_slope(change, *order) for order in CHANGE_SLOPES)),
     ]
     # As logarithms, so that a white car is not far from a grey one.
-    features = [SLOPE_WEIGHT * cv2.log(np.abs(slope) / SLIGHT + 1) for slope in derivatives]
+    features = [SLOPE_WEIGHT * cv2.log(np.abs(slope) / SLIGHT_SLOPE + 1) for slope in derivatives]
     features += [FLOW_WEIGHT * np.sqrt(np.abs(u)), FLOW_WEIGHT * np.sqrt(np.abs(v))]
     pixels = cv2.merge([*features, np.ones_like(u)])
-    rows, columns = u.shape[0] // SQUARE, u.shape[1] // SQUARE
-    squares = pixels.reshape(rows, SQUARE, columns, -1).swapaxes(1, 2)
-    squares = squares.reshape(rows, columns, SQUARE**2, -1)
+    rows, columns = u.shape[0] // SQUARE_PIXELS, u.shape[1] // SQUARE_PIXELS
+    squares = pixels.reshape(rows, SQUARE_PIXELS, columns, -1).swapaxes(1, 2)
+    squares = squares.reshape(rows, columns, SQUARE_PIXELS**2, -1)
     return Motion(
-        moments=squares.swapaxes(2, 3) @ (squares / SQUARE**2),
-        moving=_square_means(moving),
-        flow=np.dstack([_square_means(u), _square_means(v)]),
-        speed=_square_means(cv2.magnitude(u, v)),
+        moments=squares.swapaxes(2, 3) @ (squares / SQUARE_PIXELS**2),
+        moving=square_means(moving),
+        flow=np.dstack([square_means(u), square_means(v)]) / ticks,
+        speed=square_means(cv2.magnitude(u, v)) / ticks,
     )
 
 
@@ -111,8 +121,10 @@ def _slope(picture: np.ndarray, across: int, down: int) -> np.ndarray:
     return cv2.Sobel(picture, -1, across, down, ksize=1, scale=(across + down) / 2)
 
 
-def _square_means(values: np.ndarray) -> np.ndarray:
-    return cv2.resize(values, None, fx=1 / SQUARE, fy=1 / SQUARE, interpolation=cv2.INTER_AREA)
+def square_means(values: np.ndarray) -> np.ndarray:
+    return cv2.resize(
+        values, None, fx=1 / SQUARE_PIXELS, fy=1 / SQUARE_PIXELS, interpolation=cv2.INTER_AREA
+    )
 
 
 def _quantile(values: np.ndarray, share: float) -> float:

@@ -8,55 +8,57 @@ import math
 
 import numpy as np
 
-from dynkern.timeline.motion import MOVING, SQUARE, Motion
+from dynkern.timeline.measure.motion import MOVING_SHARE, SQUARE_PIXELS, Motion
 
-PIXELS = 180 * 120  # of a frame, once reduced
+WORKING_PIXELS = 180 * 120  # of a frame, once reduced
 FEWEST_SQUARES = 6  # along a side; the flow needs that much room
 MEAN_WEIGHT = 2.0
 VARIANCE_FLOOR = 0.2  # differences well under this are noise
 
 CELL = np.dtype(
     [
-        ("file", np.int32),
+        ("recording", np.int32),
         ("step", np.int32),
         ("row", np.int16),
         ("column", np.int16),
         ("vector", np.float16, 9 + 45),
         ("velocity", np.float32, 2),  # across and down, in pixels a tick
         ("certainty", np.float32),  # 1 if it all goes one way; 0 if it churns or hardly shifts
+        ("change", np.float16),  # of texture in single frames; measured only for fast cells
+        ("thickness", np.float16),  # in cells, of the thing that the cell is part of
     ]
 )
 
 
 def working_size(width: float, height: float) -> tuple[int, int]:
     """The width and height to which frames are brought: whole squares, and never many more."""
-    squares = PIXELS / SQUARE**2
-    scale = min(math.sqrt(PIXELS / (width * height)), 1) / SQUARE
+    squares = WORKING_PIXELS / SQUARE_PIXELS**2
+    scale = min(math.sqrt(WORKING_PIXELS / (width * height)), 1) / SQUARE_PIXELS
     most = int(squares / FEWEST_SQUARES)
     across, down = (min(max(round(side * scale), FEWEST_SQUARES), most) for side in (width, height))
-    return across * SQUARE, down * SQUARE
+    return across * SQUARE_PIXELS, down * SQUARE_PIXELS
 
 
 def grid_shape(width: float, height: float) -> tuple[int, int]:
     """The rows and columns of cells in a frame of this size."""
     across, down = working_size(width, height)
-    return down // SQUARE - 1, across // SQUARE - 1
+    return down // SQUARE_PIXELS - 1, across // SQUARE_PIXELS - 1
 
 
-def moving_cells(found: dict[int, Motion], frames: range, file: int, step: int) -> np.ndarray:
+def moving_cells(found: dict[int, Motion], frames: range, step: int) -> np.ndarray:
     """The CELL records of one step, from the motion that was found between its frames."""
     pairs = [found[index] for index in frames[:-1] if index in found]
     if not pairs:
         return np.empty(0, CELL)
     # What changes only once, as a clock's digit does, is not moving.
-    moves = np.sum([pooled(pair.moving) > MOVING for pair in pairs], axis=0) >= min(
+    moves = np.sum([pooled(pair.moving) > MOVING_SHARE for pair in pairs], axis=0) >= min(
         len(frames) - 1, 2
     )
     moments, moving, flow, speed = (
         pooled(np.mean(values, axis=0))[moves] for values in zip(*pairs, strict=True)
     )
-    cells = np.empty(len(moving), CELL)
-    cells["file"], cells["step"] = file, step
+    cells = np.zeros(len(moving), CELL)
+    cells["step"] = step
     cells["row"], cells["column"] = np.nonzero(moves)
     cells["vector"] = gaussian_vectors(moments)
     cells["velocity"] = flow / moving[:, None]

@@ -7,16 +7,17 @@ SLOWER = 0.7  # of a cell's speed; what goes its way at least this fast is like 
 RARE, VERY_RARE, UNHEARD_OF = 0.15, 0.03, 0.01  # shares of what moves
 
 # A car covers hundreds of cells, yet does not show that its lane is one-way.
-OCCASION = 4  # steps, in which all the cells at a place are one sighting
-PLACE_VOTES, SCENE_VOTES = 10, 30  # the most cells that one sighting counts as
+OCCASION_STEPS = 4  # all the cells at a place within so many steps are one occasion
+PLACE_VOTES, SCENE_VOTES = 10, 30  # the most cells that one occasion counts as
 PLACE_PRIOR, SCENE_PRIOR = 10, 2  # votes, half of them alike, that are there before any is seen
+ALL_COLUMNS = 100  # a reach that spans any frame
 
 
 def votes(cells: np.ndarray, most: int, reach: int) -> np.ndarray:
     """Each cell's certainty, lowered until one occasion has `most` within `reach` columns."""
     if not len(cells):
         return np.zeros(0, np.float32)
-    moments = cells["file"].astype(np.int64) << 32 | cells["step"] // OCCASION
+    moments = cells["recording"].astype(np.int64) << 32 | cells["step"] // OCCASION_STEPS
     place = np.unique(moments, return_inverse=True)[1], cells["column"]
     sums = np.zeros([axis.max() + 1 for axis in place], np.float32)
     np.add.at(sums, place, cells["certainty"])
@@ -50,7 +51,7 @@ def rare_in_scene(alike: np.ndarray, total: np.ndarray) -> np.ndarray:
     return _between((alike + SCENE_PRIOR / 2) / (total + SCENE_PRIOR), VERY_RARE, UNHEARD_OF)
 
 
-def unvouched(alike: np.ndarray, total: np.ndarray) -> np.ndarray:
+def new_at_place(alike: np.ndarray, total: np.ndarray) -> np.ndarray:
     """0 where the place has seen enough of a velocity, such as a fast lane, and 1 if none of it."""
     return (1 - alike / (RARE * (total + PLACE_PRIOR))).clip(0)
 

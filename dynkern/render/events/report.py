@@ -1,0 +1,87 @@
+"""What a figure, a page, a digest and saved clips are all made from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from dynkern.basics.errors import InputError
+from dynkern.basics.progress import progress
+from dynkern.basics.text import counted
+from dynkern.basics.workspace import staged_file
+from dynkern.compute.workers import Beat, Workers
+from dynkern.render.events.marking import MarkedEvent, digest
+from dynkern.render.lettering import short_names
+from dynkern.timeline.scores import Event, RecordingScores
+from dynkern.video.excerpts import save_excerpts
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class EventReport:
+    lines: Sequence[RecordingScores]
+    events: dict[Event, int]  # each with its number
+    level: float  # the score above which a moment counts towards an event
+    padding: float  # seconds shown before and after an event
+    fps: float | None
+    workers: Workers
+
+    @property
+    def title(self) -> str:
+        files = sum(len(line.recording.files) for line in self.lines)
+        return f"{counted(len(self.events), 'event')} in {counted(files, 'file')}"
+
+    def names(self, letters: int) -> dict[RecordingScores, str]:
+        """A recording of several files is named for the first."""
+        firsts = short_names([line.recording.files[0].source.name for line in self.lines], letters)
+        more = [len(line.recording.files) - 1 for line in self.lines]
+        names = [
+            f"{name} + {n:,} more" if n else name for name, n in zip(firsts, more, strict=True)
+        ]
+        return dict(zip(self.lines, names, strict=True))
+
+    def strongest(self, most: int) -> list[Event]:
+        """Those with the highest scores, in their own order."""
+        best = sorted(self.events, key=lambda event: -event.score)[:most]
+        return sorted(best, key=self.events.__getitem__)
+
+    def marked(self, event: Event) -> MarkedEvent:
+        return MarkedEvent.of(self.events[event], event, self.padding, self.fps)
+
+    def each(
+        self, task: Callable[[MarkedEvent, Beat], Result], events: Sequence[Event], doing: str
+    ) -> dict[Event, Result]:
+        """Run a task that decodes for each of these events."""
+        marked, results = {self.marked(event): event for event in events}, {}
+        with progress(doing, len(marked)) as advance:
+            for one, outcome in self.workers.run(task, marked):
+                if isinstance(outcome, InputError):
+                    raise InputError(f"{one.excerpts[0].source.name} ", outcome.message)
+                results[marked[one]] = outcome
+                advance(1)
+        return {event: results[event] for event in events}
+
+    def save_clips(self, folder: Path) -> dict[Event, Path]:
+        return self.each(partial(_save_clip, folder), list(self.events), "Saving")
+
+    def write_digest(self, path: Path) -> None:
+        with staged_file(path) as temporary:
+            try:
+                self.workers.call(partial(digest, temporary), [*map(self.marked, self.events)])
+            except InputError as error:
+                raise InputError(f"{path} was not written: a file ", error.message) from None
+
+
+def _save_clip(folder: Path, event: MarkedEvent, beat: Beat) -> Path:
+    return save_excerpts(event.excerpts, folder, event.fps, beat)
+
+
+def peaks(line: RecordingScores, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """At most `most` scores, each the highest of its stretch; and the seconds at their edges."""
+    firsts = np.arange(0, len(line.values), -(-len(line.values) // most))
+    edges = np.append(line.recording.step_starts()[firsts], line.recording.seconds)
+    return np.maximum.reduceat(line.values, firsts), edges

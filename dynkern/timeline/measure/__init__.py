@@ -1,0 +1,1 @@
+"""From frames to what moves and what changes in each half second."""

@@ -1,0 +1,153 @@
+"""Finding the things in unbroken footage, from the cells and the change of texture of each step."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+
+from dynkern.timeline.measure.blocks import save_working_file
+from dynkern.timeline.measure.texture import MIN_CHANGE
+from dynkern.timeline.measure.windows import with_margins
+from dynkern.timeline.things.tracks import (
+    Blob,
+    blobs,
+    lasting_blobs,
+    travelling_blobs,
+    travelling_flow,
+)
+
+# A change has a strength of 1 when it reaches the highest of these three floors.
+CLEAR_CHANGE = 0.03
+TIMES_THE_GRAIN = 4.5  # the grain is the lower quartile over the cells of the step
+TIMES_THE_PLACE = 2.5  # the median at that place over about a minute, which is high on water
+
+RESTLESS_QUANTILE = 0.8  # of a place's change over time; gusts of wind reach it
+FLEETING_WEIGHT = 0.5  # a single frame has more grain than a median, and every shadow's edge
+MIN_CERTAINTY = 0.35  # of a cell whose flow is followed
+RUN_STEPS, MARGIN_STEPS = 80, 30
+CORE_SHARE = 0.25  # a thing's box holds its cells with this share of the strongest change
+
+SIGHTING = np.dtype(  # one thing in one step
+    [
+        ("step", np.int32),
+        ("corners", np.int16, (2, 2)),  # [[top, left], [bottom, right]] in cells
+        ("area", np.int16),
+        ("strength", np.float32),
+        ("velocity", np.float32, 2),  # as a cell's; 0 for a thing too slow for the flow
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Things:
+    """The things of some steps of one recording."""
+
+    steps: np.ndarray  # (T,)
+    covered: np.ndarray  # (T, rows, columns) bool
+    cells: np.ndarray  # the CELL records of their motion
+    sightings: np.ndarray  # SIGHTING records
+
+    def save(self, path: Path) -> None:
+        save_working_file(path, **vars(self))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as saved:
+            return cls(*(saved[field.name] for field in fields(cls)))
+
+    def without(self, steps: np.ndarray) -> "Things":
+        kept = ~np.isin(self.steps, steps)
+        cells, sightings = (r[~np.isin(r["step"], steps)] for r in (self.cells, self.sightings))
+        return Things(self.steps[kept], self.covered[kept], cells, sightings)
+
+    def shifted(self, shift: np.ndarray) -> "Things":
+        """Moved by so many rows and columns, as to where they were before the camera's knock."""
+        if not shift.any():
+            return self
+        cells, sightings, shape = self.cells.copy(), self.sightings.copy(), self.covered.shape[1:]
+        covered = self.covered
+        for axis, (name, by, size) in enumerate(zip(("row", "column"), shift, shape, strict=True)):
+            cells[name] = (cells[name] + by).clip(0, size - 1)
+            covered = covered.take(np.arange(size) - by, axis + 1, mode="clip")
+        sightings["corners"] += shift.astype(np.int16)
+        return replace(self, covered=covered, cells=cells, sightings=sightings)
+
+
+def find_things(
+    first: int, steps: Iterable[tuple[np.ndarray, np.ndarray]], watched: np.ndarray
+) -> Iterator[Things]:
+    """`steps` gives the cells and the change of each step, from the step numbered `first`.
+
+    `watched` (rows, columns) is False for the cells that the user wants ignored.
+    """
+    for held, run in with_margins(steps, RUN_STEPS, MARGIN_STEPS):
+        cells = [own[watched[own["row"], own["column"]]] for own, _ in held]
+        covered, strength = _covered(cells, np.stack([change for _, change in held]), watched)
+        numbers = np.arange(first, first + len(run))
+        kept, sightings = [], []
+        for number, index in zip(numbers.tolist(), run, strict=True):
+            own = cells[index][covered[index][cells[index]["row"], cells[index]["column"]]]
+            own["thickness"] = _thickness(covered[index])[own["row"], own["column"]]
+            kept.append(own)
+            sightings += [_sighting(b, strength[index], own) for b in blobs(covered[index], number)]
+        yield Things(numbers, covered[run], np.concatenate(kept), np.array(sightings, SIGHTING))
+        first += len(run)
+
+
+def _covered(
+    cells: list[np.ndarray], lasting: np.ndarray, watched: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which cells of each step belong to a thing, and the strength of each cell's change."""
+    fleeting, moving = np.zeros_like(lasting), np.zeros(lasting.shape, bool)
+    velocities = np.zeros((*lasting.shape, 2), np.float32)
+    for step, own in enumerate(cells):
+        place = step, own["row"], own["column"]
+        moving[place], fleeting[place] = True, FLEETING_WEIGHT * own["change"]
+        velocities[place] = own["velocity"] * (own["certainty"] >= MIN_CERTAINTY)[:, None]
+    either = np.maximum(lasting, fleeting)
+    grain = np.quantile(lasting, 0.25, axis=(1, 2), keepdims=True)
+    floor = np.maximum(TIMES_THE_GRAIN * grain, TIMES_THE_PLACE * np.median(either, axis=0))
+    floor = floor.clip(CLEAR_CHANGE)
+    alone = travelling_blobs((lasting > floor * MIN_CHANGE / CLEAR_CHANGE) & watched, lasting, 3)
+    # A hand that reaches in goes nowhere, but it stirs where nothing else does.
+    restless = np.quantile(lasting, RESTLESS_QUANTILE, axis=0)
+    stands_out = lasting > TIMES_THE_PLACE * np.maximum(floor, restless)
+    alone |= lasting_blobs(_solid(stands_out & watched) & _widened(moving, 1))
+    # A busy lane never rests, so what flows along it need not stand out from its place.
+    changed = (either > MIN_CHANGE) & watched
+    flowing = travelling_flow(velocities * _widened(changed, 1)[..., None])
+    covered = alone | (_widened(alone | flowing, 2) & (changed | moving))
+    # Waves flow along a flag too. A visitor's flow spans whole cells, and leaves its place.
+    solid = _solid(flowing)
+    passing = travelling_blobs(solid, solid, 2)
+    return covered, either / floor * (alone | _widened(passing, 1))
+
+
+def _widened(masks: np.ndarray, cells: int) -> np.ndarray:
+    square = np.ones((2 * cells + 1,) * 2, np.uint8)
+    return np.stack([cv2.dilate(mask.view(np.uint8), square) for mask in masks]).view(bool)
+
+
+def _solid(masks: np.ndarray) -> np.ndarray:
+    """The cells that are part of some full square of 2 × 2."""
+    rows = masks[:, 1:] & masks[:, :-1]
+    squares = np.pad(rows[..., 1:] & rows[..., :-1], [(0, 0), (1, 1), (1, 1)])
+    rows = squares[:, 1:] | squares[:, :-1]
+    return rows[..., 1:] | rows[..., :-1]
+
+
+def _thickness(mask: np.ndarray) -> np.ndarray:
+    """Half the width of the thickest part of a thing that lies near each cell."""
+    depth = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    return cv2.dilate(depth, np.ones((7, 7), np.uint8))
+
+
+def _sighting(blob: Blob, strength: np.ndarray, cells: np.ndarray) -> tuple[object, ...]:
+    peak = strength[blob.cells].max()
+    core = np.argwhere(blob.cells & (strength >= CORE_SHARE * peak))
+    own = cells[blob.cells[cells["row"], cells["column"]]]
+    velocity = own["certainty"] @ own["velocity"] / (own["certainty"].sum() + 0.5)
+    return blob.step, (core.min(axis=0), core.max(axis=0) + 1), len(core), peak, velocity

@@ -1,0 +1,1 @@
+"""What is usual for a camera, and the baseline file that remembers it."""
