@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Generator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -31,7 +32,7 @@ def read_inventory(video: Video) -> Inventory:
         return Inventory()
     with open_container(source.path) as container:
         main, sound = main_stream(container), container.streams.audio
-        further = [s for s in video_streams(container) if s is not main and s.frames != 1]
+        further = [s for s in video_streams(container) if s is not main]
         tags, main_tags = _tags(container.metadata), _tags(main.metadata)
         handlers = " ".join(_tags(s.metadata).get("handler_name", "") for s in container.streams)
         place = next((_degrees(tags[key]) for key in PLACE_TAGS if key in tags), ())
@@ -76,13 +77,16 @@ def _packets(video: Video, track: int | None) -> Generator[object, None, None]:
 def _digests(container: InputContainer, streams: list[Stream], beat: Beat) -> tuple[set[str], ...]:
     """A digest of each subtitle's words, and one of the packets of each of these video tracks."""
     lines, tracks = set(), {s: hashlib.sha256() for s in streams if s.type == "video"}
+    frames: Counter[Stream] = Counter()
     for packet in container.demux(streams) if streams else ():
         beat()
         if packet.size and packet.stream in tracks:
             tracks[packet.stream].update(packet)
+            frames[packet.stream] += 1
         elif words := packet.size and _words(packet):
             lines.add(hashlib.sha256(words).hexdigest()[:10])
-    return lines, {state.hexdigest()[:16] for state in tracks.values()}
+    # A track of one frame is a thumbnail.
+    return lines, {state.hexdigest()[:16] for s, state in tracks.items() if frames[s] > 1}
 
 
 def _words(packet: av.Packet) -> bytes:
