@@ -86,9 +86,10 @@ class Miniatures:
 
     @cached_property
     def colourless(self) -> bool:
-        """One long clip needs so few colour pictures that it is cheaper to go back for them."""
+        """OpenCV can read one long clip in grey, if its few pictures are decoded again later."""
+        luma = self.video.header and self.video.header.luma
         one_long_clip = self.settings.split == "file" and len(self.parts) > 1
-        return self.from_luma and one_long_clip and not self.colour
+        return bool(self.from_luma and luma and luma.plain and one_long_clip and not self.colour)
 
     def frames(self, span: Span) -> Frames:
         return self.video.frames(span, colour=not self.colourless, luma=self.from_luma)
