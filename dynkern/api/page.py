@@ -48,8 +48,8 @@ class PageMixin(CollectionBase):
             labels: A CSV file, "folders", a mapping from names, or a sequence in the clips' order.
             kernel: The name of a kernel; by default the store's own.
         """
-        from dynkern.api.page_pairs import filmed_pairs, listed_duplicates
-        from dynkern.render.page import room_for_passages, write_page
+        from dynkern.api.page_pairs import listed_duplicates, with_pair_pictures
+        from dynkern.render.page import write_page
         from dynkern.render.page_content import Page
 
         space = choose_space(self._clips, kernel, options)
@@ -85,10 +85,10 @@ class PageMixin(CollectionBase):
                 for method in ("lle", "tsne")
             },
             duplicates=groups,
-            passages=filmed_pairs(clips, groups or [], room_for_passages(entries, groups or [])),
+            passages={},
             notices=notices,
         )
-        write_page(path, page)
+        write_page(path, with_pair_pictures(page, clips))
 
 
 def _sample(clips: Clips, notices: list[str]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The duplicates that a page lists, and the pictures in which it plays them."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import cv2
@@ -13,11 +14,14 @@ from dynkern.compute.resources import Resources
 from dynkern.compute.workers import Beat, Workers
 from dynkern.copies.choose.groups import Copy, Group
 from dynkern.models.footage import Footage
-from dynkern.render.page import MAX_COPIES
-from dynkern.render.page_content import Passage
+from dynkern.render.page import MAX_COPIES, room_for_passages
+from dynkern.render.page_content import Page
 from dynkern.render.passages import film_pairs
 from dynkern.store.clips import Clips
 from dynkern.video.source import Source
+
+CLOSEUP_BYTES = 12_000
+CLOSEUP_SHARE = 1 / 3  # of the room for pairs' pictures, at most
 
 
 def listed_duplicates(clips: Clips, resources: Resources, notices: list[str]) -> list[Group] | None:
@@ -47,11 +51,36 @@ def listed_duplicates(clips: Clips, resources: Resources, notices: list[str]) ->
     return listed
 
 
-def filmed_pairs(clips: Clips, groups: list[Group], room: int) -> dict[int, list[Passage]]:
-    if clips.manifest.features:
-        return {}
+def with_pair_pictures(page: Page, clips: Clips) -> Page:
+    """The page with its pairs' close-ups, and with passages in whatever room those leave."""
+    if clips.manifest.features or not page.duplicates:
+        return page
+    room = room_for_passages(page.clips, page.duplicates)
     with Workers(1) as workers:
-        return film_pairs(groups, partial(_pictures_at, workers, clips.manifest.settings.fps), room)
+        closeups = _closeups(workers, page.duplicates, int(room * CLOSEUP_SHARE))
+        room -= sum(len(jpeg) for pair in closeups.values() for jpeg in pair)
+        pictures_at = partial(_pictures_at, workers, clips.manifest.settings.fps)
+        passages = film_pairs(page.duplicates, pictures_at, room)
+    return replace(page, passages=passages, closeups=closeups)
+
+
+def _closeups(workers: Workers, groups: list[Group], room: int) -> dict[int, tuple[bytes, bytes]]:
+    """Of the worst patch of as many copies as there is room for."""
+    from dynkern.copies.verify.closeups import closeups
+    from dynkern.copies.verify.verifier import Request
+    from dynkern.video.previews import jpeg_within
+
+    found: dict[int, tuple[bytes, bytes]] = {}
+    for member in (member for group in groups for member in group.copies):
+        if member.findings.worst and member.other and len(found) < room // (2 * CLOSEUP_BYTES):
+            with suppress(OSError, InputError):
+                request = Request(member.copy.subject, member.other.subject, member.stretches)
+                ours, theirs = (
+                    jpeg_within(picture.clip(0, 255).astype(np.uint8), CLOSEUP_BYTES)
+                    for picture in workers.call(closeups, (request, member.findings.worst))
+                )
+                found[member.copy.source] = ours, theirs
+    return found
 
 
 def _pictures_at(

@@ -1,8 +1,5 @@
 """The explorer: one HTML file that holds its data, pictures, styles and scripts."""
 
-import io
-import os
-from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -10,12 +7,12 @@ import cv2
 import numpy as np
 
 from dynkern.basics.text import printable
-from dynkern.copies.choose.groups import Group, Member
-from dynkern.io.tables import write_csv
+from dynkern.copies.choose.groups import Group
 from dynkern.neighbors.lists import Neighbors
-from dynkern.render.page_content import Page, PageClip, Passage
+from dynkern.render.page_content import Page, PageClip
 from dynkern.render.page_distances import encode
-from dynkern.render.passages import shared_passages
+from dynkern.render.page_duplicates import duplicates_data
+from dynkern.render.page_values import csv_line, rounded, rounded_time, shown_path
 from dynkern.render.standalone import Assets, image_url, write_html
 from dynkern.video.clip import PREVIEW_FRAMES
 
@@ -30,12 +27,11 @@ _TEXT_BYTES = 1200  # of a clip or a copy with a long name
 _NEIGHBORS = 10
 _CLIP_COLUMNS = ("clip", "path", "start", "end", "folder", "label", "cluster", "outlier_score")
 _SUSPECT_COLUMNS = ("predicted", "suspicion")
-_COPY_COLUMNS = ("path", "keep", "group", "best", "relation", "distance", "bytes", "note")
 _STYLES = ("layout", "neighbors", "list", "pair", "help", "narrow")
 _SCRIPTS = (
     *("data", "state", "filter", "groups", "legend", "player", "viewport", "gestures"),
     *("tiles", "map-paint", "map", "heatmap-paint", "heatmap-margins", "heatmap"),
-    *("selection", "duplicates", "timelines", "pair"),
+    *("selection", "evidence", "duplicates", "timelines", "pair"),
     *("neighbors", "list", "sidebar", "keyboard", "reload", "main"),
 )
 _ASSETS = Assets(
@@ -47,7 +43,7 @@ _ASSETS = Assets(
 
 def write_page(path: Path, page: Page) -> None:
     """Write the page, whole or not at all."""
-    write_html(path, _ASSETS, page.title, _clips_data(page) | _duplicates_data(page))
+    write_html(path, _ASSETS, page.title, _clips_data(page) | duplicates_data(page))
 
 
 def room_for_passages(clips: list[PageClip], groups: list[Group]) -> int:
@@ -66,11 +62,11 @@ def _clips_data(page: Page) -> dict[str, Any]:
         "kernel": page.kernel,
         "notices": [printable(notice) for notice in page.notices],
         "clips": [_clip(clip, judged) for clip in clips],
-        "clipsHeader": _csv_line(_CLIP_COLUMNS + (_SUSPECT_COLUMNS if judged else ())),
+        "clipsHeader": csv_line(_CLIP_COLUMNS + (_SUSPECT_COLUMNS if judged else ())),
         "aspect": _typical_aspect(clips),
         "previewFrames": PREVIEW_FRAMES,
         "neighbors": nearest.index.tolist(),
-        "neighborDistances": [[_number(d) for d in row] for row in nearest.distance],
+        "neighborDistances": [[rounded(d) for d in row] for row in nearest.distance],
         "typical": _medoids(D, np.array([clip.cluster for clip in clips])),
         "layouts": [
             {"name": name, "points": _unit_square(points).round(6).tolist()}
@@ -79,20 +75,21 @@ def _clips_data(page: Page) -> dict[str, Any]:
         "order": np.asarray(page.order).tolist(),
         "heatmap": {
             "codes": coded.codes,
-            "levels": [_number(level) for level in coded.levels],
-            "range": [_number(shade) for shade in coded.shades],
+            "levels": [rounded(level) for level in coded.levels],
+            "range": [rounded(shade) for shade in coded.shades],
         },
     }
 
 
 def _clip(clip: PageClip, judged: bool) -> dict[str, Any]:
-    start, end, folder = _seconds(clip.start), _seconds(clip.end), str(PurePath(clip.path).parent)
+    start, end = rounded_time(clip.start), rounded_time(clip.end)
+    folder = str(PurePath(clip.path).parent)
     cluster = int(clip.cluster) + 1  # as `dynkern cluster` numbers them
-    score, suspicion = _number(clip.outlier_score), _number(clip.suspicion)
+    score, suspicion = rounded(clip.outlier_score), rounded(clip.suspicion)
     row = [clip.name, clip.path, start, end, folder, clip.label, cluster, score]
     return {
-        "path": _shown_path(clip.path),
-        "folder": _shown_path(folder),
+        "path": shown_path(clip.path),
+        "folder": shown_path(folder),
         "source": int(clip.source),
         "start": start,
         "end": end,
@@ -101,55 +98,10 @@ def _clip(clip: PageClip, judged: bool) -> dict[str, Any]:
         "suspicion": suspicion,
         "cluster": cluster,
         "score": score,
-        "csv": _csv_line(row + ([clip.predicted, suspicion] if judged else [])),
+        "csv": csv_line(row + ([clip.predicted, suspicion] if judged else [])),
         "thumbnail": image_url(clip.thumbnail),
         "preview": image_url(clip.preview),
     }
-
-
-def _duplicates_data(page: Page) -> dict[str, Any]:
-    groups = [
-        [_file(member, group, number, page) for member in group.members]
-        for number, group in enumerate(page.duplicates or [], 1)
-    ]
-    sought = page.duplicates is not None
-    return {
-        "duplicates": groups,
-        "duplicatesSought": sought,
-        "filesHeader": _csv_line(_COPY_COLUMNS),
-    }
-
-
-def _file(member: Member, group: Group, number: int, page: Page) -> dict[str, Any]:
-    file = member.copy
-    row = [file.name, group.best.copy.name, number, member is group.best, member.relation]
-    return {
-        "path": _shown_path(file.name),
-        "source": int(file.source),
-        "width": int(file.width),
-        "height": int(file.height),
-        "start": _seconds(file.start),
-        "end": _seconds(file.end),
-        "bytes": file.bytes,
-        "freed": member.freed,
-        "relation": member.relation,
-        "removable": member.removable,
-        "hold": printable(member.hold),
-        "ownSeconds": _seconds(member.own_seconds),
-        "distance": _number(member.distance),
-        "note": printable(member.note),
-        "shared": [_times(passage) for passage in shared_passages(member)],
-        "passages": [
-            _times(p) | {"strip": image_url(p.strip), "bestStrip": image_url(p.best_strip)}
-            for p in page.passages.get(file.source, [])
-        ],
-        "csv": _csv_line([*row, member.distance, file.bytes, member.note]),
-    }
-
-
-def _times(passage: Passage) -> dict[str, Any]:
-    times = map(_seconds, [*(passage.in_copy or (None, None)), *(passage.in_best or (None, None))])
-    return dict(zip(("start", "end", "bestStart", "bestEnd"), times, strict=True))
 
 
 def _medoids(D: np.ndarray, clusters: np.ndarray) -> list[int]:
@@ -172,21 +124,3 @@ def _typical_aspect(clips: list[PageClip]) -> float:
     images = [cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE) for jpeg in sample]
     aspects = [image.shape[1] / image.shape[0] for image in images if image is not None]
     return float(np.clip(np.median(aspects or [4 / 3]), 1, 16 / 9))
-
-
-def _csv_line(values: Sequence[Any]) -> str:
-    stream = io.StringIO()
-    write_csv(stream, values, [])
-    return stream.getvalue()
-
-
-def _shown_path(path: str) -> str:
-    return printable(path.replace(os.sep, "/"))
-
-
-def _seconds(time: float | None) -> float | None:
-    return None if time is None else round(float(time), 3)
-
-
-def _number(value: float | None) -> float | None:
-    return float(f"{value:.6g}") if value is not None and np.isfinite(value) else None

@@ -1,6 +1,6 @@
 """What the explorer shows. Times are seconds. The page is sent, so it shows no resolved path."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ class PageClip:
     suspicion: float | None = None  # higher if `label` is more likely wrong
 
 
-class Span(NamedTuple):
+class TimeSpan(NamedTuple):
     start: float
     end: float
 
@@ -35,17 +35,20 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Passage:
-    """The same footage in a copy and in its best, or footage that only one of them has."""
+    """The same footage in a copy and in the other file of its pair, or footage that only one has.
 
-    in_copy: Span | None
-    in_best: Span | None = None
+    The other file is the copy's keep or, if it has none, the best of its group.
+    """
+
+    in_copy: TimeSpan | None
+    in_other: TimeSpan | None = None
     strip: bytes = b""  # one JPEG of PREVIEW_FRAMES frames side by side
-    best_strip: bytes = b""
+    other_strip: bytes = b""
 
     @property
-    def span(self) -> Span:
-        """In the copy, or else in the best."""
-        return self.in_copy or self.in_best or Span(0, 0)
+    def span(self) -> TimeSpan:
+        """In the copy, or else in the other file."""
+        return self.in_copy or self.in_other or TimeSpan(0, 0)
 
 
 @dataclass(frozen=True)
@@ -61,3 +64,5 @@ class Page:
     duplicates: list[Group] | None  # None if they could not be sought
     passages: dict[int, list[Passage]]  # by the number of a copy's file
     notices: list[str]
+    # By the number of a copy's file: JPEGs of its worst patch, in it and in the other file.
+    closeups: dict[int, tuple[bytes, bytes]] = field(default_factory=dict)

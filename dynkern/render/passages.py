@@ -1,5 +1,6 @@
-"""Choosing and picturing the passages in which the page plays a copy beside its best."""
+"""Choosing and picturing the passages in which the page plays a copy beside another file."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import zip_longest
@@ -8,7 +9,7 @@ import cv2
 import numpy as np
 
 from dynkern.copies.choose.groups import Copy, Group, Member
-from dynkern.render.page_content import Passage, Span
+from dynkern.render.page_content import Passage, TimeSpan
 from dynkern.video.clip import PREVIEW_FRAMES
 from dynkern.video.previews import jpeg_within
 
@@ -28,40 +29,47 @@ def film_pairs(groups: list[Group], pictures_at: PicturesAt, room: int) -> dict[
 
     The more pairs, the fewer and smaller their passages. If that is not enough, the last get none.
     """
-    share = max(room // max(sum(len(group.copies) for group in groups), 1), LEAST_BYTES)
+    copies_of = defaultdict(list)
+    for group in groups:
+        for member in group.copies:
+            copies_of[member.other or group.best.copy].append(member)
+    share = max(room // max(sum(map(len, copies_of.values())), 1), LEAST_BYTES)
     count = min(max(share // GOOD_BYTES, 1), MOST_PASSAGES)
     strip_bytes = min(share // count, MOST_BYTES) // 2
     filmed: dict[int, list[Passage]] = {}
-    for group in groups:
-        members = group.copies[: max(room // share - len(filmed), 0)]
-        plans = [choose_passages(member, group.best.copy, count) for member in members]
-        in_best = [passage.in_best for plan in plans for passage in plan if passage.in_best]
-        best_strips = _strips(group.best.copy, in_best, pictures_at, strip_bytes)
-        if in_best and not best_strips:
+    for other, copies in copies_of.items():
+        members = copies[: max(room // share - len(filmed), 0)]
+        plans = [choose_passages(member, other, count) for member in members]
+        in_other = [passage.in_other for plan in plans for passage in plan if passage.in_other]
+        other_strips = _strips(other, in_other, pictures_at, strip_bytes)
+        if in_other and not other_strips:
             continue
         for member, plan in zip(members, plans, strict=True):
             in_copy = [passage.in_copy for passage in plan if passage.in_copy]
             strips = _strips(member.copy, in_copy, pictures_at, strip_bytes)
             filmed[member.copy.source] = [
                 replace(
-                    p, strip=strips.get(p.in_copy, b""), best_strip=best_strips.get(p.in_best, b"")
+                    p,
+                    strip=strips.get(p.in_copy, b""),
+                    other_strip=other_strips.get(p.in_other, b""),
                 )
                 for p in (plan if strips or not in_copy else [])
             ]
     return filmed
 
 
-def choose_passages(member: Member, best: Copy, count: int) -> list[Passage]:
+def choose_passages(member: Member, other: Copy, count: int) -> list[Passage]:
     """Up to `count` passages, spread over both files. None crosses the edge of a shared stretch.
 
-    What is shared, what only the copy has and what only the best has take turns, so that even a
-    few passages show something of each.
+    Shared footage in which the pictures differ, other shared footage, and what only either file
+    has take turns, so that even a few passages show something of each.
     """
     shared = shared_passages(member)
     kinds = (
+        list(_differing(member)),
         shared,
         [Passage(span) for span in _gaps(member.copy, (p.in_copy for p in shared))],
-        [Passage(None, span) for span in _gaps(best, (p.in_best for p in shared))],
+        [Passage(None, span) for span in _gaps(other, (p.in_other for p in shared))],
     )
     longest_first = (sorted(kind, key=lambda part: -part.span.seconds) for kind in kinds)
     parts = [part for turn in zip_longest(*longest_first) for part in turn if part][:count]
@@ -78,18 +86,27 @@ def choose_passages(member: Member, best: Copy, count: int) -> list[Passage]:
 def shared_passages(member: Member) -> list[Passage]:
     """Its whole stretches, in the copy's order."""
     passages = (
-        Passage(Span(one.start, one.end), Span(one.other_start, one.other_end))
+        Passage(TimeSpan(one.start, one.end), TimeSpan(one.other_start, one.other_end))
         for one in member.stretches
     )
     return sorted(passages, key=lambda passage: passage.span)
 
 
-def _gaps(file: Copy, spans: Iterable[Span | None]) -> Iterator[Span]:
+def _differing(member: Member) -> Iterator[Passage]:
+    """The parts of its shared stretches in which the second look found another picture."""
+    for stretch in member.stretches:
+        for start, end in member.findings.picture:
+            span = TimeSpan(max(start, stretch.start), min(end, stretch.end))
+            if 0 < span.seconds < stretch.seconds - _SLIVER_SECONDS:  # or the stretch shows it
+                yield Passage(span, TimeSpan(*map(stretch.other_time, span)))
+
+
+def _gaps(file: Copy, spans: Iterable[TimeSpan | None]) -> Iterator[TimeSpan]:
     """The parts of a file that lie outside these spans, but for slivers."""
     reached = file.start
-    for span in [*sorted(filter(None, spans)), Span(file.end, file.end)]:
+    for span in [*sorted(filter(None, spans)), TimeSpan(file.end, file.end)]:
         if span.start - reached > _SLIVER_SECONDS:
-            yield Span(reached, span.start)
+            yield TimeSpan(reached, span.start)
         reached = max(reached, span.end)
 
 
@@ -97,21 +114,21 @@ def _spread(part: Passage, count: int) -> Iterator[Passage]:
     half = min(SECONDS, part.span.seconds / count) / 2
     for middle in _middles(part.span, count).tolist():
         ends = middle - half, middle + half
-        in_copy, in_best = (
-            whole and Span(*np.interp(ends, part.span, whole).tolist())
-            for whole in (part.in_copy, part.in_best)
+        in_copy, in_other = (
+            whole and TimeSpan(*np.interp(ends, part.span, whole).tolist())
+            for whole in (part.in_copy, part.in_other)
         )
-        yield Passage(in_copy, in_best)
+        yield Passage(in_copy, in_other)
 
 
-def _middles(span: Span, count: int) -> np.ndarray:
+def _middles(span: TimeSpan, count: int) -> np.ndarray:
     """The middles of `count` equal parts."""
     return np.linspace(span.start, span.end, 2 * count + 1)[1::2]
 
 
 def _strips(
-    file: Copy, spans: list[Span], pictures_at: PicturesAt, budget: int
-) -> dict[Span | None, bytes]:
+    file: Copy, spans: list[TimeSpan], pictures_at: PicturesAt, budget: int
+) -> dict[TimeSpan | None, bytes]:
     """A strip for each span, from one reading of the file; or none at all."""
     if not spans:
         return {}

@@ -71,7 +71,7 @@ def collection(count=24, **changes):
     return replace(whole, **changes)
 
 
-def member(index, relation, *shared, hold=""):
+def member(index, relation, *shared, hold="", **more):
     """The file of clip `index` as a duplicate, 20 seconds long."""
     copy = Copy(
         source=index,
@@ -89,7 +89,7 @@ def member(index, relation, *shared, hold=""):
         digest=None,
         track=None,
     )
-    return Member(
+    made = Member(
         copy,
         relation,
         note="highest resolution" if relation == "best" else "smaller",
@@ -97,7 +97,9 @@ def member(index, relation, *shared, hold=""):
         distance=0.0 if relation == "best" else round(0.0123 + index / 100, 4),
         stretches=tuple(Stretch(*times, match=0.9, moving=1.0) for times in shared),
         hold=hold,
+        own=("picture",) if relation == "overlap" else (),
     )
+    return replace(made, **more)
 
 
 def groups():
@@ -107,7 +109,10 @@ def groups():
         Group(member(6, "best"), [member(0, "same", whole), member(3, "part", half), mixed]),
         Group(
             member(1, "best"),
-            [member(4, "same", whole), member(7, "same", whole, hold="it has more colour")],
+            [
+                member(4, "same", whole),
+                member(7, "same", whole, hold="is ahead of its best: colour."),
+            ],
         ),
     ]
 
@@ -161,10 +166,14 @@ def file_names(indices):
     return [f"clip{index}.mp4" for index in indices]
 
 
-def saved_rows(page, button="Save CSV"):
+def saved_file(page, button):
     with page.expect_download() as download:
         page.get_by_role("button", name=button).click()
-    content = download.value.path().read_bytes()
+    return download.value.path().read_bytes()
+
+
+def saved_rows(page, button="Save CSV"):
+    content = saved_file(page, button)
     assert content.startswith(codecs.BOM_UTF8)  # or Excel garbles the names
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), "")))
 

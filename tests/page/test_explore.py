@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import dynkern
-from tests.page.samples import choose, data_of, names, saved_rows
+from tests.page.samples import choose, data_of, names, saved_file, saved_rows
 from tests.support import ROOT, SIZE, wave
 
 CLIPS = ROOT / "data" / "clips"
@@ -184,3 +184,7 @@ def test_duplicates_and_suspects_are_those_of_the_commands(footage, cli, visit, 
         for column in ("group", "distance", "relation", "bytes", "note"):
             assert [row[column] for row in saved] == [row[column] for row in copies]
         assert {row["keep"] for row in saved} == {r["clip"] for r in rows if r not in copies}
+        Path("copies.csv").write_bytes(saved_file(page, "Save copies"))
+        assert cli("duplicates", "--from", "copies.csv", "--move-to", "spare").status == 0
+        exist = [(Path(row["path"]).exists(), Path(row["keep"]).exists()) for row in saved]
+        assert exist == [(False, True)] * 2

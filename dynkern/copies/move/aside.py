@@ -152,7 +152,7 @@ def _move_one(move: Move, spare: Spare, recheck: "_Recheck") -> list[str]:
 
 
 def _digest(copy: Copy) -> str:
-    return copy.facts.sha256 if copy.facts else copy.digest or ""
+    return (copy.facts and copy.facts.sha256) or copy.digest or ""
 
 
 class _Recheck:

@@ -41,7 +41,7 @@ const duplicateOf = new Map(duplicateFiles.map((file) => [file.source, file]));
 clips.forEach((clip, index) => {
   clip.index = index;
   clip.file = fileNameOf.get(clip.path);
-  clip.time = formatSpan(clip.start, clip.end);
+  clip.time = clip.end > clip.start ? formatSpan(clip.start, clip.end) : ""; // a bare vector has none
   clip.neighbors = data.neighbors[index].map((other) => clips[other]);
   clip.duplicate = duplicateOf.get(clip.source);
   clip.duplicate?.clips.push(clip);
@@ -57,8 +57,10 @@ function sharedLength(paths) {
 }
 
 const clipsAndFiles = [...clips, ...duplicateFiles];
-const pathStart = sharedLength(clipsAndFiles.map(({ path }) => path));
-for (const item of clipsAndFiles) item.shortPath = item.path.slice(pathStart);
+// Each copy has an `other`: the file that it was compared with, which is its keep or the best.
+const withPaths = [...clipsAndFiles, ...copyFiles.map((copy) => copy.other)];
+const pathStart = sharedLength(withPaths.map(({ path }) => path));
+for (const item of withPaths) item.shortPath = item.path.slice(pathStart);
 const duplicatePaths = duplicateFiles.map((file) => file.shortPath);
 
 const isDisputed = (clip) => clip.predicted !== null && clip.predicted !== clip.label;

@@ -1,4 +1,4 @@
-// The list of duplicates: groups of files. Only a file whose footage is all in the best can be ticked.
+// The list of duplicates: groups of files. Only a file that another replaces can be ticked.
 
 const RELATIONS = { best: "Best", same: "Same", part: "Part", overlap: "Overlap" };
 
@@ -22,8 +22,7 @@ function makeFilePlayer({ clips: own }, options) {
 const canGo = (file) => file.removable && isMatch(file);
 
 function fileItem(file) {
-  const own = file.relation === "overlap" ? `${formatNumber(file.ownSeconds, 2)} s of its own` : "";
-  const reason = own || file.hold || file.note;
+  const reason = reasonFor(file);
   const content = () => [
     hasPictures ? makeFilePlayer(file, { moving: false }) : null,
     make(

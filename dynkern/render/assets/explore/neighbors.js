@@ -77,7 +77,7 @@ function makeCopies({ duplicate: own }) {
 }
 
 function makeDetails(clip) {
-  const facts = [["Time", clip.time]];
+  const facts = clip.time ? [["Time", clip.time]] : [];
   if (clip.label !== null) facts.push(["Label", makeLabel(clip.label)]);
   if (clip.suspicion !== null) facts.push(["Suspicion", clip.suspicion.toFixed(2)]);
   if (clips.length > 1) {

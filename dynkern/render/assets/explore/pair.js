@@ -1,4 +1,4 @@
-// A copy beside the best of its group: what they share, and passages of both that play in step.
+// A copy beside its keep or its best: what they share, and passages of both that play in step.
 
 const FRAME_MS = 125;
 
@@ -7,37 +7,29 @@ function momentsOf({ passages }) {
   const count = data.previewFrames;
   return passages.flatMap((passage) =>
     Array.from({ length: count }, (_, frame) => {
-      const { start, end, bestStart, bestEnd } = passage;
+      const { start, end, otherStart, otherEnd } = passage;
       const share = (frame + 0.5) / count;
       const during = (from, to) => (from === null ? null : mix(from, to, share));
-      return { passage, frame, time: during(start, end), bestTime: during(bestStart, bestEnd) };
+      return { passage, frame, time: during(start, end), otherTime: during(otherStart, otherEnd) };
     }),
   );
 }
 
-function verdictOn({ relation, ownSeconds, hold }) {
-  if (hold) return `Keep both: ${hold}`;
-  if (relation === "same") return "The copy has the same footage as the best.";
-  if (relation === "part") return "All of the copy is in the best, which has more.";
-  return `Keep both: the copy has ${formatNumber(ownSeconds, 2)} s that the best lacks.`;
-}
-
 /** One file's half of the view. */
 class Side {
-  constructor(file) {
+  constructor(file, role) {
     this.strip = make("img", { alt: "" });
     this.frame = make("span.frame", {}, this.strip);
     this.strip.onload = ({ target: { naturalWidth, naturalHeight } }) =>
       this.frame.style.setProperty("--aspect", naturalWidth / data.previewFrames / naturalHeight);
     this.caption = make("span.caption");
-    const distance = file.relation === "best" ? "" : ` · distance ${file.distance ?? "–"}`;
+    const distance = file.other ? ` · distance ${file.distance ?? "–"}` : "";
     this.node = make(
       "div.side",
       {},
       make("span.player", {}, this.frame, this.caption),
-      make("p", {}, makeRelation(file), " ", make("bdi", {}, file.shortPath)),
+      make("p", {}, role, " ", make("bdi", {}, file.shortPath)),
       make("small", {}, fileFacts(file), distance),
-      make("small", {}, file.note),
     );
   }
 
@@ -71,16 +63,25 @@ class PairView {
     byId("stage").hidden = byId("neighbors").hidden = Boolean(copy);
     this.moments = copy ? momentsOf(copy) : [];
     if (!copy) return;
-    const [best] = copy.group;
-    this.sides = [new Side(best), new Side(copy)];
+    const { other } = copy;
+    const role = other.isBest ? "Best" : "Keep";
+    this.sides = [new Side(other, make("strong", {}, role)), new Side(copy, makeRelation(copy))];
     byId("sides").replaceChildren(...this.sides.map(({ node }) => node));
     byId("pair-verdict").textContent = verdictOn(copy);
-    byId("best-span").textContent = formatSpan(best.start, best.end);
+    byId("evidence").replaceChildren(...makeEvidence(copy, (time) => this.stopNear(time)));
+    byId("closeups").replaceChildren(...makeCloseups(copy));
+    byId("pair").classList.toggle("without-sound", !copy.differences.sound.length);
+    byId("other-role").textContent = role;
+    byId("other-span").textContent = formatSpan(other.start, other.end);
     byId("copy-span").textContent = formatSpan(copy.start, copy.end);
-    const describe = ({ start, end, bestStart, bestEnd }) =>
-      make("li", {}, `${formatSpan(start, end)} is the best's ${formatSpan(bestStart, bestEnd)}`);
+    const describe = ({ start, end, otherStart, otherEnd }) =>
+      make(
+        "li",
+        {},
+        `${formatSpan(start, end)} is the ${role.toLowerCase()}'s ${formatSpan(otherStart, otherEnd)}`,
+      );
     byId("stretches").replaceChildren(...copy.shared.map(describe));
-    drawTimelines(this.picture, best, copy);
+    drawTimelines(this.picture, other, copy);
     this.slider.max = this.moments.length - 1;
     this.slider.parentNode.hidden = !this.moments.length;
     if (this.moments.length) this.show(0);
@@ -90,15 +91,15 @@ class PairView {
 
   show(place) {
     const moment = this.moments[place];
-    const [{ passage, frame, time, bestTime }, [best, copy]] = [moment, this.sides];
+    const [{ passage, frame, time, otherTime }, [other, copy]] = [moment, this.sides];
     this.slider.value = place;
-    best.show(
-      bestTime === null ? "Not in the best" : formatTime(bestTime),
-      passage.bestStrip,
+    other.show(
+      otherTime === null ? "Only in the copy" : formatTime(otherTime),
+      passage.otherStrip,
       frame,
     );
     copy.show(time === null ? "Not in the copy" : formatTime(time), passage.strip, frame);
-    movePlayhead(this.picture, state.pair.group[0], state.pair, moment);
+    movePlayhead(this.picture, state.pair.other, state.pair, moment);
   }
 
   stopAt(place) {
@@ -106,15 +107,23 @@ class PairView {
     update({ paused: true });
   }
 
+  stopNear(time) {
+    this.goTo("time", time);
+    update({ paused: true });
+    byId("sides").scrollIntoView({ block: "nearest" });
+  }
+
   /** Go to the frame that is nearest to a click, on the timeline that was clicked. */
   click({ clientX, clientY }) {
     const { left, top, width, height } = this.picture.getBoundingClientRect();
-    const onBest = clientY < top + height / 2;
-    const file = onBest ? state.pair.group[0] : state.pair;
-    const wanted = mix(file.start, file.end, (clientX - left) / width);
-    const apart = ({ time, bestTime }) =>
-      Math.abs(((onBest ? bestTime : time) ?? Infinity) - wanted);
-    const nearest = least(this.moments, apart);
+    const onOther = clientY < top + height / 2;
+    const file = onOther ? state.pair.other : state.pair;
+    this.goTo(onOther ? "otherTime" : "time", mix(file.start, file.end, (clientX - left) / width));
+  }
+
+  /** Show the frame that is nearest to a time, by the `clock` of either file. */
+  goTo(clock, time) {
+    const nearest = least(this.moments, (moment) => Math.abs((moment[clock] ?? Infinity) - time));
     if (nearest) this.show(this.moments.indexOf(nearest));
   }
 }

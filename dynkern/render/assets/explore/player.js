@@ -19,7 +19,7 @@ const makeFileLine = (clip) =>
 function makeTimeLine(clip, by = state.coloring) {
   if (by === "File") by = "Cluster";
   const group = makeName(groupOf(clip, by).name, colorings[by].names);
-  return make("small.line", {}, clip.time, make("span", {}, "·"), group);
+  return make("small.line", {}, clip.time, clip.time && make("span", {}, "·"), group);
 }
 
 const tooltip = {

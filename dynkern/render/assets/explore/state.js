@@ -5,7 +5,7 @@ const VIEWS = ["Map", "Heatmap", "Both"];
 const state = {
   current: null, // the clip whose neighbours are shown
   partner: null, // a clip to show beside it, chosen in the heatmap
-  pair: null, // the duplicate file that is shown beside the best of its group
+  pair: null, // the duplicate file that is shown beside its keep, or its group's best
   hovered: [], // the clips under the pointer or the keyboard's cursor
   spotlight: null, // a Set of clips to stand out while their group is pointed at
   featured: [], // the clips that the open list is about
@@ -43,9 +43,10 @@ function openClip(current, partner = null) {
   update({ current, partner: partner === current ? null : partner, pair: null });
 }
 
-/** Show a copy beside its group's best. For the best itself, show its first copy. */
+/** Show a copy beside the file that it was compared with. For a best, show its first copy. */
 function openPair(file) {
-  update({ pair: file === file.group[0] ? file.group[1] : file });
+  const copies = file.group.slice(1);
+  update({ pair: file.other ? file : (copies.find(({ other }) => other.isBest) ?? copies[0]) });
 }
 
 // In a narrow window, opening something scrolls the page away from where it was chosen.
