@@ -93,15 +93,16 @@ def test_a_crop_that_ends_stays_ended_in_later_parts(tmp_path):
 
 
 def test_a_file_read_in_grey_has_its_pictures_in_colour(film, monkeypatch):
-    def pictures():
-        (clip,) = Reading(Source.at(str(film)), FitSettings()).clips()
+    def pictures(colour=False):
+        (clip,) = Reading(Source.at(str(film)), FitSettings(), colour=colour).clips()
         data = np.frombuffer(clip.preview, np.uint8)
         return clip, cv2.imdecode(data, cv2.IMREAD_COLOR).astype(float)
 
     from_luma, preview = pictures()
+    np.testing.assert_array_equal(preview, pictures(colour=True)[1])
     monkeypatch.setattr(miniatures, "PART_FRAMES", 10**6)
     from_colour, expected = pictures()
-    np.testing.assert_array_equal(preview, expected)
+    assert np.abs(preview - expected).mean() < 3
     assert from_luma.thumbnail
     assert 255 * np.abs(from_luma.frames - from_colour.frames).mean() < 2
 
