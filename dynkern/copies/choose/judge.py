@@ -35,7 +35,7 @@ class Verdict:
     @property
     def own_seconds(self) -> float:
         """For how long its picture is its own."""
-        return sum(end - start for start, end in self.findings.picture)
+        return float(sum(end - start for start, end in self.findings.picture))
 
     @property
     def relation(self) -> Literal["same", "part", "overlap"]:
