@@ -29,7 +29,7 @@ Ended = Generator[tuple[Any, Future[Any]], None, None]
 # Calls `task(*arguments(item))` for each item, and yields the items with their ended futures.
 Runner = Callable[[Callable[..., Any], Iterable[Any], Callable[[Any], Any]], Ended]
 
-AHEAD = 2  # tasks given to a worker at a time: it never waits, and few results pile up
+TASKS_AHEAD = 2  # tasks given to a worker at a time: it never waits, and few results pile up
 LOSSES = {watchdog.STALLED: Loss.STALLED, -9: Loss.KILLED}  # by exit status
 
 
@@ -58,7 +58,7 @@ def in_threads(count: int) -> Iterator[Runner]:
     ) -> Ended:
         waiting, running = iter(items), dict[Future[Any], Any]()
         while True:
-            for item in islice(waiting, AHEAD * count - len(running)):
+            for item in islice(waiting, TASKS_AHEAD * count - len(running)):
                 running[pool.submit(task, *arguments(item))] = item
             if not running:
                 return
@@ -83,7 +83,7 @@ def _run(
             worker.close()
     waiting = deque(items)
     while waiting or any(worker.tasks for worker in workers):
-        for depth in range(AHEAD):
+        for depth in range(TASKS_AHEAD):
             for worker in workers:
                 # The last few wait for whichever worker is free first.
                 if len(worker.tasks) == depth and len(waiting) > depth * len(workers):
@@ -114,7 +114,7 @@ class _Worker(LokyContext):
 
     def start(self, item: Any, task: Callable[..., Any], arguments: Iterable[Any]) -> None:
         # Libraries read these as they load, and on Windows from the process's first environment.
-        environment = dict.fromkeys(THREAD_LIMITS, "1") | ENVIRONMENT | {"NUMBA_DISABLE_JIT": "0"}
+        environment = dict.fromkeys(THREAD_LIMITS, "1") | ENVIRONMENT
         self.executor = self.executor or ProcessPoolExecutor(
             1, context=self, initializer=_start_worker, initargs=(os.getpid(),), env=environment
         )

@@ -16,7 +16,7 @@ from dynkern.store.records import FileRecord
 from dynkern.video.ranges import Span
 from dynkern.video.source import Source
 
-Excerpt = tuple[int, Span]  # a clip, and seconds of its file
+ClipSpan = tuple[int, Span]  # a clip, and seconds of its file
 
 
 def check_folder(folder: Path, clips: Clips) -> None:
@@ -30,11 +30,11 @@ def check_folder(folder: Path, clips: Clips) -> None:
 
 def save_stretches(
     clips: Clips,
-    stretches: Iterable[Excerpt],
+    stretches: Iterable[ClipSpan],
     folder: Path,
     resources: Resources,
     skipped: dict[str, str],
-) -> dict[Excerpt, str]:
+) -> dict[ClipSpan, str]:
     """The file written for each. A source that is gone or has changed is added to `skipped`."""
     items = {one: (clips.ledger.record(clips.files[one[0]]), one[1]) for one in stretches}
     wanted = {item: one for one, item in items.items()}

@@ -84,7 +84,8 @@ class Loop(Generic[Arguments, Result]):
         self.function.__qualname__ = self.cache_name
         fastmath = set(self.freedoms)
         jit = numba.njit(cache=cache, nogil=True, error_model="numpy", fastmath=fastmath)
-        return jit(self.function)
+        with _jit_enabled():
+            return jit(self.function)
 
     def _globals(self) -> list[object]:
         return [self.function.__globals__.get(name) for name in self.function.__code__.co_names]
@@ -102,11 +103,8 @@ class Loop(Generic[Arguments, Result]):
     def _compile(self, arguments: tuple) -> None:
         from numba import typeof
 
-        if self.dispatcher is self.function:
-            _mention("NUMBA_DISABLE_JIT is set, so dynkern will be very slow. Unset it.")
-            return
         signature = tuple(map(typeof, arguments))
-        with _ONE_THREAD, _mentioning_compilation():
+        with _ONE_THREAD, _jit_enabled(), _mentioning_compilation():
             try:
                 self._compile_cached(signature)
             except OSError:  # a full disk only costs time
@@ -163,6 +161,18 @@ def is_any_cached(package: str) -> bool:
         if any(loop.cache_files(folder) for folder in folders):
             return True
     return False
+
+
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for the user's own code. Some of these loops cannot run as Python."""
+    from numba import config
+
+    before, config.DISABLE_JIT = config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT = before
 
 
 @cache

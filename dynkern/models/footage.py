@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 SHAPE = 18, 24  # height and width of a picture
 FEATURES = 32  # the most that are kept of a feature vector
 STEP = 0.125  # seconds: with pictures of 18 x 24 bytes, that is 12.4 MB an hour
-SLOWEST = 2.0  # seconds a frame, past which the steps grow longer too
-BATCH = 128  # frames that are reduced at once
-SPREAD = 24  # the standard deviation, in levels of 255, that feature vectors are scaled to
+SLOWEST_FRAME_SECONDS = 2.0  # past this, the steps grow longer too
+BATCH_FRAMES = 128  # that are reduced at once
+SPREAD_LEVELS = 24  # the standard deviation that feature vectors are scaled to
 
 
 class Footage(FileModel):
@@ -47,7 +47,7 @@ class Footage(FileModel):
     def see(self, frame: "Frame", small: np.ndarray) -> None:
         self._times.append(frame.time)
         self._fresh.append(small)
-        if len(self._fresh) == BATCH:
+        if len(self._fresh) == BATCH_FRAMES:
             self._reduce(None)
 
     def finish(self, recording: Recording) -> Arrays:
@@ -82,7 +82,7 @@ class Footage(FileModel):
 
 def step_for(interval: float) -> float:
     """The step for frames that come every `interval` seconds, so that a time-lapse stays small."""
-    return STEP * 2 ** math.ceil(math.log2(max(interval / SLOWEST, 1)))
+    return STEP * 2 ** math.ceil(math.log2(max(interval / SLOWEST_FRAME_SECONDS, 1)))
 
 
 def step_means(frames: np.ndarray, edges: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -102,7 +102,7 @@ def as_levels(steps: np.ndarray) -> np.ndarray:
         change = steps - steps.mean(axis=0)
         spread = change.std(axis=0)
         moves = spread > 1e-9 * np.abs(steps).max(axis=0)
-        steps = 128 + SPREAD * change * moves / np.where(moves, spread, 1)
+        steps = 128 + SPREAD_LEVELS * change * moves / np.where(moves, spread, 1)
     return np.rint(steps).clip(0, 255).astype(np.uint8)
 
 

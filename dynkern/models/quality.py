@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 CELLS, LINES = 4, 8  # cells along each side of the picture; lines through each cell
 CYCLES = np.unique(np.ceil(2 ** (np.arange(2, 20) / 2)).astype(int))  # a cell, by half octaves
 LEAST_SIDE = 16  # pixels
-BLOCK = 8  # pixels: the grid on which codecs leave their edges
-BATCH = 16  # samples that are measured at once
-BURST = 32  # frames after a sample in which repeats are counted
+BLOCK_PIXELS = 8  # the grid on which codecs leave their edges
+BATCH_SAMPLES = 16  # that are measured at once
+BURST_FRAMES = 32  # after a sample, in which repeats are counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ class Quality(FileModel):
         self._lines: list[tuple[np.ndarray, np.ndarray]] = []  # of samples yet to be measured
         self._size = 0, 0
         self._spectra: list[np.ndarray] = []
-        self._grid = np.zeros((2, BLOCK))
+        self._grid = np.zeros((2, BLOCK_PIXELS))
         self._burst: list[np.ndarray] = []
         self._fresh_shares: list[float] = []
 
@@ -91,7 +91,7 @@ class Quality(FileModel):
             self._sample(frame)
             self._fresh_shares += _fresh_share(self._burst)
             self._burst = []
-        if len(self._burst) < BURST:
+        if len(self._burst) < BURST_FRAMES:
             self._burst.append(small)
 
     def finish(self, recording: "Recording") -> Arrays:
@@ -121,7 +121,7 @@ class Quality(FileModel):
     def _sample(self, frame: "Frame") -> None:
         if min(frame.size) < LEAST_SIDE:
             return
-        if len(self._lines) == BATCH or frame.size != self._size:
+        if len(self._lines) == BATCH_SAMPLES or frame.size != self._size:
             self._measure()
         self._size = frame.size
         self._times.append(frame.time)
@@ -165,7 +165,9 @@ def _spectra(lines: np.ndarray) -> np.ndarray:
 def _edges_by_phase(lines: np.ndarray) -> np.ndarray:
     """How much the lines bend at each place within a block, against the mean, over all samples."""
     bends = np.abs(np.diff(lines[:, ::2], 2)).clip(max=4).mean(axis=1)  # real edges count little
-    blocks = bends[:, : bends.shape[1] // BLOCK * BLOCK].reshape(len(lines), -1, BLOCK)
+    blocks = bends[:, : bends.shape[1] // BLOCK_PIXELS * BLOCK_PIXELS].reshape(
+        len(lines), -1, BLOCK_PIXELS
+    )
     return (blocks / (blocks.mean(axis=2, keepdims=True) + 0.01)).mean(axis=1).sum(axis=0)
 
 

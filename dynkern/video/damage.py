@@ -13,7 +13,7 @@ from dynkern.video import formats
 from dynkern.video.containers import open_container
 from dynkern.video.environment import SWITCHING
 
-COUNTED = ("mp4", "avi", "matroska")  # these go on declaring their full length when cut
+DECLARING_LENGTH = ("mp4", "avi", "matroska")  # even when they are cut short
 PACKET_SIZES = {"ts": 188, "m2ts": 192}
 ASF_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 
@@ -31,7 +31,7 @@ def is_damaged(path: str, as_declared: bool, stumbled: bool, beat: Callable[[], 
             return True
     elif _cut_short(Path(path), family, start):
         return True
-    if not stumbled and (family in PACKET_SIZES or (as_declared and family in COUNTED)):
+    if not stumbled and (family in PACKET_SIZES or (as_declared and family in DECLARING_LENGTH)):
         return False
     with SWITCHING:
         return _finds_faults(path, stumbled, beat)

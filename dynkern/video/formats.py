@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dynkern.basics.errors import InputError
 
-HEAD = 1024  # bytes that are enough to recognise a format
+HEAD_BYTES = 1024  # enough to recognise a format
 NPY = b"\x93NUMPY"
 
 # A file with one of these is always tried, so that a broken one is reported.
@@ -42,7 +42,7 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 def head(path: str | Path) -> bytes:
     with Path(path).open("rb") as file:
-        return file.read(HEAD)
+        return file.read(HEAD_BYTES)
 
 
 def container(start: bytes) -> str | None:

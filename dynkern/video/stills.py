@@ -11,7 +11,7 @@ from dynkern.basics.errors import InputError
 from dynkern.video.decoding import NO_FRAME, SLACK_SECONDS, WHOLE, Video
 from dynkern.video.source import Source
 
-FAR = 5.0  # seconds to the next moment, past which a seek is likely to be quicker
+SEEK_SECONDS = 5.0  # to the next moment, past which a seek is likely to be quicker
 
 
 class Probe(NamedTuple):
@@ -56,7 +56,7 @@ def pictures_at(
             for frame in frames:
                 while waiting and waiting[-1] <= frame.time + SLACK_SECONDS:
                     found[waiting.pop()] = frame.colour(frame.shown_size(side))
-                if not waiting or waiting[-1] > frame.time + FAR:
+                if not waiting or waiting[-1] > frame.time + SEEK_SECONDS:
                     break
             else:
                 last = _last(video, waiting[-1], side)

@@ -27,7 +27,7 @@ def energy(values):
 
 assert "numba" not in sys.modules
 print(energy(np.arange(4, dtype=sys.argv[1])))
-print(len(energy.dispatcher.stats.cache_hits) if hasattr(energy.dispatcher, "stats") else 0)
+print(len(energy.dispatcher.stats.cache_hits))
 """
 
 
@@ -60,7 +60,7 @@ def test_workers_that_compile_at_once_share_a_cache_beside_a_read_only_install(s
     assert [printed(start()), printed(start())] == [["14.0", "0"], ["14.0", "1"]]  # it is repaired
 
 
-def test_a_loop_runs_as_python_where_numba_is_switched_off(start):
+def test_a_loop_runs_where_the_user_has_switched_numba_off(start):
     assert printed(start(NUMBA_DISABLE_JIT="1")) == ["14.0", "0"]
 
 

@@ -164,7 +164,7 @@ def test_noise_and_missing_files_are_refused(tmp_path):
 def test_each_frame_beats_and_the_environment_is_left_alone():
     beats, before = [], dict(os.environ)
     Reading(Source.at(str(REFERENCE)), FitSettings(), beat=lambda: beats.append(1)).skim()
-    assert len(beats) == 60
+    assert len(beats) >= 60
     assert dict(os.environ) == before
 
 

@@ -23,9 +23,6 @@ for _module in pkgutil.iter_modules(commands.__path__, "dynkern.commands."):
 
 def main() -> NoReturn:
     set_up_streams()
-    os.environ.pop(
-        "NUMBA_DISABLE_JIT", None
-    )  # it is meant for other programs, and would stall this
     log.addHandler(Notices())
     log.setLevel(logging.INFO)
     # A scheduler sends SIGTERM, and a lost terminal SIGHUP. Turning them into SystemExit lets

@@ -11,8 +11,8 @@ from dynkern.basics.errors import InputError
 from dynkern.video.frames import Frame
 from dynkern.video.readers.base import Frames, Reader, check_size
 
-CHUNK = 2**22  # bytes mapped at a time
-LARGEST = 1e15  # squares of sums of such values still fit in float32
+CHUNK_BYTES = 2**22  # mapped at a time
+LARGEST_VALUE = 1e15  # squares of sums of such values still fit in float32
 SHAPES = "Save frames as (T, H, W) or (T, H, W, 1, 3 or 4), or feature vectors as (T, d)."
 
 
@@ -63,7 +63,7 @@ class NpyReader(Reader):
     def _chunks(self, start: int, stop: int) -> Iterator[np.ndarray]:
         """The array without alpha, mapped afresh for each piece so that pages read are let go."""
         array = self._map()
-        rows = max(1, CHUNK // array[0].nbytes)
+        rows = max(1, CHUNK_BYTES // array[0].nbytes)
         for first in range(start, stop, rows):
             chunk = self._map()[first : min(first + rows, stop)]
             yield chunk[..., :3] if chunk.ndim == 4 else chunk
@@ -80,8 +80,8 @@ class NpyReader(Reader):
                 )
             low, high = min(low, float(chunk.min())), max(high, float(chunk.max()))
             passed += len(chunk)
-        if max(-low, high) > LARGEST:
-            raise InputError(f"holds values beyond ±{LARGEST:g}. Scale them down.")
+        if max(-low, high) > LARGEST_VALUE:
+            raise InputError(f"holds values beyond ±{LARGEST_VALUE:g}. Scale them down.")
         return low, high
 
 
