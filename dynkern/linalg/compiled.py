@@ -168,11 +168,11 @@ def _jit_enabled() -> Iterator[None]:
     """NUMBA_DISABLE_JIT is for the user's own code. Some of these loops cannot run as Python."""
     from numba import config
 
-    before, config.DISABLE_JIT = config.DISABLE_JIT, 0
+    before, config.DISABLE_JIT = config.DISABLE_JIT, 0  # type: ignore[attr-defined]
     try:
         yield
     finally:
-        config.DISABLE_JIT = before
+        config.DISABLE_JIT = before  # type: ignore[attr-defined]
 
 
 @cache
