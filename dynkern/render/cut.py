@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from dynkern.basics.text import counted
 from dynkern.copies.conform.listing import ConformedCut, Original, Run
-from dynkern.render.events.figure import clock
+from dynkern.render.events.marking import elapsed
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, shorten, write, write_heading, write_ticks
 
@@ -51,7 +51,7 @@ def draw_cut(canvas: Canvas, cut: ConformedCut, stills: list[np.ndarray]) -> Axe
     _bar(axes, top, (0, WIDTH), FAINT)
     for source in sources:
         _bar(axes, rows[source.file], (0, WIDTH), FAINT)
-        length = clock(source.span[1] - source.span[0])
+        length = elapsed(source.span[1] - source.span[0])
         write(
             axes,
             WIDTH + 0.08,
@@ -187,7 +187,13 @@ def _frame(
     ticks = MaxNLocator(10, steps=[1, 2, 5, 10], integer=True).tick_values(0, seconds / unit) * unit
     for tick in ticks[(ticks >= 0) & (ticks <= seconds)]:
         write(
-            axes, WIDTH * tick / seconds, top - 0.06, clock(tick), size=8, color=MUTED, ha="center"
+            axes,
+            WIDTH * tick / seconds,
+            top - 0.06,
+            elapsed(tick),
+            size=8,
+            color=MUTED,
+            ha="center",
         )
 
 

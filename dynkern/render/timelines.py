@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components, laplacian
 from dynkern.basics.text import counted
 from dynkern.copies.stretch import WHOLE, Stretch, own_spans
 from dynkern.render.differences import PairFindings, draw_evidence
-from dynkern.render.events.figure import clock
+from dynkern.render.events.marking import elapsed
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, write, write_heading, write_ticks
 
@@ -195,7 +195,7 @@ def _frame(axes: Axes, lines: list[FileBar]) -> None:
     whole_hours = 3600 * (1 + (end - start) // 36000)
     tick = next((tick for tick in TICK_SECONDS if (end - start) / tick < 12), whole_hours)
     axes.xaxis.set_major_locator(MultipleLocator(tick))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: clock(seconds)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: elapsed(seconds)))
     axes.tick_params(axis="x", labelsize=8, color=MUTED, labelcolor=INK)
     names = short_names([one.name for one in lines], 36) if lines else []
     write_ticks(axes.yaxis, list(enumerate(names)), 9)
