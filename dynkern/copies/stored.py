@@ -33,7 +33,7 @@ class StoredTracks(Sequence[Track]):
         self._clips, sources = clips, clips.sources
         self._files = np.arange(len(sources))
         self._has_model = sources.models.has(Footage.names())
-        self._from_format_1 = np.zeros(len(sources), bool)
+        self._in_clips = np.zeros(len(sources), bool)  # format 1 kept frames with each clip
         self._seconds = clips.table["end"][sources.bounds[1:] - 1]
         self._held: OrderedDict[int, Track] = OrderedDict()
         self._bytes = 0
@@ -43,9 +43,7 @@ class StoredTracks(Sequence[Track]):
             self._has_model, sources.models.keys, ~sources.models.keys
         )
         if lack := sources.models.lack(Footage.names()):
-            self._from_format_1 = (
-                clips.models.has(OF_FORMAT_1)[sources.bounds[:-1]] & ~self._has_model
-            )
+            self._in_clips = clips.models.has(OF_FORMAT_1)[sources.bounds[:-1]] & ~self._has_model
             if not quiet:
                 self._mention(lack)
 
@@ -69,7 +67,9 @@ class StoredTracks(Sequence[Track]):
     def in_turn(self, numbers: Sequence[int], room: int = READ_AHEAD_BYTES) -> Iterator[Track]:
         """Read about `room` bytes at a time, since opening a segment costs more than a track."""
         files = self._files[np.asarray(numbers, np.intp)]
-        batches = (self._seconds[files] * BYTES_A_SECOND + LEAST_BYTES).cumsum() // max(room, 1)
+        sizes = self._seconds[files] * BYTES_A_SECOND + LEAST_BYTES
+        is_new = np.diff(files, prepend=-1) != 0  # a track that comes twice in a row is read once
+        batches = (sizes * is_new).cumsum() // max(room, 1)
         for batch in np.split(files, np.flatnonzero(np.diff(batches)) + 1):
             yield from map(self._read(np.unique(batch)).__getitem__, batch.tolist())
 
@@ -111,7 +111,7 @@ class StoredTracks(Sequence[Track]):
         return {group[0]: group for group in groups.values() if len(group) > 1}
 
     def _mention(self, lack: Message) -> None:
-        older, without = self._from_format_1.sum(), (~self._has_model & ~self._from_format_1).sum()
+        older, without = self._in_clips.sum(), (~self._has_model & ~self._in_clips).sum()
         if without == len(self):
             raise StoreError(lack)
         if older:
@@ -130,7 +130,7 @@ class StoredTracks(Sequence[Track]):
 
     def _from_clips(self, file: int) -> Track:
         """From the frames that format 1 kept of each clip, with gaps where it kept none."""
-        if not self._from_format_1[file]:
+        if not self._in_clips[file]:
             return Track(
                 np.zeros((1, 1), np.uint8), np.zeros(1, bool), 0, self._seconds[file], STEP
             )

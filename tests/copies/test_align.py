@@ -170,6 +170,13 @@ def test_around_a_removed_scene_the_stretches_meet_within_a_frame(cut):
         assert found[0].end == pytest.approx(found[1].start)
 
 
+def test_no_stretch_reaches_past_the_end_of_a_track():
+    clip = film(1, 3.02)
+    found = times(shared(track(clip, clip[-1:], clip[-1:], clip), track(clip)))
+    assert_allclose(found, [[0, 3.04, 0, 3.04], [3.12, 6.16, 0, 3.04]], atol=0.1)
+    assert 0 <= found[:, 2:].min() <= found[:, 2:].max() <= 3.04 + 1e-9
+
+
 def _on_black(shape, places):
     frames = black(len(places) / RATE).astype(np.uint8)
     for frame, place in zip(frames, places, strict=True):

@@ -58,6 +58,12 @@ def test_one_animation_is_refused_over_two_dim_scenes():
     assert (found.is_copy, replace(found, scenery=1).is_copy) == (False, True)
 
 
+@pytest.mark.parametrize(("contrast", "is_plain"), [(1, True), (0.02, False)])
+def test_figures_on_a_flat_ground_are_plain_unless_they_are_faint(contrast, is_plain):
+    frames = 0.4 + contrast * (film(1, 4, spots=3) - film(1, 4, spots=0))
+    assert measured(track(frames, noise=0), track(frames + 0.01, noise=0)).is_plain == is_plain
+
+
 def test_a_copy_agrees_in_detail_and_a_shifted_take_only_in_motion():
     original = track(film(1, 4))
     copy, late = (measured(original, track(film(1, 4, start=s), noise=0.02)) for s in (0, 0.06))

@@ -14,6 +14,7 @@ NOISE_GREY_LEVELS = 2.0  # what heavy compression may add to one frequency
 FLAT_SLOPE_GREY_LEVELS = 0.75  # from one pixel to the next
 
 PLAIN_SHARE = 0.55  # of a picture that is flat, from which on it is plain
+FAINT_GREY_LEVELS = 0.3  # changes below this are lost in rounding, and cannot match closely
 FEW_FEATURES = 8  # a series with fewer is plain
 WHOLE_SHARE = 0.85  # of a track, from which on a run counts as all of it
 RETIMED_SPEED = 0.05  # the difference from a speed of 1, from which on a run counts as retimed
@@ -36,7 +37,7 @@ class Evidence:
     frequencies: float  # about how many are above the noise
     moving_share: float  # of the picture, in which both move alike
     scenery: float  # how well the edges of the mean pictures agree, from -1 to 1
-    is_plain: bool  # most of the picture is flat, or a series has only a few features
+    is_plain: bool  # figures move on a flat ground, or a series has only a few features
     steps: float
     is_whole: bool  # the run is nearly all of one track
     is_retimed: bool
@@ -70,20 +71,23 @@ def measure(run: Run) -> Evidence | None:
     overlay, pictures = run.overlay, run.overlay.track.has_pictures
     motion, detail = np.zeros((2, 3))
     shared = np.zeros(parts[0].ours.shape[1:])  # how much both move alike at each pixel
+    is_faint = True
     for part in parts:
         a, b = (_changes(X, part.clear, pictures) for X in (part.ours, part.theirs))
+        is_faint &= bool(a.std() < FAINT_GREY_LEVELS)
         shared += (a * b).sum(axis=0).clip(0)
         motion += _products(blurred(a, (0, 0)), blurred(b, (0, 0)))
         detail += _products(_whitened(a, pictures), _whitened(b, pictures))
     moving_share = shared.sum() ** 2 / (np.vdot(shared, shared) + 1e-9) / shared.size
     share = len(run) / min(len(overlay.track), len(overlay.other) / overlay.speed)
+    is_plain = _flat_share(parts) > PLAIN_SHARE if pictures else shared.size < FEW_FEATURES
     return Evidence(
         motion=_cosine(*motion),
         detail=_cosine(*detail),
         frequencies=float(np.sqrt(detail[1] * detail[2])),
         moving_share=float(moving_share),
         scenery=float(np.mean([_scenery(part) for part in parts])) if pictures else 1,
-        is_plain=_flat_share(parts) > PLAIN_SHARE if pictures else shared.size < FEW_FEATURES,
+        is_plain=is_plain and not is_faint,
         steps=len(run),
         is_whole=share >= WHOLE_SHARE,
         is_retimed=abs(overlay.speed - 1) > RETIMED_SPEED,

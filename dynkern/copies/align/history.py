@@ -12,7 +12,7 @@ from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track
 from dynkern.store.memo import memo
 
-VERSION = 4  # raise it when the stretches of a pair would change
+VERSION = 5  # raise it when the stretches of a pair would change
 SEARCHES_CACHE, PAIRS_CACHE = f"searches-{VERSION}", f"pairs-{VERSION}"
 KEPT_SEARCHES = 4  # so that a search of one folder, or with other options, spares the rest
 

@@ -69,9 +69,8 @@ def _end(run: Run, last: int, way: int) -> float:
         if squares[at + 2] > CUT_ERROR_RATIO**2 * usual and sizes[at] > level / 2:
             shares = (1 - sizes[at - 1 : at + 2] / level).clip(0, 1)
             return last + 0.5 + way * float(offsets[at] - 1.5 + shares.sum())
-    return (
-        last + 0.5 + way * 1.5
-    )  # the two part by degrees, and the next step is still much the same
+    # The two part by degrees, so the next step is still much the same.
+    return last + 0.5 + way * 1.5
 
 
 def as_stretch(run: Run, match: float) -> Stretch:

@@ -36,13 +36,13 @@ def stretches_from(track: Track, other: Track, seeds: np.ndarray, idle: bool) ->
     stills = seeds[~moves][["step", "other_step"]].tolist()
     if not found and any(look_same(track, other, *steps) for steps in stills):
         found = still_stretches(track, other)
-    for _ in range(2):  # in each of the two tracks
-        found = [stretch.swapped() for stretch in _abutting(in_order(found), track.step)]
+    for side in other, track:  # each pass swaps the two
+        found = [stretch.swapped() for stretch in _abutting(in_order(found), side)]
     return in_order(found)
 
 
 def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_Found]:
-    """The runs that the seeds give. The strongest is tried first, and a run settles its own."""
+    """The runs that the seeds give. The strongest is tried first, and those on a run not at all."""
     seeds = seeds[np.argsort(-seeds["strength"], kind="stable")]
     steps, places = seeds["step"], seeds["other_step"]
     room = np.minimum(steps, places) + np.minimum(len(track) - steps, len(other) - places)
@@ -60,10 +60,9 @@ def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_F
         else:
             return found
         step, waiting[i] = int(steps[i]), False
-        if seeds["strength"][i] < LOOK_ALIKE_STRENGTH and is_other_take(
-            track, other, step, places[i]
-        ):
-            waiting &= np.abs(steps - step) > SEED_STEPS
+        is_weak = seeds["strength"][i] < LOOK_ALIKE_STRENGTH
+        if is_weak and is_other_take(track, other, step, places[i]):
+            waiting[i:] &= np.abs(steps[i:] - step) > SEED_STEPS
             continue
         run = _run_at(overlay_at(seeds[i], track, other), step, idle)
         evidence = measure(run) if run else None
@@ -121,13 +120,17 @@ def _unrivalled(found: list[_Found]) -> list[_Found]:
     return kept
 
 
-def _abutting(stretches: list[Stretch], step: float) -> list[Stretch]:
+def _abutting(stretches: list[Stretch], other: Track) -> list[Stretch]:
     """Where the first track cuts from one stretch to the next, both end at the same time."""
     for later in range(1, len(stretches)):
         a, b = stretches[later - 1 : later + 1]
         gap, other_gap = b.start - a.end, b.other_start - a.other_end
-        overlap_in_both = other_gap <= gap < 0 and b.other_end > a.other_end
-        cut = (a.end + b.start) / 2
-        if (abs(gap) <= step or overlap_in_both) and a.start < b.start and a.end < b.end:
+        is_cut = abs(gap) <= other.step or max(gap, other_gap) < 0 < b.other_end - a.other_end
+        # Neither may reach past the ends of the other track.
+        earliest = b.start - (b.other_start - other.start) / b.speed
+        latest = a.end + (other.end - a.other_end) / a.speed
+        cut = min(max((a.end + b.start) / 2, earliest), latest)
+        follows = a.start < b.start and a.end < b.end and a.start < cut < b.end
+        if is_cut and follows and abs(gap) <= abs(other_gap) and earliest <= latest:
             stretches[later - 1 : later + 1] = a.during(a.start, cut), b.during(cut, b.end)
     return stretches
