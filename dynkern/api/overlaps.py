@@ -13,7 +13,7 @@ from dynkern.basics.files import PathLike
 from dynkern.compute.resources import Resources
 from dynkern.copies.align import find
 from dynkern.copies.stored import StoredTracks
-from dynkern.copies.stretch import Pair, own_spans
+from dynkern.copies.stretch import Pair, Stretch, own_spans
 from dynkern.copies.track import Track
 from dynkern.finding.queries import Queries, Query, read_queries
 from dynkern.finding.unsought import mention_short_shots
@@ -125,7 +125,7 @@ def _pairs(
 
 
 def _partly_found(ours: _Files, pairs: list[tuple[_Files, Pair]]) -> list[str]:
-    found = defaultdict(list)
+    found: dict[int, list[Stretch]] = defaultdict(list)
     for _, pair in pairs:
         found[pair.first] += pair.stretches
     return [

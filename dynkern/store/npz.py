@@ -54,5 +54,6 @@ def _array(
         return npy.read_array(file)
     npy.read_magic(file)
     shape, is_fortran, dtype = npy.read_array_header_1_0(file)
-    order = "F" if is_fortran else "C"
-    return contents[file.tell() - start :].view(dtype).reshape(shape, order=order)
+    return (
+        contents[file.tell() - start :].view(dtype).reshape(shape, order="F" if is_fortran else "C")
+    )

@@ -75,7 +75,8 @@ def shards(
             taken, left = np.split(left, [len(sizes)])
             if stored and stored.store.cache_folder:
                 keys = stored.keys[taken]
-                name = f"{kind.name}-{kind.version}-{hashlib.sha256(keys).hexdigest()[:16]}"
+                digest = hashlib.sha256(keys.tobytes()).hexdigest()[:16]
+                name = f"{kind.name}-{kind.version}-{digest}"
                 with suppress(OSError):
                     stored.store.cache(name, arrays | {"keys": keys, "bytes": np.array(sum(sizes))})
             yield Shard(arrays, taken)

@@ -117,7 +117,9 @@ def _table(tracks: Iterable[Entries], exact: bool) -> Arrays:
         ids = new.labels.view(np.int64)
         table.add_core(len(ids), *map(faiss.swig_ptr, (new.bits, ids, new.lists)))
     # Faiss is never given a path, since it cannot open every file name.
-    faiss.write_index_binary(table, faiss.PyCallbackIOWriter((stream := io.BytesIO()).write))
+    stream = io.BytesIO()
+    writer = faiss.PyCallbackIOWriter(stream.write)  # type: ignore[attr-defined]
+    faiss.write_index_binary(table, writer)
     return {"table": np.frombuffer(stream.getbuffer(), np.uint8), "sizes": sizes}
 
 
@@ -128,7 +130,8 @@ class Index:
         import faiss
 
         self.sizes, self._bytes = np.array(arrays["sizes"]), arrays["table"]  # codes in each list
-        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(self._bytes), self._bytes.size)
+        start = faiss.swig_ptr(self._bytes)
+        reader = faiss.ZeroCopyIOReader(start, self._bytes.size)  # type: ignore[attr-defined]
         self._table: Any = faiss.read_index_binary(reader)
 
     def matches(self, queries: Entries) -> np.ndarray:
