@@ -43,6 +43,22 @@ def test_links_and_scripts_exist(page):
     assert page.name == "README.md" or f"docs/{page.name}" in text("README.md")
 
 
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_headings_that_exist():
+    broken = [
+        (page.name, target, anchor)
+        for page in PAGES
+        for target, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", text(page))
+        if anchor not in anchors(page.parent / target if target else page)
+    ]
+    assert broken == []
+
+
 def test_the_limits_page_has_the_real_limits():
     values = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
     assert [value for value in values if f"{value:,}" not in text("docs/limits.md")] == []
