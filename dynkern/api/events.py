@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from dynkern.timeline.camera.files import CameraFile
 
 Recordings = PathLike | np.ndarray | Iterable[PathLike | np.ndarray] | Mapping[Any, np.ndarray]
-Area = PathLike | Sequence[int]
+FramePart = PathLike | Sequence[int]
 
 
 def events(
@@ -34,7 +34,7 @@ def events(
     normal: Recordings | None = None,
     baseline: PathLike | None = None,
     region: str | Sequence[int] | None = None,
-    ignore: Area | Iterable[Area] | None = None,
+    ignore: FramePart | Iterable[FramePart] | None = None,
     sensitivity: float = 1.0,
     min_duration: float = 0.0,
     min_size: float = 0.0,

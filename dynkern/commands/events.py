@@ -50,7 +50,7 @@ from dynkern.commands.shell.output import show
 @option("--fps", type=float, metavar="RATE", help="Of numbered pictures and .npy files.", usual=25)
 @options.jobs
 @options.timeout
-def events(paths: tuple[str, ...], form: str | None = None, **given: Any) -> None:
+def events(paths: tuple[str, ...] = (), form: str | None = None, **given: Any) -> None:
     """List when and where a fixed camera saw something unusual.
 
     The files are recordings of one camera, and one long file is enough. Where things are rare,

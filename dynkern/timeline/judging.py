@@ -10,21 +10,21 @@ import numpy as np
 
 from dynkern.basics.progress import progress
 from dynkern.timeline.camera.files import CameraFile
-from dynkern.timeline.camera.recordings import Recording
+from dynkern.timeline.camera.recordings import CameraRecording
 from dynkern.timeline.camera.scenes import Scene, Take
 from dynkern.timeline.measure.texture import lasting_changes
 from dynkern.timeline.measure.windows import with_margins
 from dynkern.timeline.scores import RecordingScores
 from dynkern.timeline.spots import spots
 from dynkern.timeline.things.finding import Things, find_things
-from dynkern.timeline.usual.usual import Judge, Verdict
+from dynkern.timeline.usual.usual import ThingScores, UsualScorer
 
 
 @dataclass(eq=False)
-class Shot:
+class CameraShot:
     """Takes that follow one another across the files of a recording, with the camera unmoved."""
 
-    recording: Recording
+    recording: CameraRecording
     shift: np.ndarray  # the rows and columns that bring it to where it was before any knock
     takes: list[Take]
     saved: list[Path] = field(default_factory=list)  # its things
@@ -59,15 +59,18 @@ class Shot:
 
 
 def find_shots(
-    scene: Scene, recordings: Mapping[CameraFile, Recording], watched: np.ndarray, folder: Path
-) -> list[Shot]:
+    scene: Scene,
+    recordings: Mapping[CameraFile, CameraRecording],
+    watched: np.ndarray,
+    folder: Path,
+) -> list[CameraShot]:
     """The scene's shots, with their things saved in `folder`."""
 
     def order(take: Take) -> tuple[int, int]:
         recording = recordings[take.file]
         return recording.number, recording.first_step(take.file) + take.steps.start
 
-    shots: list[Shot] = []
+    shots: list[CameraShot] = []
     for take in sorted(scene.takes, key=order):
         share = take.blocks[0].outline().shift_to(scene.outlines[0])
         shift = np.rint(share * np.add(watched.shape, 1)).astype(int)
@@ -76,7 +79,7 @@ def find_shots(
         if last and follows and np.abs(shift - last.shift).max() <= 1:
             last.takes.append(take)
         else:
-            shots.append(Shot(recordings[take.file], shift, [take]))
+            shots.append(CameraShot(recordings[take.file], shift, [take]))
     with progress("Finding things", sum(len(shot.steps) for shot in shots)) as advance:
         for shot in shots:
             steps = zip(shot.cells(), lasting_changes(shot.pictures()), strict=True)
@@ -88,13 +91,16 @@ def find_shots(
 
 
 def score_shots(
-    shots: Sequence[Shot], judge: Judge, scores: Mapping[Recording, RecordingScores], threads: int
+    shots: Sequence[CameraShot],
+    scorer: UsualScorer,
+    scores: Mapping[CameraRecording, RecordingScores],
+    threads: int,
 ) -> None:
-    def judged(shot: Shot) -> Iterator[tuple[Things, Verdict]]:
+    def judged(shot: CameraShot) -> Iterator[tuple[Things, ThingScores]]:
         for paths, _ in with_margins(shot.saved, 2 * threads, 0):
             batch = [Things.load(path) for path in paths]
-            verdicts = pool.map(judge.verdict, [things.shifted(shot.shift) for things in batch])
-            yield from zip(batch, verdicts, strict=True)
+            scored = pool.map(scorer.score, [things.shifted(shot.shift) for things in batch])
+            yield from zip(batch, scored, strict=True)
 
     total = sum(len(shot.steps) for shot in shots)
     with ThreadPoolExecutor(threads) as pool, progress("Scoring", total) as advance:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dynkern.timeline.camera.files import CameraFile
-from dynkern.timeline.camera.recordings import Recording
+from dynkern.timeline.camera.recordings import CameraRecording
 from dynkern.timeline.measure.windows import STEP_SECONDS
 from dynkern.timeline.spots import Spot
 from dynkern.timeline.usual.oddness import Reason
@@ -32,7 +32,7 @@ def level(sensitivity: float) -> float:
 class RecordingScores:
     """It starts with scores of 0, but for the steps in which the view changes."""
 
-    def __init__(self, recording: Recording, region: Region) -> None:
+    def __init__(self, recording: CameraRecording, region: Region) -> None:
         self.recording, self.region = recording, region  # the region that was looked at
         self.values = np.zeros(recording.steps, np.float32)
         self.spots: dict[int, list[Spot]] = {}  # of the steps that could be part of an event

@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 from dynkern.basics.progress import log
 from dynkern.timeline.admitting import Camera
 from dynkern.timeline.camera.recordings import find_recordings
-from dynkern.timeline.judging import Shot, find_shots, score_shots
+from dynkern.timeline.judging import CameraShot, find_shots, score_shots
 from dynkern.timeline.measure.windows import STEP_SECONDS
 from dynkern.timeline.scores import Event, RecordingScores
 from dynkern.timeline.usual.baseline import Baseline
-from dynkern.timeline.usual.usual import ENOUGH_SECONDS, Judge, Usual
+from dynkern.timeline.usual.usual import ENOUGH_SECONDS, Usual, UsualScorer
 
 
 class EventSearch:
@@ -24,7 +24,7 @@ class EventSearch:
         self, camera: Camera, baseline: Baseline | None, folder: Path, threads: int
     ) -> None:
         self.files, self.scenes, self.region, self.watched = camera
-        self.baseline, self.threads, self.own_shots = baseline, threads, list[Shot]()
+        self.baseline, self.threads, self.own_shots = baseline, threads, list[CameraShot]()
         self.recordings = find_recordings(self.files, baseline.facts.recordings if baseline else 0)
         scored = [recording for recording in self.recordings if recording.files[0].scored]
         self.scores = {recording: RecordingScores(recording, self.region) for recording in scored}
@@ -68,7 +68,7 @@ class EventSearch:
         facts.latest = max([*ends, facts.latest or 0]) or None
         baseline.mark_seen(self.files)
 
-    def _score_own(self, shots: list[Shot]) -> None:
+    def _score_own(self, shots: list[CameraShot]) -> None:
         known = self.baseline and self.baseline.usual
         usual = deepcopy(known) if known else Usual(self.watched.shape)
         remembered = usual.seconds >= ENOUGH_SECONDS
@@ -79,9 +79,9 @@ class EventSearch:
                 f"There are only {usual.seconds:.3g} s to learn the usual motion from, so the "
                 "scores are rough. Give a minute or more."
             )
-        score_shots(wanted, Judge(usual, remembered), self.scores, self.threads)
+        score_shots(wanted, UsualScorer(usual, remembered), self.scores, self.threads)
 
-    def _score_other(self, shots: list[Shot]) -> None:
+    def _score_other(self, shots: list[CameraShot]) -> None:
         """A scene that the camera shows after a cut learns a usual of its own."""
         usual, wanted = Usual(self.watched.shape), [shot for shot in shots if shot.file.scored]
         self._learn(usual, shots)
@@ -89,9 +89,9 @@ class EventSearch:
             for shot in [shot for shot in wanted if any(take.file.changes for take in shot.takes)]:
                 self.scores[shot.recording].mark_new_view(shot.steps)  # one event with its cuts
                 wanted.remove(shot)
-        score_shots(wanted, Judge(usual), self.scores, self.threads)
+        score_shots(wanted, UsualScorer(usual), self.scores, self.threads)
 
-    def _learn(self, usual: Usual, shots: list[Shot]) -> None:
+    def _learn(self, usual: Usual, shots: list[CameraShot]) -> None:
         """Footage given as normal adds to a baseline. With none, it alone is learnt from."""
         normal = [shot for shot in shots if shot.file.normal]
         for shot in shots if self.baseline or not normal else normal:

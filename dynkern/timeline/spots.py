@@ -10,7 +10,7 @@ import numpy as np
 from dynkern.timeline.measure.cells import pooled
 from dynkern.timeline.things.finding import Things
 from dynkern.timeline.usual.oddness import Reason
-from dynkern.timeline.usual.usual import Verdict
+from dynkern.timeline.usual.usual import ThingScores
 
 TRAIL_CELLS = 3  # an odd spot may lie this far from where it was a step before
 EXTENT = 0.75  # of a spot's score; the cells around it that are as odd as this belong to it
@@ -42,7 +42,7 @@ class _Judged(NamedTuple):
     visitors: list[Spot]
 
 
-def spots(judged: Iterable[tuple[Things, Verdict]]) -> Iterator[tuple[int, list[Spot]]]:
+def spots(judged: Iterable[tuple[Things, ThingScores]]) -> Iterator[tuple[int, list[Spot]]]:
     """For each of some consecutive steps, its oddest spot, and any others that are plainly odd.
 
     A place is only as odd as 2 × 2 cells together, and as it is again a step before or after.
@@ -64,13 +64,13 @@ def spots(judged: Iterable[tuple[Things, Verdict]]) -> Iterator[tuple[int, list[
         before, now = now, after
 
 
-def _steps(things: Things, verdict: Verdict) -> Iterator[_Judged]:
+def _steps(things: Things, scored: ThingScores) -> Iterator[_Judged]:
     cells, shape = things.cells, things.covered.shape
     scores, reasons = np.zeros(shape, np.float32), np.zeros(shape, np.uint8)
     place = cells["step"] - things.steps[0], cells["row"], cells["column"]
-    scores[place], reasons[place] = verdict.cell_scores, verdict.cell_reasons
+    scores[place], reasons[place] = scored.cell_scores, scored.cell_reasons
     visitors: dict[int, list[Spot]] = {step: [] for step in things.steps.tolist()}
-    for sighting, score in zip(things.sightings, verdict.sighting_scores.tolist(), strict=True):
+    for sighting, score in zip(things.sightings, scored.sighting_scores.tolist(), strict=True):
         if score:
             # The frame is one square longer than the grid, and the box joins the cells' middles.
             (top, left), (bottom, right) = (sighting["corners"] + 0.5) / np.add(shape[1:], 1)

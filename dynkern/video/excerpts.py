@@ -24,16 +24,16 @@ MARK = "dynkern excerpt"  # the start of the comment in each file that is writte
 DIGEST_MARK = f"{MARK}s: a digest"
 
 
-class Excerpt(NamedTuple):
+class SourceSpan(NamedTuple):
     source: Source
     span: Span
 
 
-class Reel:
+class Playlist:
     """Excerpts that play one after another, on a clock that starts at 0."""
 
     def __init__(
-        self, excerpts: Sequence[Excerpt], fps: float | None, beat: Callable[[], None]
+        self, excerpts: Sequence[SourceSpan], fps: float | None, beat: Callable[[], None]
     ) -> None:
         self.excerpts, self.fps, self.beat = excerpts, fps, beat
         starts = accumulate((end - start for _, (start, end) in excerpts), initial=0.0)
@@ -42,7 +42,7 @@ class Reel:
         self.rate = 0.0  # known from the first frame on
 
     def frames(self) -> Generator[tuple[float, int, Frame], None, None]:
-        """Each with its time on the reel, and the number of its excerpt."""
+        """Each with its time on the playlist, and the number of its excerpt."""
         for number, (source, span) in enumerate(self.excerpts):
             video = Video(source, fps=self.fps, beat=self.beat)
             with closing(video.frames(span)) as frames:
@@ -66,11 +66,11 @@ def save_excerpt(
     fps: float | None = None,
     beat: Callable[[], None] = lambda: None,
 ) -> Path:
-    return save_excerpts([Excerpt(source, span)], folder, fps, beat)
+    return save_excerpts([SourceSpan(source, span)], folder, fps, beat)
 
 
 def save_excerpts(
-    excerpts: Sequence[Excerpt], folder: Path, fps: float | None, beat: Callable[[], None]
+    excerpts: Sequence[SourceSpan], folder: Path, fps: float | None, beat: Callable[[], None]
 ) -> Path:
     """Write one .mp4, named after the first source and the times in it, and never over a file.
 
@@ -86,14 +86,14 @@ def save_excerpts(
             break
         if _file_tags(str(path)).get("comment") == comment:
             return path
-    reel = Reel(excerpts, fps, beat)
-    with closing(reel.frames()) as frames:
+    playlist = Playlist(excerpts, fps, beat)
+    with closing(playlist.frames()) as frames:
         shown = ((time, frame.colour(frame.shown_size())) for time, _, frame in frames)
         first = next(shown)
         folder.mkdir(parents=True, exist_ok=True)
         with workspace(folder) as work:
             clip = work / "clip.mp4"
-            write_mp4(clip, chain([first], shown), reel.rate, reel.sound(), comment=comment)
+            write_mp4(clip, chain([first], shown), playlist.rate, playlist.sound(), comment=comment)
             publish(clip, path := _reserve(folder, stem))
     return path
 

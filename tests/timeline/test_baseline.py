@@ -58,11 +58,13 @@ def test_a_run_reports_only_new_files_and_an_event_never_becomes_usual():
         assert 15 < baseline.usual.seconds < 19  # three times 6 s, and the older count for less
 
 
-def test_a_saved_event_that_is_called_normal_excuses_its_like_and_nothing_else():
+def test_a_saved_event_that_is_called_normal_excuses_its_like_and_nothing_else(cli):
     night(1, yard()[:, :59, :95])  # its clip will have even sides
     [row] = events("camera", save="clips", jobs=1)
     assert len(run(yard()[:, :59, :95])) == 1
-    assert run([], normal=row["saved"]) == []
+    taught = cli("events", "--baseline", "yard.baseline", "--normal", row["saved"], "-j", 1)
+    assert (taught.status, taught.rows) == (0, [])
+    assert cli("events", "--baseline", "yard.baseline").status == 2
     assert run(yard(at=4.2)[:, :59, :95]) == []
     assert len(run(yard(speed=-3)[:, :59, :95])) == 1
 

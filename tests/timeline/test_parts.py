@@ -8,7 +8,7 @@ from scipy.linalg import logm
 
 from dynkern.linalg.ranks import median_picture
 from dynkern.timeline.camera.files import CameraFile
-from dynkern.timeline.camera.recordings import Recording
+from dynkern.timeline.camera.recordings import CameraRecording
 from dynkern.timeline.measure import cells
 from dynkern.timeline.measure.flow import FlowFinder
 from dynkern.timeline.measure.motion import motions
@@ -174,7 +174,7 @@ def test_a_direction_is_odd_only_against_many_separate_sightings(seen, odd):
 def test_events_are_very_odd_or_long_and_a_higher_sensitivity_gives_more():
     file = CameraFile(None, scored=True, normal=False, last=49.8)
     file.probe = SimpleNamespace(rate=10)
-    line = RecordingScores(Recording([file], 0), Region(0, 0, 96, 60))
+    line = RecordingScores(CameraRecording([file], 0), Region(0, 0, 96, 60))
     scores = np.full(100, 0.8)  # ordinary motion
     scores[4:6], scores[8:10] = 3, 3  # very odd, twice in quick succession
     scores[20:22], scores[40:43], scores[80:] = 1.4, 1.7, 1.3

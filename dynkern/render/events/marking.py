@@ -19,7 +19,7 @@ from dynkern.basics.text import printable
 from dynkern.compute.workers import Beat
 from dynkern.timeline.measure.windows import step_at
 from dynkern.timeline.scores import Event
-from dynkern.video.excerpts import DIGEST_MARK, Excerpt, Reel
+from dynkern.video.excerpts import DIGEST_MARK, Playlist, SourceSpan
 from dynkern.video.geometry import Size
 from dynkern.video.settings import Region
 from dynkern.video.stills import pictures_at
@@ -34,7 +34,7 @@ FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 class MarkedExcerpt(NamedTuple):
-    excerpt: Excerpt
+    excerpt: SourceSpan
     boxes: dict[int, list[Region]]  # by the file's own steps, in its pixels
     size: Size  # of the file's frames
     clock: datetime | None  # at the file's start
@@ -69,13 +69,13 @@ class MarkedEvent:
         for file, span in recording.file_spans((start - padding, end + padding)):
             first = recording.first_step(file)
             boxes = {step: event.boxes(first + step) for step in own.get(file, ())}
-            excerpt = Excerpt(file.source, span)
+            excerpt = SourceSpan(file.source, span)
             parts[file] = MarkedExcerpt(excerpt, boxes, file.size, file.clock, caption)
         best = max(event.parts(), key=lambda part: part.score)
         return cls(list(parts.values()), (list(parts).index(best.file), best.peak), fps)
 
     @property
-    def excerpts(self) -> list[Excerpt]:
+    def excerpts(self) -> list[SourceSpan]:
         return [part.excerpt for part in self.parts]
 
     @property
@@ -95,9 +95,9 @@ def still(event: MarkedEvent, beat: Beat) -> np.ndarray:
 
 def preview(folder: Path, event: MarkedEvent, beat: Beat) -> tuple[np.ndarray, bytes]:
     """Its still, and all of it as a small silent .mp4, which passes through `folder`."""
-    reel, path = Reel(event.excerpts, event.fps, beat), folder / f"{token_hex()}.mp4"
+    playlist, path = Playlist(event.excerpts, event.fps, beat), folder / f"{token_hex()}.mp4"
     sides = STILL_PIXELS, PREVIEW_PIXELS
-    frames = _boxed_frames(reel, event.parts, sides, PREVIEW_RATE / event.speed)
+    frames = _boxed_frames(playlist, event.parts, sides, PREVIEW_RATE / event.speed)
     timed = ((time / event.speed, picture) for time, _, _, picture in frames)
     write_mp4(path, timed, PREVIEW_RATE, crf=PREVIEW_CRF)
     film = path.read_bytes()
@@ -112,13 +112,13 @@ def digest(path: Path, events: Sequence[MarkedEvent], beat: Beat) -> None:
         write_mp4(path, [(n / 10, card) for n in range(20)], 10, comment=DIGEST_MARK)
         return
     parts = [part for event in events for part in event.parts]
-    reel = Reel([part.excerpt for part in parts], events[0].fps, beat)
+    playlist = Playlist([part.excerpt for part in parts], events[0].fps, beat)
     frames = (
         (time, _captioned(picture, f"{part.when(own_time)}   {part.caption}"))
-        for time, part, own_time, picture in _boxed_frames(reel, parts, DIGEST_PIXELS, 31)
+        for time, part, own_time, picture in _boxed_frames(playlist, parts, DIGEST_PIXELS, 31)
     )
     first = next(frames)
-    rate, sound = min(reel.rate, 30), reel.sound()
+    rate, sound = min(playlist.rate, 30), playlist.sound()
     write_mp4(path, chain([first], frames), rate, sound, comment=DIGEST_MARK, crf=DIGEST_CRF)
 
 
@@ -131,11 +131,11 @@ def elapsed(seconds: float) -> str:
 
 
 def _boxed_frames(
-    reel: Reel, parts: Sequence[MarkedExcerpt], sides: tuple[int, int], most_a_second: float
+    playlist: Playlist, parts: Sequence[MarkedExcerpt], sides: tuple[int, int], most_a_second: float
 ) -> Iterator[tuple[float, MarkedExcerpt, float, np.ndarray]]:
-    """The time on the reel, the part, the time in its file, and the picture."""
+    """The time on the playlist, the part, the time in its file, and the picture."""
     latest, size = -1, None
-    with closing(reel.frames()) as frames:
+    with closing(playlist.frames()) as frames:
         for time, number, frame in frames:
             if (tick := int(time * most_a_second + 0.01)) > latest:
                 latest, size, part = tick, size or _sized(frame.shown_size(), *sides), parts[number]

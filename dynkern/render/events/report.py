@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from dynkern.basics.errors import InputError
+from dynkern.basics.errors import DynkernError, InputError
 from dynkern.basics.progress import progress
 from dynkern.basics.text import counted
 from dynkern.basics.workspace import staged_file
@@ -18,6 +18,7 @@ from dynkern.render.lettering import short_names
 from dynkern.timeline.scores import Event, RecordingScores
 from dynkern.video.excerpts import save_excerpts
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -58,7 +59,7 @@ class EventReport:
         """Run a task that decodes for each of these events."""
         marked, results = {self.marked(event): event for event in events}, {}
         with progress(doing, len(marked)) as advance:
-            for one, outcome in self.workers.run(task, marked):
+            for one, outcome in self.workers.run(partial(_writing, task), marked):
                 if isinstance(outcome, InputError):
                     raise InputError(f"{one.excerpts[0].source.name} ", outcome.message)
                 results[marked[one]] = outcome
@@ -71,9 +72,21 @@ class EventReport:
     def write_digest(self, path: Path) -> None:
         with staged_file(path) as temporary:
             try:
-                self.workers.call(partial(digest, temporary), [*map(self.marked, self.events)])
+                self.workers.call(
+                    partial(_writing, partial(digest, temporary)), [*map(self.marked, self.events)]
+                )
             except InputError as error:
                 raise InputError(f"{path} was not written: a file ", error.message) from None
+
+
+def _writing(task: Callable[[Item, Beat], Result], item: Item, beat: Beat) -> Result:
+    """Run a task that writes video. A full disk is no fault of the file that is being read."""
+    try:
+        return task(item, beat)
+    except OSError as error:
+        raise DynkernError(
+            f"A video could not be written: {error.strerror}. Make room, or choose another folder."
+        ) from None
 
 
 def _save_clip(folder: Path, event: MarkedEvent, beat: Beat) -> Path:

@@ -21,7 +21,7 @@ CHANGED_GREY_LEVELS = 12
 MAX_JUMP_RATIO, MAX_JUMP_SHARE = 1.5, 0.001
 
 
-class Recording:
+class CameraRecording:
     """Files that follow one another. Its steps and its seconds run on from file to file."""
 
     def __init__(self, files: list[CameraFile], number: int) -> None:
@@ -63,7 +63,7 @@ class Recording:
                 yield file, (max(start, 0), min(end, file.seconds))
 
 
-def find_recordings(files: Sequence[CameraFile], first_number: int = 0) -> list[Recording]:
+def find_recordings(files: Sequence[CameraFile], first_number: int = 0) -> list[CameraRecording]:
     """They come in the order in which their first files were given."""
     chains: list[list[CameraFile]] = []
     for file in sorted(files, key=_order):
@@ -73,7 +73,7 @@ def find_recordings(files: Sequence[CameraFile], first_number: int = 0) -> list[
             chains.append([file])
     given = {file: place for place, file in enumerate(files)}
     chains.sort(key=lambda chain: given[chain[0]])
-    return [Recording(chain, number) for number, chain in enumerate(chains, first_number)]
+    return [CameraRecording(chain, number) for number, chain in enumerate(chains, first_number)]
 
 
 def _order(file: CameraFile) -> tuple[object, ...]:

@@ -27,7 +27,7 @@ HEAD_BYTES = 4096
 
 
 @dataclass
-class Facts:
+class BaselineFacts:
     """The part of a baseline that is kept as JSON."""
 
     size: list[int] = field(default_factory=list)  # the width and height of the camera's frames
@@ -42,7 +42,7 @@ class Baseline:
     """It has no usual until a run has given it footage."""
 
     path: Path
-    facts: Facts = field(default_factory=Facts)
+    facts: BaselineFacts = field(default_factory=BaselineFacts)
     usual: Usual | None = None
     outlines: list[Outline] = field(default_factory=list)
     seen: dict[int, None] = field(default_factory=dict)  # keys of files, the latest offered last
@@ -117,7 +117,9 @@ def _read(path: Path) -> Baseline:
                 [*map(Outline, edges, distinct)],
                 dict.fromkeys(arrays["seen"].tolist()),
             )
-            return Baseline(path, Facts(**header), Usual.from_arrays(arrays), outlines, seen)
+            return Baseline(
+                path, BaselineFacts(**header), Usual.from_arrays(arrays), outlines, seen
+            )
     raise InputError(
         f"{path} is not a baseline, or is damaged. It was left as it is. Restore it from a backup, "
         "or name a new file to start afresh."

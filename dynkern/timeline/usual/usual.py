@@ -26,7 +26,7 @@ MOST_APPROVED = 20_000  # sightings; the oldest are forgotten
 SAME_AREA_RATIO, SAME_VELOCITY_SHARE = 1.7, 0.35  # within these, a sighting is like an approved one
 
 
-class Verdict(NamedTuple):
+class ThingScores(NamedTuple):
     """Where things are common their cells are scored, and elsewhere their sightings."""
 
     cell_scores: np.ndarray
@@ -35,7 +35,7 @@ class Verdict(NamedTuple):
 
 
 class Usual:
-    """It is updated with `add`, `approve` and `age`, and asked through a `Judge`.
+    """It is updated with `add`, `approve` and `age`, and asked through a `UsualScorer`.
 
     Its size is bounded. `shape` is the rows and columns of cells.
     """
@@ -106,7 +106,7 @@ _PLAIN_FIELDS = ("steps", "crowded_steps", "covered_steps", "arrivals", "approve
 _SAMPLES = ("sample", "approved_cells")
 
 
-class Judge:
+class UsualScorer:
     """The usual as it is now, made ready for questions.
 
     `remembered` says that it holds enough of earlier runs to do without the minute around a cell.
@@ -117,7 +117,7 @@ class Judge:
         own_steps = min(OWN_SECONDS / STEP_SECONDS, np.inf if remembered else usual.steps / 5)
         self.motion = UsualMotion(usual.sample, usual.approved_cells, usual.steps, own_steps)
 
-    def verdict(self, things: Things) -> Verdict:
+    def score(self, things: Things) -> ThingScores:
         cells, sightings = things.cells, things.sightings
         scores, reasons = np.zeros(len(cells), np.float32), np.zeros(len(cells), np.uint8)
         busy = self.common[cells["row"], cells["column"]]
@@ -127,7 +127,7 @@ class Judge:
         rare[rare] = [not self._is_approved(sighting) for sighting in sightings[rare]]
         # A thing whose strength is just 1 scores 2, which makes an event in a second and a half.
         squares = np.square(sightings["strength"])
-        return Verdict(scores, reasons, rare * 4 * squares / (1 + squares))
+        return ThingScores(scores, reasons, rare * 4 * squares / (1 + squares))
 
     def _is_approved(self, sighting: np.ndarray) -> bool:
         """Is it like an approved one in its height in the frame, its area and its velocity?"""

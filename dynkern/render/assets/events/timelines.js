@@ -1,12 +1,15 @@
 // A timeline for each recording: its scores, a mark for each event, and an axis of time.
 
 const longest = data.recordings.reduce((most, { seconds }) => Math.max(most, seconds), 0);
-const highest = 1.1 * data.events.reduce((most, { score }) => Math.max(most, score), 2 * data.level);
+const highest =
+  1.1 * data.events.reduce((most, { score }) => Math.max(most, score), 2 * data.level);
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400];
 const TICK_PIXELS = 72; // at least, from one label to the next
 
 function styled(node, properties) {
-  for (const [name, value] of Object.entries(properties)) node.style.setProperty(`--${name}`, value);
+  for (const [name, value] of Object.entries(properties)) {
+    node.style.setProperty(`--${name}`, value);
+  }
   return node;
 }
 
