@@ -82,7 +82,7 @@ def plan(seconds: float, rate: float) -> list[Burst]:
     if seconds <= passage:
         return [Burst(0, passage)]
     gaps = math.ceil(seconds / max(LEAST_GAP_SECONDS, GAP_PER_ROOT_SECOND * root))
-    jumps = np.linspace(0, seconds - 2 * GLIMPSE_SECONDS, gaps + 1).tolist()
+    jumps = [seconds * number / gaps for number in range(1, gaps)]
     middle = Burst(min(seconds / 2, seconds - passage), passage)
     return [middle, *(Burst(jump, GLIMPSE_SECONDS) for jump in jumps)]
 
