@@ -63,6 +63,20 @@ def ours(originals: list[Path], copies: list[Path]) -> tuple[float, float]:
     return fit.cpu + used.cpu, right / len(copies)
 
 
+def quick(originals: list[Path], copies: list[Path]) -> tuple[float, float]:
+    """A copy is right if its own original, and no other, is in its group."""
+    with tempfile.TemporaryDirectory() as folder:
+        store, table = Path(folder, "store"), Path(folder, "groups.csv")
+        scan = [*COMMAND, "duplicates", *originals, *copies, "--quick", "--store", store]
+        used = cost(["sh", "-c", '"$@" > "$0"', table, *scan])
+        rows = csv.DictReader(table.read_text().splitlines())
+        group_of = {Path(row["clip"]): row["group"] for row in rows}
+    heads = {
+        c: [o.name for o in originals if group_of.get(o) == group_of.get(c, 0)] for c in copies
+    }
+    return used.cpu, sum(names == [copy.name] for copy, names in heads.items()) / len(copies)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -71,13 +85,14 @@ def main() -> None:
     parser.add_argument("edits", type=Path)
     parser.add_argument("--kind", action="append", help="take only these edits")
     parser.add_argument("--hasher", action="append", choices=list(HASHERS))
+    parser.add_argument("--quick", action="store_true", help="use `duplicates --quick`, not `fit`")
     given = parser.parse_args()
     files = sorted(given.edits.resolve().glob("*/*.mp4"))
     originals = [file for file in files if file.parent.name == "original"]
     copies = [file for file in files if file not in originals]
     copies = [file for file in copies if not given.kind or file.parent.name in given.kind]
     print(f"{len(originals)} originals, {len(copies)} copies")
-    own, right = ours(originals, copies)
+    own, right = (quick if given.quick else ours)(originals, copies)
     print(f"dynkern: {own:.0f} s; the original is first for {right:.1%}", flush=True)
     for name in given.hasher or HASHERS:
         cpu, right = peer(given.python, HASHERS[name], originals, copies)

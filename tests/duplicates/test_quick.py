@@ -85,6 +85,12 @@ def test_a_long_file_with_one_key_frame_meets_its_copy(minute):
     assert groups(quick()) == [["a", "b"]]
 
 
+def test_a_stream_that_cannot_seek_is_known_by_its_opening(minute):
+    write(Path("videos/a.h264"), minute[:500])
+    write(Path("videos/b.h264"), noisy(minute[:500]))
+    assert groups(quick()) == [["a", "b"]]
+
+
 def test_where_nothing_moves_the_picture_decides():
     one, other = (film(seed, 4, spots=0) for seed in (1, 2))
     save(Path("videos"), {"a": one, "b": noisy(one[:75]), "c": other, "black": one * 0})

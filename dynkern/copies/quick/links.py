@@ -25,7 +25,7 @@ class Link(NamedTuple):
     moving: bool  # False if the two only look the same, while nothing moves
 
 
-class _Evidence(NamedTuple):
+class _ProbeMatches(NamedTuple):
     """From the probes that should lie in the other's passage, if a proposal is right."""
 
     probes: int  # that move
@@ -44,9 +44,9 @@ def find_links(samples: Sequence[Sample]) -> list[Link]:
         for number, sample in enumerate(samples):
             ours = Moments(sample)
             for found in index.proposals(number, ours, moving=True):
-                evidence = _evidence(index, number, ours, Moments(samples[found.other]), found)
-                if evidence.convinces:
-                    links.append(Link(number, found.other, evidence.changes, moving=True))
+                matched = _probe_matches(index, number, ours, Moments(samples[found.other]), found)
+                if matched.convinces:
+                    links.append(Link(number, found.other, matched.changes, moving=True))
             for found in index.proposals(number, ours, moving=False):
                 match = _still_match(ours, Moments(samples[found.other]), found)
                 if match >= LEAST_STILL_MATCH:
@@ -55,9 +55,9 @@ def find_links(samples: Sequence[Sample]) -> list[Link]:
     return links
 
 
-def _evidence(
+def _probe_matches(
     index: MomentIndex, number: int, ours: Moments, theirs: Moments, found: SameMoment
-) -> _Evidence:
+) -> _ProbeMatches:
     """Medians outvote one lorry at the same place in the road, or a short scene that both have."""
     since = ours.times[ours.probes] - ours.times[found.probe]
     their_since = theirs.times - theirs.times[found.moment]
@@ -81,7 +81,7 @@ def _evidence(
     their_times = theirs.times[found.moment] + since[:, 0]
     inner = ~index.at_one_edge(number, ours.times[probes], found.other, their_times)
     pictures = np.median(best(ours.pictures, theirs.pictures)[inner]) if inner.any() else 0
-    return _Evidence(int(np.count_nonzero(weights)), changes, float(pictures))
+    return _ProbeMatches(int(np.count_nonzero(weights)), changes, float(pictures))
 
 
 def _still_match(ours: Moments, theirs: Moments, found: SameMoment) -> float:

@@ -8,6 +8,7 @@ is longer than the gaps between glimpses. A copy's passage then holds a glimpse 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,7 +18,7 @@ from dynkern.video.bars import find_picture
 from dynkern.video.decoding import NO_FRAME, Video
 from dynkern.video.frames import Frame
 from dynkern.video.geometry import Size
-from dynkern.video.readers.base import Burst, Frames
+from dynkern.video.readers.base import Burst
 from dynkern.video.source import Source
 
 SIDE = 32  # a step is so many pixels high and wide, whatever the picture's shape
@@ -46,29 +47,31 @@ class Sample:
         return self.size[0] / self.size[1]
 
 
+class _DecodedBurst(NamedTuple):
+    times: list[float]  # of at most two frames for each step
+    pictures: list[np.ndarray]  # grey, and small
+    size: Size  # of the frames
+
+
 def read_sample(source: Source, beat: Callable[[], None]) -> Sample:
     """A task for `Workers`."""
     video = Video(source, beat=beat)
     seconds, rate = _length_and_rate(video)
-    times, pictures, size = [], [], (0, 0)
     wanted = plan(seconds, rate)
-    for frames in video.bursts(wanted):
-        when, reduced, shown = _reduced(frames, beat)
-        if reduced:
-            size = size if pictures else shown
-            times.append(np.array(when))
-            pictures.append(reduced)
-    if not pictures:
+    passage = wanted[0].seconds
+    # A file in which no seek succeeds, such as a bare stream, is known by its opening.
+    if not (bursts := _decoded(video, wanted) or _decoded(video, [Burst(0, passage)])):
         raise InputError(NO_FRAME)
-    if len(wanted) == 1 and times[0][-1] < wanted[0].seconds:
-        seconds = 0  # the picture was seen to end, which it may do before the sound
-    pictures, (across, down) = _inside_bars(pictures)
-    steps, step_times = zip(*map(_steps, pictures, times), strict=True)
+    last = max(burst.times[-1] for burst in bursts) + 1 / rate
+    seen_to_end = len(wanted) == 1 and last < passage  # the sound may go on for longer
+    pictures, (across, down) = _inside_bars([burst.pictures for burst in bursts])
+    paced = [_steps(some, b.times, passage) for some, b in zip(pictures, bursts, strict=True)]
+    steps, times = zip(*paced, strict=True)
     return Sample(
-        seconds=max(seconds, *(float(when[-1]) + 1 / rate for when in times)),
-        size=(round(size[0] * across), round(size[1] * down)),
+        seconds=last if seen_to_end else max(seconds, last),
+        size=(round(bursts[0].size[0] * across), round(bursts[0].size[1] * down)),
         steps=np.concatenate(steps),
-        times=np.concatenate(step_times),
+        times=np.concatenate(times),
         bursts=np.repeat(np.arange(len(steps)), [len(some) for some in steps]),
     )
 
@@ -98,18 +101,19 @@ def _length_and_rate(video: Video) -> tuple[float, float]:
     return len(times) / rate, rate
 
 
-def _reduced(
-    frames: Frames, beat: Callable[[], None]
-) -> tuple[list[float], list[np.ndarray], Size]:
-    """The times and small grey pictures of at most two frames a step, and the frames' size."""
-    times, pictures, size = list[float](), [], (0, 0)
-    for frame in frames:
-        beat()
-        if not times or frame.time - times[-1] >= STEP_SECONDS / 2:
-            size = frame.size
-            times.append(frame.time)
-            pictures.append(frame.grey(frame.shown_size(SURVEY_SIDE)))
-    return times, pictures, size
+def _decoded(video: Video, wanted: list[Burst]) -> list[_DecodedBurst]:
+    bursts = []
+    for frames in video.bursts(wanted):
+        times, pictures, size = list[float](), [], (0, 0)
+        for frame in frames:
+            video.beat()
+            if not times or frame.time - times[-1] >= STEP_SECONDS / 2:
+                size = frame.size
+                times.append(float(frame.time))
+                pictures.append(frame.grey(frame.shown_size(SURVEY_SIDE)))
+        if times:
+            bursts.append(_DecodedBurst(times, pictures, size))
+    return bursts
 
 
 def _inside_bars(
@@ -130,12 +134,14 @@ def _inside_bars(
     return [list(map(inside, burst)) for burst in bursts], (columns / width, rows / height)
 
 
-def _steps(pictures: list[np.ndarray], times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _steps(
+    pictures: list[np.ndarray], times: list[float], most_seconds: float
+) -> tuple[np.ndarray, np.ndarray]:
     """A burst at an even pace, and the times of that. A step is the mean over its time.
 
     Between frames the picture is taken to change evenly, so that the frame rate hardly matters.
     """
-    count = max(round((times[-1] - times[0]) / STEP_SECONDS), MOMENT_STEPS + 1)
+    count = max(round(min(times[-1] - times[0], most_seconds) / STEP_SECONDS), MOMENT_STEPS + 1)
     instants = times[0] + STEP_SECONDS * (np.arange(4 * count) + 0.5) / 4
     places = np.interp(instants, times, np.arange(len(times))).reshape(count, 4, 1)
     weights = np.maximum(1 - abs(places - np.arange(len(times))), 0).mean(axis=1, dtype=np.float32)
