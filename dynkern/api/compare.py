@@ -120,15 +120,17 @@ def _evidence(report: FileReport, stretches: list[Stretch]) -> list[tuple[str | 
     throughout = [*found.container, *["sidecar"] * bool(report.sidecars)]
     throughout += ["unverified"] * bool(found.failure)
 
-    def gap(stretch: Stretch, span: Span) -> float:
-        return max(stretch.start - span[1], span[0] - stretch.end, 0)
+    def nearest(span: Span) -> list[Stretch]:
+        gaps = [max(stretch.start - span[1], span[0] - stretch.end, 0) for stretch in stretches]
+        least = min(gaps)
+        return [stretch for stretch, gap in zip(stretches, gaps, strict=True) if gap == least]
 
-    for stretch in stretches:
-        times = {
-            kind: near
-            for kind, spans in (("picture", found.picture), ("sound", found.sound))
-            if (near := [x for x in spans if gap(stretch, x) == min(gap(s, x) for s in stretches)])
-        }
+    placed: dict[Stretch, dict[str, list[Span]]] = {stretch: {} for stretch in stretches}
+    for kind, spans in (("picture", found.picture), ("sound", found.sound)):
+        for span in spans:
+            for stretch in nearest(span):
+                placed[stretch].setdefault(kind, []).append(span)
+    for times in map(placed.__getitem__, stretches):
         when = (f"{kind} {in_words(spans, most=len(spans))}" for kind, spans in times.items())
         cells.append((", ".join([*times, *throughout]) or None, "; ".join(when) or None))
     return cells

@@ -70,7 +70,7 @@ class DuplicatesMixin(CollectionBase):
         if move_to is not None:
             clips, folder = _prepared(clips, move_to)
         listed, unknown = (None, {}) if from_ is None else read_file_list(from_, clips.sources)
-        wishes = Wishes(protected, listed)
+        wishes = Wishes(protected, listed, parts)
         search = Search(resources.budget, 1 - max_distance, exact, resources.workers)
         groups = find_groups(clips, search, by_file=by == "file", archive=archive, wishes=wishes)
         _summarize(clips, groups, by, archive is not None)
@@ -78,7 +78,7 @@ class DuplicatesMixin(CollectionBase):
         if move_to is not None:
             for name, why in unknown.items():
                 log.warning(f"Not moved: {name} {why}")
-            table.skipped.update(unknown | move_spares(clips, groups, folder, parts, wishes))
+            table.skipped.update(unknown | move_spares(clips, groups, folder, wishes))
             self._all = Clips.read(clips.store)
         return table
 

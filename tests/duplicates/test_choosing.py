@@ -57,7 +57,7 @@ def test_no_list_makes_the_last_copy_go(home):
     assert (A.exists(), moved()) == (True, {"b"})
 
 
-@pytest.mark.parametrize("name", ["b.en.srt", "B.JPG", "b.npy.xmp", "bM01.XML"])
+@pytest.mark.parametrize("name", ["b.en.srt", "b - English.srt", "B.JPG", "b.npy.xmp", "bM01.XML"])
 def test_the_copy_with_a_sidecar_is_kept(home, name):
     B.with_name(name).write_text("beside")
     assert (twins()[0]["clip"], twins()[0]["note"]) == (str(B), "with sidecar")
@@ -105,3 +105,11 @@ def test_in_a_tie_the_older_file_is_kept(home):
 def test_in_a_tie_the_file_named_as_a_copy_goes(home, name):
     dynkern.relocate(A, A.rename(A.with_stem(name)))
     assert outline(twins()) == {"b": {name: "same"}}
+
+
+@pytest.mark.parametrize(("parts", "gone"), [(False, {"cut2"}), (True, {"cut", "cut2"})])
+def test_a_part_that_stays_is_the_keep_of_its_own_copies(home, parts, gone):
+    shutil.copy2("videos/old/cut.npy", "videos/old/cut2.npy")
+    table = dynkern.duplicates("videos", move_to="spare", parts=parts, jobs=1)
+    assert moved() - {"b", "small"} == gone
+    assert all(Path(row["keep"]).exists() for row in table if row["keep"])

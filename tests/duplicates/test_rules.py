@@ -43,6 +43,7 @@ def test_the_verdict(findings, rest, relation, own, is_spare):
     [
         ({}, True),
         ({"area_share": 0.3}, False),
+        ({"width_share": 0.4}, False),
         ({"unsteady_share": 0.8}, False),
         ({"contrast_times": 1.2}, False),
         ({"contrast_times": 1.2, "stillness_times": 5}, True),
@@ -54,7 +55,7 @@ def test_the_verdict(findings, rest, relation, own, is_spare):
 )
 def test_what_is_a_logo(changes, is_logo):
     assert (
-        MarkMeasures(0.03, True, 8, 1, 0.05, False, True, False)._replace(**changes).is_logo
+        MarkMeasures(0.03, 0.15, True, 8, 1, 0.05, False, True, False)._replace(**changes).is_logo
         is is_logo
     )
 
@@ -92,7 +93,8 @@ def test_the_traits_of_a_picture(measures, traits):
     [
         ({"date": 9 * DAY, "date_is_recorded": True}, {}, ["date"]),
         ({"date": 9 * DAY, "date_is_recorded": True}, {"date": 99 * DAY}, ["date"]),
-        ({"date": 9 * DAY, "date_is_recorded": True}, {"date": 9.3 * DAY}, []),
+        ({"date": 9 * DAY, "date_is_recorded": True}, {"date": 9 * DAY + 7201}, []),
+        ({"date": 9 * DAY, "date_is_recorded": True}, {"date": 9 * DAY + 7000}, ["date"]),
         ({"date": 9 * DAY, "date_is_recorded": True}, {"date": DAY}, []),
         ({"date": 9 * DAY}, {}, []),
         ({"place": (48.85, 2.35)}, {"place": (48.8501, 2.35)}, []),

@@ -1,6 +1,7 @@
 """A copy is `same` or `part` only if nothing would be lost with it. The cases share one store."""
 
 import shutil
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -96,6 +97,15 @@ def others(folder):
     write(folder / "recut/small.mp4", resized(frames, HALF))
     write(folder / "recut/mirrored.mp4", resized(frames, (144, 108))[..., ::-1])
     write(folder / "recut/recut.mp4", joined(frames[18:], scene(36)))
+    frames, sound = scene(38, 6), tune(38, 6)
+    half, black = 3 * RATE, np.zeros_like(frames[: 2 * RATE])
+    narrated = joined(sound[: 3 * SAMPLE_RATE], tune(39, 2), sound[3 * SAMPLE_RATE :])
+    write(folder / "narrated/short.mp4", frames, sound)
+    whole = resized(joined(frames[:half], black, frames[half:]), HALF)
+    write(folder / "narrated/whole.mp4", whole, narrated)
+    for number in (1041, 1042):
+        frames = lettered(slides(2, 0)[::16], f"No. {number}", (90, 130), slice(1), 0.4, 0)
+        write(folder / f"slow/{number}.mp4", frames, rate=Fraction(1, 2))
     silhouette = np.where(scene(37, 4) > 150, 255, 0).astype(np.uint8)
     write(folder / "silhouette/original.mp4", silhouette)
     write(folder / "silhouette/trimmed.mp4", silhouette[7:], crf=22)
@@ -170,6 +180,14 @@ def test_copies_go_with_any_kept_file_that_holds_them(found):
     members = {"original": "overlap", "small": "same", "mirrored": "same"}
     assert outline(rows.values()) == {"recut": members}
     assert rows["small"]["keep"] == rows["mirrored"]["keep"] == rows["original"]["path"]
+
+
+def test_sound_over_black_is_heard(found):
+    assert [(Path(r["path"]).stem, r["own"]) for r in found("narrated")][1] == ("whole", "sound")
+
+
+def test_the_first_slide_counts_though_it_is_one_frame(found):
+    assert [row["relation"] for row in found("slow")] == [None, "overlap"]
 
 
 def test_a_trimmed_silhouette_has_no_logo(found):

@@ -10,7 +10,13 @@ from dynkern.copies.choose.best import LEAST_LENGTH_SHARE
 from dynkern.copies.choose.candidates import Candidates
 from dynkern.copies.choose.groups import Copy, Group
 from dynkern.copies.choose.judge import Judge
-from dynkern.copies.choose.keeps import MOST_LOOKS, Placement, find_other_keeps
+from dynkern.copies.choose.keeps import (
+    MOST_LOOKS,
+    Placement,
+    find_keeps_among_parts,
+    find_other_keeps,
+    judged,
+)
 from dynkern.copies.choose.relate import Likeness
 from dynkern.copies.settings import LEAST_SHARE
 
@@ -26,6 +32,8 @@ def groups_within(candidates: Candidates, judge: Judge) -> list[Group]:
     if any(placement.verdict.findings.other_logo for placement in placed.values()):
         placed = _under_their_bests(candidates, judge)  # only a second look can see a logo
     find_other_keeps(candidates, judge, placed)
+    if not judge.wishes.moves_parts:
+        find_keeps_among_parts(candidates, judge, placed)
     members = defaultdict(list)
     for item in sorted(placed):
         head = item
@@ -47,7 +55,7 @@ def groups_against(candidates: Candidates, judge: Judge) -> list[Group]:
         offers[item] = sorted(fitting, key=lambda offer: _shortfall(offer[1]))
     for attempt in range(MOST_LOOKS):
         tries = {item: some[attempt] for item, some in offers.items() if attempt < len(some)}
-        for item, placement in _judged(judge, tries).items():
+        for item, placement in judged(judge, tries).items():
             if placement.verdict.is_spare or item not in placed:
                 placed[item] = placement
             if placement.verdict.is_spare:
@@ -56,11 +64,6 @@ def groups_against(candidates: Candidates, judge: Judge) -> list[Group]:
     for placement in placed.values():
         members[placement.pair.other].append(placement)
     return [notes.group(judge, head, some, archived=True) for head, some in members.items()]
-
-
-def _judged(judge: Judge, tries: dict[int, tuple[int, Likeness]]) -> dict[int, Placement]:
-    verdicts = judge.verdicts([pair for _, pair in tries.values()])
-    return {item: Placement(*tries[item], v) for item, v in zip(tries, verdicts, strict=True)}
 
 
 def _shortfall(pair: Likeness) -> tuple[object, ...]:
@@ -80,7 +83,7 @@ def _under_their_bests(candidates: Candidates, judge: Judge) -> dict[int, Placem
                 free -= {head, *circle}
                 tries |= {item: (head, pair) for item, pair in circle.items()}
             advance(1)
-    return _judged(judge, tries)
+    return judged(judge, tries)
 
 
 def _group(candidates: Candidates, judge: Judge, seed: int, free: set[int]) -> tuple[int, Circle]:

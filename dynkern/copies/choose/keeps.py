@@ -16,6 +16,7 @@ from dynkern.copies.verify.findings import GRID_CELLS
 # Look-alikes, such as a day's invoices, would otherwise all be compared with each other.
 MOST_LOOKS = 3  # for one copy
 MOST_RIVALS = 6  # whose tracks are compared with one copy's: of its own group, and again of others
+SAME_PLACE_SECONDS = 0.3
 
 
 class Placement(NamedTuple):
@@ -42,18 +43,56 @@ def find_other_keeps(candidates: Candidates, judge: Judge, placed: dict[int, Pla
     }
     for _ in range(MOST_LOOKS):
         tries = {item: offer for item in offers if (offer := next(offers[item], None))}
-        verdicts = judge.verdicts([pair for _, pair in tries.values()])
-        spare = {
-            item: Placement(*offer, verdict)
-            for (item, offer), verdict in zip(tries.items(), verdicts, strict=True)
-            if verdict.is_spare
-        }
+        spare = {item: one for item, one in judged(judge, tries).items() if one.verdict.is_spare}
         for item, placement in spare.items():
             if placement.other not in spare:
                 placed[item] = placement
                 keeps.add(placement.other)
                 gone.add(item)
         offers = {item: offers[item] for item in tries if item not in gone and item not in keeps}
+
+
+def find_keeps_among_parts(
+    candidates: Candidates, judge: Judge, placed: dict[int, Placement]
+) -> None:
+    """While parts stay, one of several that show the same seconds of a file can keep the rest."""
+    alike: list[list[int]] = []
+    parts = [item for item, (*_, verdict) in placed.items() if verdict.is_spare]
+    places = {
+        item: _place(placed[item]) for item in parts if placed[item].verdict.relation == "part"
+    }
+    for item in sorted(places, key=places.__getitem__):
+        if not (alike and np.allclose(places[alike[-1][0]], places[item], 0, SAME_PLACE_SECONDS)):
+            alike.append([])
+        alike[-1].append(item)
+    tries = {}
+    for items in alike:
+        keep = items[0]
+        for item in items[1:]:
+            pair = candidates.likeness(item, keep)
+            keep = item if pair.stretches and (judge.lead(pair) or keep - item) > 0 else keep
+        tries |= {item: (keep, candidates.likeness(item, keep)) for item in items if item != keep}
+    for item, placement in judged(
+        judge, {i: t for i, t in tries.items() if t[1].stretches}
+    ).items():
+        if placement.verdict.is_spare and placement.verdict.relation == "same":
+            placed[item] = placement
+
+
+def judged(judge: Judge, tries: dict[int, tuple[int, Likeness]]) -> dict[int, Placement]:
+    """Each item against the other that it is tried with. They are looked at together."""
+    verdicts = judge.verdicts([pair for _, pair in tries.values()])
+    return {item: Placement(*tries[item], v) for item, v in zip(tries, verdicts, strict=True)}
+
+
+def _place(placement: Placement) -> tuple[int, float, float]:
+    """Which item a part lies in, and where."""
+    stretches = placement.pair.stretches
+    return (
+        placement.other,
+        min(s.other_start for s in stretches),
+        max(s.other_end for s in stretches),
+    )
 
 
 class _Rivals:

@@ -12,8 +12,14 @@ from dynkern.copies.choose.groups import Copy
 class Wishes:
     """`listed` has the numbers of the only files that may move, if the user gave a list."""
 
-    def __init__(self, protect: Iterable[str] = (), listed: Collection[int] | None = None) -> None:
+    def __init__(
+        self,
+        protect: Iterable[str] = (),
+        listed: Collection[int] | None = None,
+        moves_parts: bool = False,
+    ) -> None:
         self._protected, self.listed = list(protect), listed
+        self.moves_parts = moves_parts
         self._is_named = cache(self._is_named_now)
 
     def protects(self, copy: Copy) -> bool:

@@ -14,12 +14,12 @@ from dynkern.store.clips import Clips
 
 
 def move_spares(
-    clips: Clips, groups: list[Group], folder: Path, parts: bool, wishes: Wishes
+    clips: Clips, groups: list[Group], folder: Path, wishes: Wishes
 ) -> dict[str, Message]:
     """Returns the reason for each file that stays, though it was listed or seemed needless."""
     members = {member.copy.source: member for group in groups for member in group.copies}
     bests = {group.best.copy.name for group in groups}
-    relations = ("same", "part") if parts else ("same",)
+    relations = ("same", "part") if wishes.moves_parts else ("same",)
     stay, spares = {}, []
     for file in sorted(members if wishes.listed is None else wishes.listed):
         name, member = clips.sources.name(file), members.get(file)

@@ -7,7 +7,7 @@ import numpy as np
 from dynkern.copies.verify.findings import GRID_CELLS, JOINED_SECONDS, Findings, Patch, joined
 from dynkern.copies.verify.logos import Logo
 from dynkern.copies.verify.patches import Area
-from dynkern.copies.verify.pictures import Difference, PictureReport
+from dynkern.copies.verify.pictures import WHOLE_PICTURE, Difference, PictureReport
 from dynkern.copies.verify.sections import Section
 
 LOGO_TIME_SHARE = 0.75  # of the time compared; a mark that stays less long is a caption
@@ -29,7 +29,7 @@ def picture_findings(reports: Sequence[tuple[Section, PictureReport]]) -> Findin
             return True
         views = (some for (s, _), some in zip(reports, left, strict=True) if s.has(time))
         in_all = all(any(d.start <= time < d.end for d in some) for some in views)
-        return in_all and not section.is_at_an_end(time)
+        return in_all and (difference.area == WHOLE_PICTURE or not section.is_at_an_end(time))
 
     found = [d for (s, _), some in zip(reports, left, strict=True) for d in some if counts(s, d)]
     usual = float(np.median([report.usual_excess for _, report in reports]))

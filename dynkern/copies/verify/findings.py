@@ -10,7 +10,8 @@ import numpy as np
 from dynkern.video.ranges import Span
 
 SAME_PLACE_DEGREES = 0.01  # containers round a place differently
-SAME_DATE_SECONDS = 24 * 3600  # and they mistake its time zone
+SAME_TIME_SECONDS = 5
+ZONE_SECONDS, MOST_ZONES = 15 * 60, 14 * 4  # by which they may mistake a time zone
 JOINED_SECONDS = 0.1  # spans that are nearer than this are reported as one
 MOST_SPANS = 200  # that are kept; then the nearest ones are joined
 GRID_CELLS = 12
@@ -34,8 +35,6 @@ class Inventory(NamedTuple):
         """In a word each, what this file holds and the other does not. Sound needs listening to."""
         untitled = [re.sub(r"(?i)^chapter \d+$", "", title) for title in self.chapters]
         distances = [abs(a - b) for a, b in zip(self.place, other.place, strict=False)]
-        # An earlier date in the other file shows that this one's is the date of copying.
-        earlier = self.date and (not other.date or self.date < other.date - SAME_DATE_SECONDS)
         own = {
             "subtitles": set(self.subtitles) - set(other.subtitles),
             "chapters": len(self.chapters) > max(len(other.chapters), 1)
@@ -44,9 +43,16 @@ class Inventory(NamedTuple):
             "video track": set(self.video_tracks) - set(other.video_tracks),
             "place": (self.place and max(distances, default=180) > SAME_PLACE_DEGREES)
             or (self.telemetry and not other.telemetry),
-            "date": self.date_is_recorded and earlier,
+            "date": self.date_is_recorded and self.date and not other._has_date(self.date),
         }
         return [word for word, has in own.items() if has]
+
+    def _has_date(self, date: float) -> bool:
+        """In any time zone. An earlier one serves too, since it shows `date` to be a copy's."""
+        if self.date is None:
+            return False
+        zones, seconds = divmod(self.date - date + SAME_TIME_SECONDS, ZONE_SECONDS)
+        return self.date <= date or (zones <= MOST_ZONES and seconds <= 2 * SAME_TIME_SECONDS)
 
 
 class Patch(NamedTuple):

@@ -10,7 +10,7 @@ from dynkern.copies.verify import patches
 from dynkern.copies.verify.registration import Masks
 
 LEAST_MOMENTS = 4  # fewer cannot show that a mark is fixed
-MOST_AREA_SHARE = 0.08  # of the frame
+MOST_AREA_SHARE, MOST_WIDTH_SHARE = 0.08, 0.28  # of the frame; a wider mark is a line of text
 CORNER_SHARE = 0.4  # of each side
 CHANGING_GREY_LEVELS = 4.0  # the standard deviation in time of a picture that changes
 MOST_UNSTEADY_SHARE = 0.3  # of a mark's strength
@@ -32,6 +32,7 @@ class MarkMeasures(NamedTuple):
     """Of an area in which the two files' mean pictures differ."""
 
     area_share: float
+    width_share: float
     in_a_corner: bool
     contrast_times: float  # of the marked picture over the other, where they differ
     stillness_times: float  # how much less the marked picture varies there, if only by noise
@@ -48,6 +49,7 @@ class MarkMeasures(NamedTuple):
         )
         return (
             self.area_share <= MOST_AREA_SHARE
+            and self.width_share <= MOST_WIDTH_SHARE
             and self.unsteady_share <= MOST_UNSTEADY_SHARE
             and max(self.contrast_times, self.stillness_times) >= ONE_SIDED_TIMES
             and laid_over
@@ -90,6 +92,7 @@ def _measured(
     *_, width, height = cv2.boundingRect(strong.view(np.uint8))
     return MarkMeasures(
         area_share=width * height / marked[0].size,
+        width_share=width / max(marked.shape[1:]),
         in_a_corner=max(min(right, 1 - left), min(bottom, 1 - top)) <= CORNER_SHARE,
         contrast_times=contrast_times,
         stillness_times=float(varying[0] / (varying[1] + 0.2)),

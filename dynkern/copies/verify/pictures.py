@@ -183,7 +183,7 @@ class _WindowByWindow:
             if pair.correlation < 0.5 and patches.is_another_picture(model.band, band):
                 yield [WHOLE_PICTURE]
                 continue
-            if excess.max() > 1:
+            if excess.max() > 1:  # grading also explains a blank frame, with which nothing is lost
                 graded = patches.graded_like(model.picture, picture, masks.shared)
                 band = patches.band_passed(graded) * masks.theirs
                 excess = np.minimum(excess, patches.excess(model.band, band))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # A long stretch is divided among the cores, but each section costs a seek in both files.
 USUAL_SECTIONS, SHORTEST_SECONDS, LONGEST_SECONDS = 8, 45, 120
+LONGEST_FRAME_SECONDS = 0.1  # a frame that shows for longer is a slide, and no conversion adds one
 JOINT_SECONDS = 0.4  # by which the tracks may misplace a cut between two stretches
 
 
@@ -43,6 +44,7 @@ class Section(NamedTuple):
     stretch: Stretch  # says which time of theirs goes with each time of ours
     span: Span  # our seconds to compare. Beside a cut they overlap those of the next section.
     sure: Span  # those of them that are not beside a cut
+    heard: Span  # the sure ones and, up to the next cut, any blank ones that follow them
 
     def has(self, time: float) -> bool:
         return self.span[0] <= time < self.span[1]
@@ -50,8 +52,9 @@ class Section(NamedTuple):
     def is_at_an_end(self, time: float) -> bool:
         """Whether a frame is the file's first or last, which a conversion may have added."""
         start, end = self.ours.span
-        frame_seconds = 1 / min(self.ours.rate, self.theirs.rate)
-        return not start + 0.9 * frame_seconds < time < end - 1.1 * frame_seconds
+        frame_seconds = min(1 / min(self.ours.rate, self.theirs.rate), LONGEST_FRAME_SECONDS)
+        is_inside = start + 0.9 * frame_seconds < time < end - 1.1 * frame_seconds
+        return not is_inside and 1 / self.ours.rate < 1.01 * LONGEST_FRAME_SECONDS
 
     def is_sure(self, time: float) -> bool:
         return self.sure[0] <= time < self.sure[1] and not self.is_at_an_end(time)
@@ -71,7 +74,9 @@ def sections(
         inner = np.linspace(stretch.start, stretch.end, count + 1)[1:-1].tolist()
         for span in pairwise([start, *inner, end]):
             sure = max(span[0], before[1]), min(span[1], after[0])
-            yield Section(ours, theirs, stretch, span, sure)
+            gap_end = min(span[1], after[1] - 2 * JOINT_SECONDS)
+            heard = sure[0], gap_end if gap_end > stretch.end else sure[1]
+            yield Section(ours, theirs, stretch, span, sure, heard)
 
 
 def _needed(stretches: Sequence[Stretch]) -> list[Stretch]:

@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import re
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -45,9 +46,10 @@ def _by_owner(folder: Path) -> dict[str, list[Path]]:
     owners = {name.casefold() for file in others for name in (file.name, file.stem)}
     found = defaultdict(list)
     for file in set(files) - set(others):
-        words = file.stem.casefold().split(".")
-        starts = [".".join(words[:count]) for count in range(len(words), 0, -1)]
-        starts += [starts[0].removesuffix(ending) for ending in ENDINGS]
+        stem, is_text = file.stem.casefold(), file.suffix[1:].lower() in SUBTITLES.split()
+        # Subtitles add their language in many ways, as in "film - English.srt".
+        breaks = [m.start() for m in re.finditer(r"[._ -]" if is_text else r"\.", stem)]
+        starts = [stem, *(stem[:end] for end in reversed(breaks)), *map(stem.removesuffix, ENDINGS)]
         if owner := next((start for start in starts if start in owners), None):
             found[owner].append(file)
     return found

@@ -65,7 +65,7 @@ def compare_sound(section: Section, tracks: list[int], others: list[int], beat: 
 def audible_seconds(
     section: Section, tracks: list[int], others: list[int], beat: Beat
 ) -> Iterator[Second]:
-    stretch, (start, end) = section.stretch, section.sure
+    stretch, (start, end) = section.stretch, section.heard
     our_video, their_video = section.ours.video(beat), section.theirs.video(beat)
     their_span = stretch.other_time(start) - MOST_LAG_SECONDS - 1, np.inf
     with ExitStack() as decoders:
