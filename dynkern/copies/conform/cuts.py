@@ -46,29 +46,35 @@ def trace_cut(
     source: Source, archive: Archive, workers: Workers, advance: Callable[[int], None]
 ) -> tuple[np.ndarray, float, list[Edit]]:
     """The times of the cut's frames and of its end, its shape, and its edits."""
-    reels, times, edits, done = SourceReels(archive, workers), [], list[Edit](), 0
+    ranking, times, edits, done = CopyRanking(archive.clips), [], list[Edit](), 0
     held: Section | None = None
-    ranking = CopyRanking(archive.clips)
     for reel, end, is_last in _reels_of(source, archive.fps, workers):
         edges = np.concatenate([held.times if held else [], reel.times, [end]])
         frames = np.concatenate([held.frames, reel.frames]) if held else reel.frames
-        section = Section(edges, frames, reel.aspect)
-        search = SectionSearch(section, archive, reels)
-        search.run(_going_on(edits, done, section))
-        weigh_rivals(search, ranking)
-        found = with_transitions(search.chosen(), section, reels)
+        section, reels = Section(edges, frames, reel.aspect), SourceReels(archive, workers)
+        found = _edits_of(section, _going_on(edits, done, section), reels, ranking)
         stop = len(section) if is_last else _handover(found, section)
         for edit in found:
             if edit.frames.start < stop:
                 kept = edit.over(range(edit.frames.start, min(edit.frames.stop, stop)))
                 kept = replace(kept, fade_out=edit.fade_out * (edit.frames.stop <= stop))
                 edits.append(kept.moved(done))
-        times.append(section.edges[: stop + is_last])
-        held, done = Section(edges[stop:], frames[stop:], reel.aspect), done + stop
-        reels.forget()
+        times.append(edges[: stop + is_last])
+        held, done = Section(edges[stop:], frames[stop:].copy(), reel.aspect), done + stop
+        del section, reels, frames, reel  # before the next are decoded
         advance(stop)
+    assert held is not None
     edges = np.concatenate(times)
-    return edges, section.aspect, joined(edits, edges, archive)
+    return edges, held.aspect, joined(edits, edges, archive)
+
+
+def _edits_of(
+    section: Section, expected: list[Guess], reels: SourceReels, ranking: CopyRanking
+) -> list[Edit]:
+    search = SectionSearch(section, reels.archive, reels)
+    search.run(expected)
+    weigh_rivals(search, ranking)
+    return with_transitions(search.chosen(), section, reels)
 
 
 def _originals(files: list[int], archive: Archive, workers: Workers) -> dict[int, Original]:

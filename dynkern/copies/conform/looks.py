@@ -27,7 +27,7 @@ def resampled(pictures: np.ndarray, box: Rect, shape: tuple[int, int]) -> np.nda
     return down @ pictures.astype(np.float32, copy=False) @ across.T
 
 
-@lru_cache(512)
+@lru_cache(64)
 def resampler(length: int, start: float, end: float, size: int) -> np.ndarray:
     """The matrix that takes `length` pixels to `size`, which reach from `start` to `end` of 1."""
     pitch = (end - start) * length / size

@@ -104,9 +104,6 @@ class SourceReels:
         track = self.archive.during(file, *span)
         return Reel(track.times - track.step / 2, track.frames, track.aspect)
 
-    def forget(self) -> None:
-        self._held.clear()
-
     def _find(self, file: int, span: Span) -> Reel | None:
         holding = (r for (start, end), r in self._held[file] if start <= span[0] <= span[1] <= end)
         return next(holding, None)
