@@ -61,10 +61,9 @@ def read_timecode(path: str) -> Timecode | None:
         stream = main_stream(container)
         rates = [r for r in (stream.guessed_rate, stream.average_rate) if r and r <= FASTEST_RATE]
         # MXF has the tags on the container, MOV on the video or on a track of their own.
+        found = [*(data.metadata for data in container.streams.data), container.metadata]
         tags = {
-            name.lower(): value
-            for holder in (*container.streams.data, container, stream)
-            for name, value in holder.metadata.items()
+            name.lower(): text for own in (*found, stream.metadata) for name, text in own.items()
         }
         if rates:
             timecode = Timecode(Fraction(rates[0]), reel=tags.get("reel_name", ""))

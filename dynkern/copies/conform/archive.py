@@ -11,7 +11,7 @@ from dynkern.basics.errors import InputError
 from dynkern.compute.resources import Resources
 from dynkern.copies.conform.index import LookIndex
 from dynkern.copies.conform.looks import part_of, resampled
-from dynkern.copies.conform.section import Section
+from dynkern.copies.conform.section import CutSection
 from dynkern.copies.conform.tiles import LOOK_SHARDS, TILINGS, Windows, changes, windows
 from dynkern.copies.index.shards import Shard, shards
 from dynkern.copies.stored import StoredTracks
@@ -71,7 +71,7 @@ class Archive:
             seconds[tracked] = sources.models[np.flatnonzero(tracked)].load(names)[names[0]]
         return seconds
 
-    def guesses(self, section: Section, probes: Sequence[int], reframed: bool) -> list[Guess]:
+    def guesses(self, section: CutSection, probes: Sequence[int], reframed: bool) -> list[Guess]:
         """What the index has for these probes, as they are or else `reframed`."""
         pictures = np.array([probe.picture for probe in section.probes])
         shape, found = pictures.shape[1:], list[Guess]()
@@ -190,7 +190,7 @@ class Archive:
 
 
 def _by_bars(
-    section: Section, probes: Sequence[int], reframed: bool
+    section: CutSection, probes: Sequence[int], reframed: bool
 ) -> Iterator[tuple[Rect, np.ndarray]]:
     """The probes by their bars. Those may be only a dark scene, so all are also tried whole."""
     groups: dict[Rect, list[int]] = {} if reframed or not probes else {WHOLE: list(probes)}

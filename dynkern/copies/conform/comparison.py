@@ -9,7 +9,7 @@ import numpy as np
 from dynkern.copies.conform.looks import looks, misfits, part_of, resampled
 from dynkern.copies.conform.placement import registered, shown_part
 from dynkern.copies.conform.reels import Reel
-from dynkern.copies.conform.section import Section
+from dynkern.copies.conform.section import CutSection
 from dynkern.copies.stretch import Rect
 
 GRID_PIXELS = 72 * 40
@@ -24,7 +24,7 @@ USUAL_LEAD = 1.25  # times the best misfit, that a usual placement may have and 
 class Comparison:
     """A few frames of the cut and a band of the reel's, on the part that all of them show."""
 
-    section: Section
+    section: CutSection
     frames: range
     placements: np.ndarray  # (len(frames), 4)
     reel: Reel

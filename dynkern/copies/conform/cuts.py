@@ -17,7 +17,7 @@ from dynkern.copies.conform.numbering import Numbering, numbering_of
 from dynkern.copies.conform.reels import Decode, Reel, SourceReels, read_reel
 from dynkern.copies.conform.rivals import CopyRanking, weigh_rivals
 from dynkern.copies.conform.search import SectionSearch
-from dynkern.copies.conform.section import Section
+from dynkern.copies.conform.section import CutSection
 from dynkern.copies.conform.transitions import with_transitions
 from dynkern.copies.stretch import Rect
 from dynkern.video.decoding import NO_FRAME
@@ -47,11 +47,11 @@ def trace_cut(
 ) -> tuple[np.ndarray, float, list[Edit]]:
     """The times of the cut's frames and of its end, its shape, and its edits."""
     ranking, times, edits, done = CopyRanking(archive.clips), [], list[Edit](), 0
-    held: Section | None = None
+    held: CutSection | None = None
     for reel, end, is_last in _reels_of(source, archive.fps, workers):
         edges = np.concatenate([held.times if held else [], reel.times, [end]])
         frames = np.concatenate([held.frames, reel.frames]) if held else reel.frames
-        section, reels = Section(edges, frames, reel.aspect), SourceReels(archive, workers)
+        section, reels = CutSection(edges, frames, reel.aspect), SourceReels(archive, workers)
         found = _edits_of(section, _going_on(edits, done, section), reels, ranking)
         stop = len(section) if is_last else _handover(found, section)
         for edit in found:
@@ -60,7 +60,7 @@ def trace_cut(
                 kept = replace(kept, fade_out=edit.fade_out * (edit.frames.stop <= stop))
                 edits.append(kept.moved(done))
         times.append(edges[: stop + is_last])
-        held, done = Section(edges[stop:], frames[stop:].copy(), reel.aspect), done + stop
+        held, done = CutSection(edges[stop:], frames[stop:].copy(), reel.aspect), done + stop
         del section, reels, frames, reel  # before the next are decoded
         advance(stop)
     assert held is not None
@@ -69,7 +69,7 @@ def trace_cut(
 
 
 def _edits_of(
-    section: Section, expected: list[Guess], reels: SourceReels, ranking: CopyRanking
+    section: CutSection, expected: list[Guess], reels: SourceReels, ranking: CopyRanking
 ) -> list[Edit]:
     search = SectionSearch(section, reels.archive, reels)
     search.run(expected)
@@ -120,7 +120,7 @@ def _reels_of(
         )
 
 
-def _handover(edits: list[Edit], section: Section) -> int:
+def _handover(edits: list[Edit], section: CutSection) -> int:
     """The frame from which the next section takes over: at a cut if there is one, in no fade."""
     overlap = min(section.count(OVERLAP_SECONDS), len(section) // 4)
     costs = np.ones(len(section) + 1)
@@ -134,7 +134,7 @@ def _handover(edits: list[Edit], section: Section) -> int:
     return latest - int(costs[latest : latest - 2 * overlap - 1 : -1].argmin())
 
 
-def _going_on(edits: list[Edit], done: int, section: Section) -> list[Guess]:
+def _going_on(edits: list[Edit], done: int, section: CutSection) -> list[Guess]:
     """A guess that the last edit goes on in this section."""
     if not edits or (last := edits[-1]).frames.stop < done:
         return []

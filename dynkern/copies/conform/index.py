@@ -83,7 +83,7 @@ class LookIndex:
             self._lists = faiss.IndexBinaryIVF(faiss.IndexBinaryFlat(BITS), BITS, LISTS)
             self._lists.is_trained = True  # a code's list is given, never sought
         else:
-            reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(saved), len(saved))
+            reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(saved), len(saved))  # type: ignore[attr-defined]
             self._lists = faiss.read_index_binary(reader)
 
     def __len__(self) -> int:
@@ -116,8 +116,8 @@ class LookIndex:
         shown = np.flatnonzero(rows.any(axis=1))
         found = [NearLooks(np.zeros(0, np.intp), np.zeros(0, LOOK_LABEL), np.zeros(0))]
         for batch in spans(len(shown) if len(self) else 0, BATCH):
-            codes, scores = _projected(rows[shown[batch]])
-            lists = _likeliest_lists(*scores, probed)
+            codes, (first, second) = _projected(rows[shown[batch]])
+            lists = _likeliest_lists(first, second, probed)
             to_centroids = np.zeros(lists.shape, np.int32)  # unused, but Faiss 1.12 refuses None
             bits, ids = self._lists.search_preassigned(codes, k, lists, to_centroids)
             correlation = np.cos(np.pi / BITS * bits)

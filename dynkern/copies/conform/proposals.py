@@ -10,7 +10,7 @@ import numpy as np
 from dynkern.copies.conform.archive import Archive, Guess
 from dynkern.copies.conform.placement import apart
 from dynkern.copies.conform.retiming import runs
-from dynkern.copies.conform.section import Section
+from dynkern.copies.conform.section import CutSection
 from dynkern.copies.conform.steps import BETTER, StepMatch, StepMatcher
 
 SEED_MISFIT = 0.25  # the worst with which a proposal starts
@@ -48,7 +48,7 @@ class Proposal:
 
 
 class Proposer:
-    def __init__(self, section: Section, archive: Archive) -> None:
+    def __init__(self, section: CutSection, archive: Archive) -> None:
         self.section, self.archive, self.matcher = section, archive, StepMatcher(section, archive)
         # For each probe, the misfit that a proposal must beat to be decoded; 0 once it is settled.
         self.to_beat = np.where(section.blank, 0.0, 1.0)

@@ -12,7 +12,7 @@ from dynkern.copies.conform.motion import Evidence
 from dynkern.copies.conform.proposals import GOOD_MISFIT, Proposal, Proposer
 from dynkern.copies.conform.reels import SourceReels
 from dynkern.copies.conform.retiming import cheapest_labels, runs
-from dynkern.copies.conform.section import Section
+from dynkern.copies.conform.section import CutSection
 from dynkern.copies.conform.tracing import Tracing
 
 SHORTEST_SECONDS = 0.2  # of a shot: anything shorter is taken for chance
@@ -26,7 +26,7 @@ SWITCH_COST = 2.0  # of a change of edit in the middle of a shot
 
 
 class SectionSearch:
-    def __init__(self, section: Section, archive: Archive, reels: SourceReels) -> None:
+    def __init__(self, section: CutSection, archive: Archive, reels: SourceReels) -> None:
         self.section, self.archive, self.reels = section, archive, reels
         self.proposer = Proposer(section, archive)
         self.found: list[Edit] = []  # they may overlap

@@ -34,7 +34,7 @@ class CutProbe(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class CutSection:
     edges: np.ndarray  # (N + 1,) seconds at which each frame starts, and the last one ends
     frames: np.ndarray  # (N, h, w) uint8
     aspect: float
@@ -97,10 +97,10 @@ class Section:
         return np.array([probe.picture.std() < BLANK_GREY_LEVELS for probe in self.probes])
 
     @cached_property
-    def averaged(self) -> "Section":
+    def averaged(self) -> "CutSection":
         """With each frame as blurred in time as a track's steps are."""
         means = [self.frames[probe.frames].mean(axis=0).astype(np.uint8) for probe in self.probes]
-        blurred = Section(self.edges, np.array(means)[self.probe_of], self.aspect)
+        blurred = CutSection(self.edges, np.array(means)[self.probe_of], self.aspect)
         vars(blurred).update(jumps=self.jumps, probes=self.probes)
         return blurred
 

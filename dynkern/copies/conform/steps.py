@@ -11,7 +11,7 @@ from dynkern.basics.arrays import spans
 from dynkern.copies.conform.archive import Archive, Guess
 from dynkern.copies.conform.looks import looks, misfits, part_of, resampled
 from dynkern.copies.conform.placement import apart, registered, shown_part, usual_placements
-from dynkern.copies.conform.section import Section
+from dynkern.copies.conform.section import CutSection
 from dynkern.copies.stretch import Rect
 from dynkern.models.footage import SHAPE
 
@@ -43,7 +43,7 @@ class StepMatch(NamedTuple):
 
 @dataclass(frozen=True)
 class StepMatcher:
-    section: Section
+    section: CutSection
     archive: Archive
 
     def checked(self, guess: Guess, hopeless: float) -> StepMatch:

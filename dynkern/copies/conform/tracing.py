@@ -13,7 +13,7 @@ from dynkern.copies.conform.placement import apart, usual_placements
 from dynkern.copies.conform.proposals import Proposal
 from dynkern.copies.conform.reels import Reel
 from dynkern.copies.conform.retiming import WORST_MISFIT, LineFit
-from dynkern.copies.conform.section import Section
+from dynkern.copies.conform.section import CutSection
 from dynkern.copies.conform.steps import StepMatch
 from dynkern.copies.stretch import Rect
 from dynkern.video.ranges import Span
@@ -32,7 +32,7 @@ SUPPORTED_AGREEMENT = 0.5  # is enough for part of a line that is confirmed else
 
 @dataclass(frozen=True, eq=False)
 class Tracing:
-    section: Section
+    section: CutSection
     proposal: Proposal
 
     @cached_property
@@ -40,6 +40,10 @@ class Tracing:
         section, margin = self.section, self.section.count(MARGIN_SECONDS)
         probes = section.probes[self.proposal.probes]
         first, stop = probes[0].frames.start, probes[-1].frames.stop
+        # The tracks cannot follow a source through its own cut if only a few frames come after it.
+        bounds = np.flatnonzero([True, *section.jumps[1:], True])
+        first = bounds[(bounds < first) & (bounds > first - margin)].min(initial=first)
+        stop = bounds[(bounds > stop) & (bounds < stop + margin)].max(initial=stop)
         jumps = np.flatnonzero(section.jumps)
         first = jumps[jumps <= first].max(initial=max(first - margin, 0))
         return range(first, jumps[jumps >= stop].min(initial=min(stop + margin, len(section))))
@@ -140,7 +144,7 @@ def _are_same(placements: dict[int, Rect]) -> bool:
     return np.mean([apart(one, typical) < SAME_PLACEMENT for one in placements.values()]) > 0.7
 
 
-def _credible(edits: list[Edit], section: Section) -> list[Edit]:
+def _credible(edits: list[Edit], section: CutSection) -> list[Edit]:
     def is_still(edit: Edit) -> bool:
         """A quiet second within another take's shot is no find, however like the source it is."""
         return edit.evidence is Evidence.STILL and not any(
@@ -163,6 +167,6 @@ def _credible(edits: list[Edit], section: Section) -> list[Edit]:
     return kept
 
 
-def _are_one_shot(first: range, second: range, section: Section) -> bool:
+def _are_one_shot(first: range, second: range, section: CutSection) -> bool:
     between = slice(min(first.stop, second.stop), max(first.start, second.start) + 1)
     return not section.jumps[between].any()

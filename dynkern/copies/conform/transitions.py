@@ -13,7 +13,7 @@ import numpy as np
 from dynkern.copies.conform.edits import Edit
 from dynkern.copies.conform.looks import band_passed, resampled
 from dynkern.copies.conform.reels import SourceReels
-from dynkern.copies.conform.section import Section
+from dynkern.copies.conform.section import CutSection
 from dynkern.copies.stretch import WHOLE, Rect
 
 GRID_SHAPE = 36, 48
@@ -29,7 +29,7 @@ RAMP_ERROR = 0.25  # of the error of the best cut: a ramp must do this much bett
 WORST_RAMP = 0.12  # of the full weight: the most by which weights may scatter around a ramp
 
 
-def with_transitions(edits: list[Edit], section: Section, reels: SourceReels) -> list[Edit]:
+def with_transitions(edits: list[Edit], section: CutSection, reels: SourceReels) -> list[Edit]:
     """Edits that are in order and apart, drawn out over their dissolves and fades."""
     done = list(edits)
     for i, j in pairwise([None, *range(len(edits)), None]):
@@ -64,7 +64,7 @@ def _dissolved(before: Edit, after: Edit) -> tuple[Edit, Edit]:
 
 
 def _drawn_out(
-    edit: Edit, neighbour: Edit | None, direction: int, section: Section, reels: SourceReels
+    edit: Edit, neighbour: Edit | None, direction: int, section: CutSection, reels: SourceReels
 ) -> Edit:
     """The edit with its end moved to the foot of its ramp, if it has one in this direction."""
     end, drawn = edit.frames[-1 if direction > 0 else 0], edit
@@ -90,7 +90,7 @@ def _drawn_out(
     return drawn
 
 
-def _ends_abruptly(edit: Edit, direction: int, section: Section) -> bool:
+def _ends_abruptly(edit: Edit, direction: int, section: CutSection) -> bool:
     """Does it end at a jump, with nothing mixed in and at full contrast? That spares the fit."""
     inward = slice(None, None, -direction)
     frames, misfits = edit.frames[inward][: section.count(0.5)], edit.misfits[inward]
@@ -102,7 +102,7 @@ def _ends_abruptly(edit: Edit, direction: int, section: Section) -> bool:
 
 
 def _weights(
-    edit: Edit, neighbour: Edit | None, frames: np.ndarray, section: Section, reels: SourceReels
+    edit: Edit, neighbour: Edit | None, frames: np.ndarray, section: CutSection, reels: SourceReels
 ) -> np.ndarray:
     """Of the edit's source in each of these frames, by least squares."""
     sources = [_shown(one, frames, section, reels) for one in (edit, neighbour) if one]
@@ -113,7 +113,7 @@ def _weights(
     return np.linalg.solve(normal, products[:, :, :1])[:, 0, 0]
 
 
-def _shown(edit: Edit, frames: np.ndarray, section: Section, reels: SourceReels) -> np.ndarray:
+def _shown(edit: Edit, frames: np.ndarray, section: CutSection, reels: SourceReels) -> np.ndarray:
     """What the cut would show in these frames, if the edit held them."""
     times = edit.retiming(section.times[frames])
     reel = reels.during(edit.file, (max(times.min() - 0.1, 0), max(times.max(), 0) + 0.01))
