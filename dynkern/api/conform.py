@@ -17,7 +17,7 @@ from dynkern.compute.workers import Beat, Workers
 from dynkern.copies.conform.archive import Archive
 from dynkern.copies.conform.cuts import conform_cut
 from dynkern.copies.conform.editlists import LIST_SUFFIXES, EditList, check_writable
-from dynkern.copies.conform.listing import ConformedCut, Run
+from dynkern.copies.conform.listing import ConformedCut, CutRun
 from dynkern.copies.conform.numbering import timecode_of
 from dynkern.copies.conform.usage import Usage, usage
 from dynkern.fitting.run import skip
@@ -161,7 +161,7 @@ def _tell_of(cuts: list[ConformedCut], archive: Archive, unused: bool) -> None:
         log.info(f"The exact frames of {counted(doubts, 'row')} are in doubt.")
 
 
-def _row(cut: ConformedCut, run: Run) -> tuple[object, ...]:
+def _row(cut: ConformedCut, run: CutRun) -> tuple[object, ...]:
     frames = run.frames[0], run.frames[-1]
     numbering = run.original and run.original.numbering
     labels = map(numbering.label, run.other_frames) if numbering and run.other_frames else None

@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from dynkern.basics.text import counted
-from dynkern.copies.conform.listing import ConformedCut, Original, Run
+from dynkern.copies.conform.listing import ConformedCut, CutRun, Original
 from dynkern.render.events.marking import elapsed
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, shorten, write, write_heading, write_ticks
@@ -69,14 +69,14 @@ def draw_cut(canvas: Canvas, cut: ConformedCut, stills: list[np.ndarray]) -> Axe
     return canvas.finish(axes)
 
 
-def _pictured(cut: ConformedCut) -> list[tuple[int, list[Run]]]:
+def _pictured(cut: ConformedCut) -> list[tuple[int, list[CutRun]]]:
     """Shots with their numbers, from 1."""
     shots = list(enumerate(cut.shots(), 1))
     shots.sort(key=lambda pair: pair[1][0].frames.start - pair[1][-1].frames.stop)
     return sorted(shots[:MOST_STILLS], key=lambda pair: pair[0])
 
 
-def _color(run: Run, colors: dict[int, str]) -> str:
+def _color(run: CutRun, colors: dict[int, str]) -> str:
     return colors[run.original.file] if run.original else FAINT
 
 
@@ -93,7 +93,7 @@ def _still(
 
 
 def _caption(
-    axes: Axes, number: int, shot: list[Run], corner: tuple[float, float], letters: int
+    axes: Axes, number: int, shot: list[CutRun], corner: tuple[float, float], letters: int
 ) -> None:
     run = shot[0]
     if run.original:
@@ -129,7 +129,7 @@ def _shot(
     axes: Axes,
     cut: ConformedCut,
     number: int,
-    shot: list[Run],
+    shot: list[CutRun],
     top: float,
     rows: dict[int, float],
     color: str,
@@ -197,7 +197,7 @@ def _frame(
         )
 
 
-def _heading(cut: ConformedCut, shots: list[list[Run]], stills: int) -> tuple[str, str]:
+def _heading(cut: ConformedCut, shots: list[list[CutRun]], stills: int) -> tuple[str, str]:
     traced = sum(bool(shot[0].original) for shot in shots)
     lacking = sum(len(shot[0].frames) for shot in shots if not shot[0].original)
     share = int(100 * (1 - lacking / len(cut.numbering)))

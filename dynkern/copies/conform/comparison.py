@@ -8,7 +8,7 @@ import numpy as np
 
 from dynkern.copies.conform.looks import looks, misfits, part_of, resampled
 from dynkern.copies.conform.placement import registered, shown_part
-from dynkern.copies.conform.reels import Reel
+from dynkern.copies.conform.reels import GreyReel
 from dynkern.copies.conform.section import CutSection
 from dynkern.copies.stretch import Rect
 
@@ -27,7 +27,7 @@ class Comparison:
     section: CutSection
     frames: range
     placements: np.ndarray  # (len(frames), 4)
-    reel: Reel
+    reel: GreyReel
     band: slice
 
     @cached_property

@@ -14,7 +14,7 @@ from dynkern.copies.conform.archive import Archive, Guess
 from dynkern.copies.conform.edits import Edit, joined
 from dynkern.copies.conform.listing import ConformedCut, Original
 from dynkern.copies.conform.numbering import Numbering, numbering_of
-from dynkern.copies.conform.reels import Decode, Reel, SourceReels, read_reel
+from dynkern.copies.conform.reels import Decode, GreyReel, SourceReels, read_reel
 from dynkern.copies.conform.rivals import CopyRanking, weigh_rivals
 from dynkern.copies.conform.search import SectionSearch
 from dynkern.copies.conform.section import CutSection
@@ -101,7 +101,7 @@ def _originals(files: list[int], archive: Archive, workers: Workers) -> dict[int
 
 def _reels_of(
     source: Source, fps: float | None, workers: Workers
-) -> Iterator[tuple[Reel, float, bool]]:
+) -> Iterator[tuple[GreyReel, float, bool]]:
     """Each part of the cut, the time at which it ends, and whether it is the last."""
     start = 0.0
     while True:
@@ -114,7 +114,7 @@ def _reels_of(
             return
         start = float(reel.times[SECTION_FRAMES])
         yield (
-            Reel(reel.times[:SECTION_FRAMES], reel.frames[:SECTION_FRAMES], reel.aspect),
+            GreyReel(reel.times[:SECTION_FRAMES], reel.frames[:SECTION_FRAMES], reel.aspect),
             start,
             False,
         )

@@ -11,7 +11,7 @@ from typing import Any
 from dynkern.basics.errors import DynkernError, UsageError
 from dynkern.basics.files import whole_file
 from dynkern.basics.text import printable, utf8
-from dynkern.copies.conform.listing import SAME_SPEED, ConformedCut, Original, Run
+from dynkern.copies.conform.listing import SAME_SPEED, ConformedCut, CutRun, Original
 from dynkern.video.timecode import Timecode
 
 LIST_SUFFIXES = (".edl", ".otio")
@@ -55,7 +55,7 @@ class EditList:
         return self.cut.numbering.timecode
 
     @cached_property
-    def _events(self) -> list[tuple[Run, Original, range]]:
+    def _events(self) -> list[tuple[CutRun, Original, range]]:
         """Each run with its place in the list, where it ends as a dissolve from it begins."""
         runs = [run for shot in self.cut.shots() for run in shot]
         starts = [run.frames.start for run in runs] + [len(self.cut.numbering)]
@@ -130,7 +130,7 @@ class EditList:
         available = TimeRange(RationalTime(timecode.start, rate), RationalTime(length, rate))
         return schema.ExternalReference(url, available)
 
-    def _entry(self, run: Run, original: Original) -> tuple[Timecode, int]:
+    def _entry(self, run: CutRun, original: Original) -> tuple[Timecode, int]:
         """The source's timecode, and the position in it of the first frame that is shown."""
         if original.numbering and run.other_frames:
             return original.numbering.timecode, original.numbering.position(run.other_frames[0])
@@ -164,7 +164,7 @@ class EditList:
                     yield from notes
                     notes = list(self._notes(run, original, dissolves=event[2] != "C"))
 
-    def _timecodes(self, run: Run, original: Original, place: range) -> tuple[str, list[str]]:
+    def _timecodes(self, run: CutRun, original: Original, place: range) -> tuple[str, list[str]]:
         """The four timecodes of an event's line, and the line that gives its speed, if any."""
         own, entry = self._entry(run, original)
         record, timecode, speed = self._record, own, run.speed or 0.0
@@ -191,7 +191,7 @@ class EditList:
         )
         return " ".join(labels), speed_lines
 
-    def _notes(self, run: Run, original: Original, dissolves: bool) -> Iterator[str]:
+    def _notes(self, run: CutRun, original: Original, dissolves: bool) -> Iterator[str]:
         if dissolves:
             yield f"* OTIO REFERENCE TO: {_text(original.path)}"
         own, entry = self._entry(run, original)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dynkern.copies.conform.archive import Archive
-from dynkern.copies.conform.motion import Evidence, MotionMeasures
+from dynkern.copies.conform.motion import MotionMeasures, MotionVerdict
 from dynkern.copies.conform.placement import apart
 from dynkern.copies.conform.retiming import Retiming
 from dynkern.copies.stretch import Rect
@@ -29,13 +29,15 @@ class Edit:
     fade_out: int = 0
 
     @property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> MotionVerdict:
         return self.motion.evidence
 
     @property
     def is_sure(self) -> bool:
         """Is it so good that no other place need be tried?"""
-        moves_alike = self.evidence is Evidence.CONFIRMED and self.motion.agreement > SURE_AGREEMENT
+        moves_alike = (
+            self.evidence is MotionVerdict.CONFIRMED and self.motion.agreement > SURE_AGREEMENT
+        )
         return self.misfit < (SURE_MISFIT if moves_alike else SURE_STILL_MISFIT)
 
     @property
@@ -86,7 +88,7 @@ def _as_one(first: Edit, second: Edit, edges: np.ndarray, interval: float) -> Ed
         return None
     surer, other = sorted((first, second), key=lambda edit: (edit.evidence, -len(edit.frames)))
     ends = edges[[other.frames[0], other.frames[-1]]]
-    allowed = STILL_SLACK_SECONDS if other.evidence is Evidence.STILL else 0.75 * interval
+    allowed = STILL_SLACK_SECONDS if other.evidence is MotionVerdict.STILL else 0.75 * interval
     line = surer.retiming
     if np.abs(line(ends) - other.retiming(ends)).max() > allowed:
         return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dynkern.copies.conform.edits import Edit, shots
-from dynkern.copies.conform.motion import Evidence
+from dynkern.copies.conform.motion import MotionVerdict
 from dynkern.copies.conform.numbering import Numbering
 from dynkern.copies.conform.placement import apart, usual_placements
 from dynkern.copies.stretch import WHOLE, Rect
@@ -31,7 +31,7 @@ class Original(NamedTuple):
     numbering: Numbering | None  # None if the file is out of reach
 
 
-class Run(NamedTuple):
+class CutRun(NamedTuple):
     """Frames of a cut that have no source, or whose source's frames lie on one straight line."""
 
     frames: range
@@ -55,9 +55,9 @@ class ConformedCut:
     def span(self, frames: range) -> tuple[float, float]:
         return float(self.numbering.edges[frames.start]), float(self.numbering.edges[frames.stop])
 
-    def shots(self) -> list[list[Run]]:
+    def shots(self) -> list[list[CutRun]]:
         """A run for each edit, in groups that a viewer takes for one shot; and one for each gap."""
-        groups, done = list[list[Run]](), 0
+        groups, done = list[list[CutRun]](), 0
         found = list(shots(self.edits, self.numbering.edges))
         for number, shot in enumerate(found):
             first, stop = shot[0].frames.start, shot[-1].frames.stop
@@ -75,9 +75,9 @@ class ConformedCut:
             groups.append([self._gap(range(done, len(self.numbering)))])
         return groups
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[CutRun]:
         """All of them in order. Where a variable rate bends an edit's line, it has several."""
-        edits, runs = iter(self.edits), list[Run]()
+        edits, runs = iter(self.edits), list[CutRun]()
         for run in (run for shot in self.shots() for run in shot):
             if run.original is None:
                 runs.append(run)
@@ -86,15 +86,15 @@ class ConformedCut:
                 runs += (self._run(edit.over(part), run.effect) for part in self._straight(edit))
         return sorted(runs, key=lambda run: run.frames.start)
 
-    def _gap(self, frames: range) -> Run:
+    def _gap(self, frames: range) -> CutRun:
         start, end = self.span(frames)
-        return Run(frames, doubt="too short" if end - start < JUDGED_SECONDS else "")
+        return CutRun(frames, doubt="too short" if end - start < JUDGED_SECONDS else "")
 
-    def _run(self, edit: Edit, effect: str) -> Run:
+    def _run(self, edit: Edit, effect: str) -> CutRun:
         original, speed = self.originals[edit.file], edit.retiming.speed
         doubts = {
             "coarse": not original.numbering,
-            "still": edit.evidence is Evidence.STILL,
+            "still": edit.evidence is MotionVerdict.STILL,
             "repeated": edit.repeated,
         }
         doubt = ", ".join(word for word, holds in doubts.items() if holds)
@@ -108,7 +108,7 @@ class ConformedCut:
                 None,
             )
         span = float(times[0]), float(times[1])
-        return Run(edit.frames, original, span, frames, 1 - edit.misfit, speed, effect, doubt)
+        return CutRun(edit.frames, original, span, frames, 1 - edit.misfit, speed, effect, doubt)
 
     def _numbers(self, edit: Edit, numbering: Numbering) -> np.ndarray:
         return numbering.at(edit.retiming(self.numbering.edges[edit.frames]))

@@ -20,7 +20,7 @@ HIDDEN_CORRELATION = 0.5  # a patch whose pictures agree less is under a title o
 LEAST_VISIBLE = 0.3  # of the source's motion, that must be in view to be judged by
 
 
-class Evidence(IntEnum):
+class MotionVerdict(IntEnum):
     """What the motion says of a match, from the best to the worst."""
 
     CONFIRMED = 0  # both sides move alike
@@ -34,11 +34,11 @@ class MotionMeasures(NamedTuple):
     theirs: float
 
     @property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> MotionVerdict:
         if self.agreement >= LEAST_AGREEMENT and self.theirs >= FAINT_MOTION:
-            return Evidence.CONFIRMED
+            return MotionVerdict.CONFIRMED
         moves = max(self.ours, self.theirs) >= PLAIN_MOTION
-        return Evidence.CONTRADICTED if moves else Evidence.STILL
+        return MotionVerdict.CONTRADICTED if moves else MotionVerdict.STILL
 
 
 def measure_motion(blocks: list[Comparison], frames: range, numbers: np.ndarray) -> MotionMeasures:

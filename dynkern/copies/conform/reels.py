@@ -27,7 +27,7 @@ SAME_ASPECT = 0.02  # the relative difference under which two shapes count as on
 
 
 @dataclass(frozen=True, eq=False)
-class Reel:
+class GreyReel:
     """Consecutive frames of one file."""
 
     times: np.ndarray  # (N,) seconds at which each is first shown
@@ -55,7 +55,7 @@ class Decode(NamedTuple):
     most_frames: int | None = None
 
 
-def read_reel(wanted: Decode, beat: Beat) -> Reel:
+def read_reel(wanted: Decode, beat: Beat) -> GreyReel:
     times, pictures, aspect = [], list[np.ndarray](), 1.0
     video = Video(wanted.source, fps=wanted.fps, beat=beat)
     with closing(video.frames(wanted.span, luma=True)) as frames:
@@ -65,7 +65,7 @@ def read_reel(wanted: Decode, beat: Beat) -> Reel:
                 aspect, size = _aspect(frame.cropped(box)), _small(frame.cropped(box))
             times.append(frame.time)
             pictures.append(frame.grey(size, box))
-    return Reel(np.array(times), np.array(pictures), aspect)
+    return GreyReel(np.array(times), np.array(pictures), aspect)
 
 
 @dataclass
@@ -74,9 +74,9 @@ class SourceReels:
 
     archive: Archive
     workers: Workers
-    _held: dict[int, list[tuple[Span, Reel]]] = field(default_factory=lambda: defaultdict(list))
+    _held: dict[int, list[tuple[Span, GreyReel]]] = field(default_factory=lambda: defaultdict(list))
 
-    def as_decoded(self, wanted: list[tuple[int, Span]]) -> Iterator[tuple[int, Reel]]:
+    def as_decoded(self, wanted: list[tuple[int, Span]]) -> Iterator[tuple[int, GreyReel]]:
         """The number of each wanted span of a file, with a reel that holds it, once ready."""
         waiting, files = dict(enumerate(wanted)), {}
         for file, span in _joined(one for one in wanted if self._find(*one) is None):
@@ -95,16 +95,16 @@ class SourceReels:
         for number, (file, span) in waiting.items():
             yield number, self._find(file, span) or self._of_track(file, span)
 
-    def during(self, file: int, span: Span) -> Reel:
+    def during(self, file: int, span: Span) -> GreyReel:
         """A reel that holds this span, as far as the file does. It may hold more."""
         [(_, reel)] = self.as_decoded([(file, span)])
         return reel
 
-    def _of_track(self, file: int, span: Span) -> Reel:
+    def _of_track(self, file: int, span: Span) -> GreyReel:
         track = self.archive.during(file, *span)
-        return Reel(track.times - track.step / 2, track.frames, track.aspect)
+        return GreyReel(track.times - track.step / 2, track.frames, track.aspect)
 
-    def _find(self, file: int, span: Span) -> Reel | None:
+    def _find(self, file: int, span: Span) -> GreyReel | None:
         holding = (r for (start, end), r in self._held[file] if start <= span[0] <= span[1] <= end)
         return next(holding, None)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.copies.conform.reels import Reel
+from dynkern.copies.conform.reels import GreyReel
 from dynkern.copies.conform.steps import FASTEST
 
 # A frame costs 0 on its best source frame, and about 1 on a wrong one.
@@ -65,7 +65,7 @@ class LineFit:
     times: np.ndarray  # of the cut's frames
     jumps: np.ndarray
     interval: float  # between the cut's frames
-    reel: Reel
+    reel: GreyReel
 
     def lines(self) -> list[tuple[range, Retiming]]:
         """The frames that each line holds, in order. Frames of another source are left out."""

@@ -13,7 +13,7 @@ from dynkern.copies.choose.holdings import Holdings
 from dynkern.copies.choose.relate import Likeness
 from dynkern.copies.conform.archive import Guess
 from dynkern.copies.conform.edits import Edit, shots
-from dynkern.copies.conform.motion import Evidence
+from dynkern.copies.conform.motion import MotionVerdict
 from dynkern.copies.conform.proposals import PLACING_GAIN, Proposal
 from dynkern.copies.conform.search import SectionSearch
 from dynkern.copies.stretch import Rect
@@ -66,7 +66,7 @@ def weigh_rivals(search: SectionSearch, ranking: CopyRanking) -> None:
         if copies := [rival for rival in rivals if rival.file != edit.file]:
             _move_to_best(search, frames, edit, copies, ranking)
         repeats = [rival for rival in rivals if rival.file == edit.file]
-        if repeats and edit.evidence is Evidence.CONFIRMED:
+        if repeats and edit.evidence is MotionVerdict.CONFIRMED:
             again = search.traced([min(repeats, key=lambda rival: np.median(rival.misfits))])
             if _holds(again, frames, edit, SAME_MISFIT):
                 search.found += again
@@ -105,7 +105,7 @@ def _proposals(search: SectionSearch, frames: range, edit: Edit) -> Iterator[Pro
     places: dict[int, Guess] = {}
     for guess in sorted(guesses, reverse=True):
         elsewhere = abs(guess.time - own(guess.probe).time) > REPEAT_SECONDS
-        is_repeat = elsewhere and edit.evidence is Evidence.CONFIRMED
+        is_repeat = elsewhere and edit.evidence is MotionVerdict.CONFIRMED
         if guess.correlation >= RIVAL_CORRELATION and (guess.file != edit.file or is_repeat):
             places.setdefault(guess.file, guess)
     wanted = np.isin(np.arange(len(section.probes)), section.probe_of[frames])

@@ -8,7 +8,7 @@ import numpy as np
 from dynkern.copies.conform.archive import Archive, Guess
 from dynkern.copies.conform.comparison import EXACT_MISFIT
 from dynkern.copies.conform.edits import Edit, joined, shots
-from dynkern.copies.conform.motion import Evidence
+from dynkern.copies.conform.motion import MotionVerdict
 from dynkern.copies.conform.proposals import GOOD_MISFIT, Proposal, Proposer
 from dynkern.copies.conform.reels import SourceReels
 from dynkern.copies.conform.retiming import cheapest_labels, runs
@@ -18,7 +18,7 @@ from dynkern.copies.conform.tracing import Tracing
 SHORTEST_SECONDS = 0.2  # of a shot: anything shorter is taken for chance
 
 # What a frame costs, in the choice between edits that overlap.
-EVIDENCE_COSTS = {Evidence.CONFIRMED: 0.0, Evidence.STILL: 0.5}
+EVIDENCE_COSTS = {MotionVerdict.CONFIRMED: 0.0, MotionVerdict.STILL: 0.5}
 UNSOURCED_COST = 1.0
 WORSE_COPY_COST = 0.2  # for a copy that is out of reach, or not the best
 MISFIT_COST = 0.002  # for each unit of log misfit

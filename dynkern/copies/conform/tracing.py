@@ -8,10 +8,10 @@ import numpy as np
 
 from dynkern.copies.conform.comparison import Comparison
 from dynkern.copies.conform.edits import Edit
-from dynkern.copies.conform.motion import Evidence, measure_motion
+from dynkern.copies.conform.motion import MotionVerdict, measure_motion
 from dynkern.copies.conform.placement import apart, usual_placements
 from dynkern.copies.conform.proposals import Proposal
-from dynkern.copies.conform.reels import Reel
+from dynkern.copies.conform.reels import GreyReel
 from dynkern.copies.conform.retiming import WORST_MISFIT, LineFit
 from dynkern.copies.conform.section import CutSection
 from dynkern.copies.conform.steps import StepMatch
@@ -53,7 +53,7 @@ class Tracing:
         """The seconds of the source that are needed."""
         return max(float(self._bands.min()), 0.0), float(self._bands.max())
 
-    def edits(self, reel: Reel) -> list[Edit]:
+    def edits(self, reel: GreyReel) -> list[Edit]:
         """Those that motion confirms, or that are still and very alike."""
         if not len(reel.times):
             return []
@@ -85,12 +85,12 @@ class Tracing:
         expected = np.interp(times, here, there)
         return np.column_stack([expected - reach, expected + reach])
 
-    def _band(self, reel: Reel, frames: range) -> slice:
+    def _band(self, reel: GreyReel, frames: range) -> slice:
         bands = self._bands[frames.start - self.frames.start :][: len(frames)]
         first, stop = np.searchsorted(reel.times, [bands.min(), bands.max()]).tolist()
         return slice(max(first - 1, 0), max(stop, 1))
 
-    def _placements(self, reel: Reel) -> np.ndarray:
+    def _placements(self, reel: GreyReel) -> np.ndarray:
         """(frame, 4): measured at some frames, and linear between them and beyond."""
         matches = self.proposal.matches
         middle = matches[len(matches) // 2]
@@ -109,7 +109,7 @@ class Tracing:
         share = (np.array(self.frames) - keys[after - 1]) / np.diff(keys)[after - 1]
         return boxes[after - 1] + share.clip(-1, 2)[:, None] * (boxes[after] - boxes[after - 1])
 
-    def _measured(self, matches: list[StepMatch], reel: Reel) -> dict[int, Rect]:
+    def _measured(self, matches: list[StepMatch], reel: GreyReel) -> dict[int, Rect]:
         """The placement of the middle frame of each of these probes, if it fits at all."""
         section, found = self.section, dict[int, Rect]()
         for match in matches:
@@ -147,18 +147,18 @@ def _are_same(placements: dict[int, Rect]) -> bool:
 def _credible(edits: list[Edit], section: CutSection) -> list[Edit]:
     def is_still(edit: Edit) -> bool:
         """A quiet second within another take's shot is no find, however like the source it is."""
-        return edit.evidence is Evidence.STILL and not any(
-            other.evidence is Evidence.CONTRADICTED
+        return edit.evidence is MotionVerdict.STILL and not any(
+            other.evidence is MotionVerdict.CONTRADICTED
             and other.misfit < SAME_SCENE_MISFIT
             and len(other.frames) >= section.count(MARGIN_SECONDS)
             and _are_one_shot(edit.frames, other.frames, section)
             for other in edits
         )
 
-    confirmed = {e.retiming: e.motion for e in edits if e.evidence is Evidence.CONFIRMED}
+    confirmed = {e.retiming: e.motion for e in edits if e.evidence is MotionVerdict.CONFIRMED}
     kept = []
     for edit in edits:
-        if edit.evidence is Evidence.CONFIRMED:
+        if edit.evidence is MotionVerdict.CONFIRMED:
             kept.append(edit)
         elif edit.retiming in confirmed and edit.motion.agreement > SUPPORTED_AGREEMENT:
             kept.append(replace(edit, motion=confirmed[edit.retiming]))
