@@ -3,6 +3,7 @@
 import ast
 import graphlib
 import re
+from collections import defaultdict
 
 import pytest
 
@@ -55,3 +56,11 @@ def test_there_is_no_circle_of_imports():
 @pytest.mark.parametrize(("library", "room"), [("h5py", "store"), ("click", "commands")])
 def test_one_room_alone_knows_a_library(library, room):
     assert {name.split(".")[1] for name, used in IMPORTS.items() if library in used} == {room}
+
+
+def test_no_two_classes_share_a_name():
+    homes = defaultdict(list)
+    for name, path in MODULES.items():
+        for found in re.findall(r"^class _?(\w+)", path.read_text(), re.MULTILINE):
+            homes[found].append(name)
+    assert {found: modules for found, modules in homes.items() if len(modules) > 1} == {}

@@ -49,6 +49,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def elapsed(seconds: float) -> str:
+    """A number of seconds as on a clock, such as 1:05 or 2:01:05."""
+    minutes, rest = divmod(int(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    )
+
+
 def natural_key(path: str) -> str:
     """Text that sorts folder by folder, regardless of case, and with 9 before 10."""
 

@@ -13,7 +13,7 @@ from dynkern.basics.text import printable
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])")  # what our CSV output puts before a formula
 _SPAN = re.compile(r"(.*)#t=(\d+(?:\.\d*)?),(\d+(?:\.\d*)?)", re.DOTALL | re.IGNORECASE)
 
-Span = tuple[float, float] | None
+OptionalSpan = tuple[float, float] | None
 
 
 class Assignment(NamedTuple):
@@ -30,7 +30,7 @@ class Lookup:
 
     def __init__(self, folder: Path, paths: Sequence[str], names: Sequence[str]) -> None:
         self.folder, self.names = folder.resolve(), names
-        self.clips: dict[tuple[str, Span], list[int]] = defaultdict(list)
+        self.clips: dict[tuple[str, OptionalSpan], list[int]] = defaultdict(list)
         self.exact: dict[str, set[str]] = defaultdict(set)  # from a path or name, to files
         self.loose: dict[str, set[str]] = defaultdict(set)
         for clip, (path, name) in enumerate(zip(paths, names, strict=True)):
@@ -97,7 +97,7 @@ class Lookup:
         return sorted(found[0]) if found else []
 
 
-def split_span(name: str) -> tuple[str, Span]:
+def split_span(name: str) -> tuple[str, OptionalSpan]:
     match = _SPAN.fullmatch(name)
     return (match[1], (float(match[2]), float(match[3]))) if match else (name, None)
 

@@ -29,7 +29,7 @@ SAME_VIEW_CORRELATION, LIKE_VIEW_CORRELATION = 0.75, 0.5
 VIEW_NEIGHBORS, VIEW_SAMPLE = 4, 2000  # files
 
 
-class _Outline(NamedTuple):
+class _FileSummary(NamedTuple):
     """What is compared of one file or, stacked, of many. Pictures are flattened."""
 
     ends: np.ndarray  # the first and the last picture
@@ -48,14 +48,14 @@ class Pieces(NamedTuple):
 
 def find_pieces(tracks: Iterable[Track], classes: np.ndarray, resources: Resources) -> Pieces:
     """`classes` has a code for each file's label."""
-    by_shape: dict[tuple[int, ...], dict[int, _Outline]] = defaultdict(dict)
+    by_shape: dict[tuple[int, ...], dict[int, _FileSummary]] = defaultdict(dict)
     for file, track in enumerate(tracks):
         if track.has_pictures and track.seen.sum() >= 3:
             by_shape[track.frames.shape[1:]][file] = _outline(track)
     found = Pieces([], [])
     for outlines in (outlines for outlines in by_shape.values() if len(outlines) > 1):
         files = list(outlines)
-        stacked = _Outline(*map(np.array, zip(*outlines.values(), strict=True)))
+        stacked = _FileSummary(*map(np.array, zip(*outlines.values(), strict=True)))
         views = _same_views(stacked, classes[files], resources)
         joins = _consecutive(stacked, classes[files], resources)
         found.consecutive.extend((files[a], files[b]) for a, b in joins)
@@ -63,7 +63,7 @@ def find_pieces(tracks: Iterable[Track], classes: np.ndarray, resources: Resourc
     return found
 
 
-def _outline(track: Track) -> _Outline:
+def _outline(track: Track) -> _FileSummary:
     steps = np.flatnonzero(track.seen)
     ends, beside = (track.frames[steps[at]].reshape(2, -1) for at in ([0, -1], [1, -2]))
     some = track.frames[steps[:: len(steps) // 64 + 1]].astype(np.float32)
@@ -71,7 +71,7 @@ def _outline(track: Track) -> _Outline:
     detail = (mean - gaussian_filter(mean, 1.5))[2:-2, 2:-2]
     # Dividing by the local contrast keeps one strong edge from deciding the correlation.
     view = (detail / np.maximum(gaussian_filter(abs(detail), 2), 1)).ravel()
-    return _Outline(
+    return _FileSummary(
         ends=ends,
         changes=_apart(ends, beside),
         are_blank=track.blank[steps[[0, -1]]],
@@ -93,7 +93,7 @@ def _nearest(queries: np.ndarray, rows: np.ndarray, count: int, resources: Resou
 
 
 def _consecutive(
-    files: _Outline, classes: np.ndarray, resources: Resources
+    files: _FileSummary, classes: np.ndarray, resources: Resources
 ) -> Iterator[tuple[int, int]]:
     starts, ends, first = files.ends[:, 0], files.ends[:, 1], np.arange(len(files.ends))
     following, other_start = _nearest(ends, starts, 2, resources).T
@@ -116,7 +116,7 @@ def _consecutive(
 
 
 def _same_views(
-    files: _Outline, classes: np.ndarray, resources: Resources
+    files: _FileSummary, classes: np.ndarray, resources: Resources
 ) -> Iterator[tuple[int, int]]:
     """Fire and water change too fast to be followed across a cut, but their setting stays.
 

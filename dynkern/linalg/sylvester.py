@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator, cg, eigsh, gmres
 
 from dynkern.basics.errors import UsageError
 
-Matrix = Any  # a NumPy array or a SciPy sparse array
+AnyMatrix = Any  # a NumPy array or a SciPy sparse array
 
 TOLERANCE = 1e-12  # An iteration ends when the residual is this small, relative to U.
 MAX_STEPS = 10_000
@@ -17,7 +17,7 @@ MAX_DENSE_SIDE = 200  # Up to this side, dense factorisations are faster than sp
 RESTART = 10  # GMRES keeps this many matrices of M's size.
 
 
-def solve(S: Matrix, T: Matrix, U: np.ndarray, method: str = "auto") -> np.ndarray:
+def solve(S: AnyMatrix, T: AnyMatrix, U: np.ndarray, method: str = "auto") -> np.ndarray:
     """M = Σₜ Sᵗ U Tᵗ. The caller has checked that `convergence_rate(S, T)` is below 1."""
     if method == "auto":
         large = any(sparse.issparse(A) and A.shape[0] > MAX_DENSE_SIDE for A in (S, T))
@@ -27,17 +27,17 @@ def solve(S: Matrix, T: Matrix, U: np.ndarray, method: str = "auto") -> np.ndarr
     return SOLVERS[method](S, T, U) if U.any() else np.zeros(U.shape)
 
 
-def convergence_rate(S: Matrix, T: Matrix, enough: float = 0.0) -> float:
+def convergence_rate(S: AnyMatrix, T: AnyMatrix, enough: float = 0.0) -> float:
     """ρ(S) ρ(T), or a cheap upper bound on it when that bound is below `enough`."""
     bound = radius_bound(S) * radius_bound(T)
     return bound if bound < enough or bound == 0 else spectral_radius(S) * spectral_radius(T)
 
 
-def radius_bound(A: Matrix) -> float:
+def radius_bound(A: AnyMatrix) -> float:
     return float(min(np.max(abs(A).sum(axis=axis), initial=0.0) for axis in (0, 1)))
 
 
-def spectral_radius(A: Matrix) -> float:
+def spectral_radius(A: AnyMatrix) -> float:
     if sparse.issparse(A) and A.shape[0] > MAX_DENSE_SIDE and is_symmetric(A):
         start = np.random.default_rng(0).random(A.shape[0])
         return float(abs(eigsh(A, k=1, v0=start, tol=1e-10, return_eigenvectors=False)[0]))
@@ -45,15 +45,15 @@ def spectral_radius(A: Matrix) -> float:
     return float(np.abs(np.linalg.eigvals(dense(A))).max(initial=0.0))
 
 
-def is_symmetric(A: Matrix) -> bool:
+def is_symmetric(A: AnyMatrix) -> bool:
     return bool(abs(A - A.T).max() <= 1e-14 * abs(A).max())
 
 
-def dense(A: Matrix) -> np.ndarray:
+def dense(A: AnyMatrix) -> np.ndarray:
     return A.toarray() if sparse.issparse(A) else A
 
 
-def direct(S: Matrix, T: Matrix, U: np.ndarray) -> np.ndarray:
+def direct(S: AnyMatrix, T: AnyMatrix, U: np.ndarray) -> np.ndarray:
     """In the Schur bases of S and T, each column of M follows from those before it."""
     S, T = dense(S), dense(T)
     if is_symmetric(S) and is_symmetric(T):
@@ -68,7 +68,7 @@ def direct(S: Matrix, T: Matrix, U: np.ndarray) -> np.ndarray:
     return (V @ M @ Z.conj().T).real
 
 
-def doubling(S: Matrix, T: Matrix, U: np.ndarray) -> np.ndarray:
+def doubling(S: AnyMatrix, T: AnyMatrix, U: np.ndarray) -> np.ndarray:
     """Smith's method: each step doubles the number of terms summed."""
     S, T, M = dense(S), dense(T), U
     for _ in range(64):
@@ -83,7 +83,7 @@ def doubling(S: Matrix, T: Matrix, U: np.ndarray) -> np.ndarray:
     raise stalled("Doubling")
 
 
-def fixed_point(S: Matrix, T: Matrix, U: np.ndarray) -> np.ndarray:
+def fixed_point(S: AnyMatrix, T: AnyMatrix, U: np.ndarray) -> np.ndarray:
     """Add one term of the series in each step, until the terms are negligible."""
     M, term, goal = U.copy(), U, TOLERANCE * np.abs(U).max()
     for _ in range(MAX_STEPS):
@@ -94,7 +94,7 @@ def fixed_point(S: Matrix, T: Matrix, U: np.ndarray) -> np.ndarray:
     raise stalled("The fixed-point iteration")
 
 
-def krylov(S: Matrix, T: Matrix, U: np.ndarray) -> np.ndarray:
+def krylov(S: AnyMatrix, T: AnyMatrix, U: np.ndarray) -> np.ndarray:
     return solve_linear_map(lambda M: S @ M @ T, U, is_symmetric(S) and is_symmetric(T))
 
 

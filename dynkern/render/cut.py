@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from dynkern.basics.text import counted
+from dynkern.basics.text import counted, elapsed
 from dynkern.copies.conform.listing import ConformedCut, CutRun, Original
-from dynkern.render.events.marking import elapsed
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, shorten, write, write_heading, write_ticks
 

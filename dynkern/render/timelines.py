@@ -10,10 +10,9 @@ from matplotlib.ticker import FuncFormatter, MultipleLocator
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, laplacian
 
-from dynkern.basics.text import counted
+from dynkern.basics.text import counted, elapsed
 from dynkern.copies.stretch import WHOLE, Stretch, own_spans
 from dynkern.render.differences import PairFindings, draw_evidence
-from dynkern.render.events.marking import elapsed
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, write, write_heading, write_ticks
 

@@ -1,8 +1,8 @@
-"""What a store keeps in its cache: summaries of many segments, and the current matrix."""
+"""What a store keeps in its cache: summaries of segments, the current matrix, and small results."""
 
 import json
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -86,3 +86,21 @@ def current_values(store: Store, kernel: dict[str, Any]) -> CurrentMatrix | None
     if saved and json.loads(saved["kernel"].item()) == wanted and saved["version"] == __version__:
         return CurrentMatrix(kernel, saved["ids"], saved["raw"])
     return None
+
+
+@contextmanager
+def memo(store: Store, name: str) -> Iterator[dict[str, Any]]:
+    """A dict of JSON values, which is saved at the end, also after an error or Ctrl-C.
+
+    It starts empty if the cache is missing or damaged. Put a version in `name`, and raise it
+    when the values would change. A store that cannot be written to keeps nothing.
+    """
+    arrays = store.cached(name)
+    saved = arrays["json"].tobytes() if arrays else b"{}"
+    values = json.loads(saved)
+    try:
+        yield values
+    finally:
+        if (text := json.dumps(values).encode()) != saved:
+            with suppress(OSError):
+                store.cache(name, {"json": np.frombuffer(text, np.uint8)})

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_range
-from dynkern.linalg.sylvester import Matrix, convergence_rate
+from dynkern.linalg.sylvester import AnyMatrix, convergence_rate
 
 MAX_SIDE = 5_000  # The most states, vertices or vectors, since a square matrix of them is formed.
 MAX_VALUE = 1e150  # The square of a larger number could overflow.
@@ -54,7 +54,7 @@ def rows(name: str, value: Any, width: int | None = None) -> np.ndarray:
     return result
 
 
-def square(name: str, value: Any) -> Matrix:
+def square(name: str, value: Any) -> AnyMatrix:
     """A square matrix, which stays sparse if it was."""
     matrix = value if sparse.issparse(value) else array(name, value, None, None)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
@@ -147,7 +147,7 @@ def converges(lambda_: float, least: float) -> None:
         )
 
 
-def discount(lambda_: float, S: Matrix, T: Matrix) -> float:
+def discount(lambda_: float, S: AnyMatrix, T: AnyMatrix) -> float:
     """Return γ = exp(-λ), after checking that Σ γᵗ Sᵗ U Tᵗ converges."""
     lambda_ = nonnegative("lambda_", lambda_)
     rate = convergence_rate(S, T, enough=math.exp(min(lambda_, 700) - 2 * MARGIN))

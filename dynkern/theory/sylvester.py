@@ -4,13 +4,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dynkern.basics.errors import UsageError
-from dynkern.linalg.sylvester import Matrix, convergence_rate, solve
+from dynkern.linalg.sylvester import AnyMatrix, convergence_rate, solve
 from dynkern.theory import _checks as check
 
 __all__ = ["solve_sylvester"]
 
 
-def solve_sylvester(S: Matrix, T: Matrix, U: ArrayLike, *, method: str = "auto") -> np.ndarray:
+def solve_sylvester(
+    S: AnyMatrix, T: AnyMatrix, U: ArrayLike, *, method: str = "auto"
+) -> np.ndarray:
     """M = S M T + U, for dense or sparse S (n, n) and T (n', n') with ρ(S) ρ(T) < 1.
 
     `method` is "direct" (Schur), "doubling", "fixed-point" or "krylov". The last two keep S and T

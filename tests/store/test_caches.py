@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_equal
 
+from dynkern.store.caches import memo
 from dynkern.store.disk import DiskStore
-from dynkern.store.memo import memo
 
 ARRAYS = {"wide": np.arange(12.0).reshape(3, 4).T, "word": np.array("one"), "none": np.zeros(0)}
 

@@ -10,7 +10,7 @@ import numpy as np
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track
-from dynkern.store.memo import memo
+from dynkern.store.caches import memo
 
 VERSION = 5  # raise it when the stretches of a pair would change
 SEARCHES_CACHE, PAIRS_CACHE = f"searches-{VERSION}", f"pairs-{VERSION}"

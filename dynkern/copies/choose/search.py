@@ -14,8 +14,8 @@ from dynkern.copies.choose.judge import Judge
 from dynkern.copies.choose.wishes import Wishes
 from dynkern.copies.settings import Search
 from dynkern.copies.verify.verifier import LOOKS_CACHE, Verifier
+from dynkern.store.caches import memo
 from dynkern.store.clips import Clips
-from dynkern.store.memo import memo
 
 
 def find_groups(

@@ -8,7 +8,7 @@ from dynkern.basics.progress import progress
 from dynkern.copies.choose.disk import OnDisk
 from dynkern.copies.move.lists import set_aside
 from dynkern.store.base import Store
-from dynkern.store.memo import memo
+from dynkern.store.caches import memo
 from dynkern.video.source import Source, contents_of
 
 DIGESTS_CACHE = "quick-digests-1"

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dynkern.render.events.marking import elapsed, still
+from dynkern.basics.text import elapsed
+from dynkern.render.events.marking import still
 from dynkern.render.events.report import EventReport, peaks
 from dynkern.render.figures import FAINT, INK, MUTED, add_panel, new_figure, save
 from dynkern.render.lettering import short_names, write, write_heading

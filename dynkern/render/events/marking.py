@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
-from dynkern.basics.text import printable
+from dynkern.basics.text import elapsed, printable
 from dynkern.compute.workers import Beat
 from dynkern.timeline.measure.windows import step_at
 from dynkern.timeline.scores import Event
@@ -120,14 +120,6 @@ def digest(path: Path, events: Sequence[MarkedEvent], beat: Beat) -> None:
     first = next(frames)
     rate, sound = min(playlist.rate, 30), playlist.sound()
     write_mp4(path, chain([first], frames), rate, sound, comment=DIGEST_MARK, crf=DIGEST_CRF)
-
-
-def elapsed(seconds: float) -> str:
-    """Such as 1:05, or 2:01:05."""
-    minutes, rest = divmod(int(seconds), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-    )
 
 
 def _boxed_frames(

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import check_range
-from dynkern.linalg.sylvester import Matrix
+from dynkern.linalg.sylvester import AnyMatrix
 from dynkern.theory import _checks as check
 
 MAX_LABELS = 1000  # Each distinct label of a graph's edges costs one matrix product in every step.
@@ -34,7 +34,7 @@ class LabelledEdges(NamedTuple):
         return sparse.csr_array((data[kept], places), shape=self.weights.shape)
 
 
-def labelled_edges(adjacency: Matrix, given: EdgeLabels, undirected: bool) -> LabelledEdges:
+def labelled_edges(adjacency: AnyMatrix, given: EdgeLabels, undirected: bool) -> LabelledEdges:
     weights = sparse.coo_array(adjacency)
     weights.eliminate_zeros()
     edges = list(zip(weights.row.tolist(), weights.col.tolist(), strict=True))

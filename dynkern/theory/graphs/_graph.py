@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
 from dynkern.basics.errors import UsageError
-from dynkern.linalg.sylvester import MAX_DENSE_SIDE, Matrix, dense, is_symmetric
+from dynkern.linalg.sylvester import MAX_DENSE_SIDE, AnyMatrix, dense, is_symmetric
 from dynkern.theory import _checks as check
 from dynkern.theory.graphs._edges import EdgeLabels, labelled_edges
 
@@ -24,7 +24,7 @@ class Graph:
 
     def __init__(
         self,
-        adjacency: Matrix,
+        adjacency: AnyMatrix,
         *,
         labels: Iterable[Hashable] | None = None,
         edge_labels: EdgeLabels | None = None,

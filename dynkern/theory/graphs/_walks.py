@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from dynkern.basics.errors import UsageError
-from dynkern.linalg.sylvester import Matrix, solve, solve_linear_map
+from dynkern.linalg.sylvester import AnyMatrix, solve, solve_linear_map
 from dynkern.theory import _checks as check
 from dynkern.theory.graphs._edges import LabelKernel, Step, encode, label_scores, matched_step
 from dynkern.theory.graphs._graph import Graph, stop_probabilities
@@ -134,7 +134,7 @@ def labelled_product(
     return ProductGraph(matched_step(a.edges, b.edges, edge_kernel), symmetric)
 
 
-def walk_matrix(graph: Graph) -> tuple[Matrix, np.ndarray]:
+def walk_matrix(graph: Graph) -> tuple[AnyMatrix, np.ndarray]:
     """D^-½ P D^-½ and D^½. Unlike P D⁻¹ this is symmetric for an undirected graph."""
     stuck = (graph.degrees == 0).astype(float)
     scale = np.sqrt(graph.degrees + stuck)
