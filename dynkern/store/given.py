@@ -121,7 +121,8 @@ def _has_vectors(ledger: Ledger) -> bool:
 
 def _span(row: np.ndarray, fit: int) -> tuple[float, ...]:
     """What a clip's name says of it, within one fit of its file."""
-    return (fit,) if row["whole"] else (fit, row["start"].round(3), row["end"].round(3))
+    times = () if row["whole"] else (row["start"], row["end"])
+    return (fit, *(float(time.round(3)) for time in times))
 
 
 def _earlier_fits(ledger: Ledger) -> Iterator[tuple[str, list[int]]]:
