@@ -16,6 +16,12 @@ def as_names(paths: PathLike | Iterable[PathLike]) -> list[str]:
     return [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
+def obstacle_to_writing(folder: Path) -> Path | None:
+    """The nearest part of the path that exists, unless that is a folder which can be written to."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    return None if nearest.is_dir() and os.access(nearest, os.W_OK) else nearest
+
+
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to. If the block succeeds, that file replaces `path`."""

@@ -1,11 +1,11 @@
 """Writing stretches of stored files as playable clips."""
 
-import os
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
 from dynkern.basics.errors import DynkernError, InputError, UsageError
+from dynkern.basics.files import obstacle_to_writing
 from dynkern.basics.progress import progress
 from dynkern.basics.wording import Option
 from dynkern.compute.resources import Resources
@@ -23,9 +23,8 @@ def check_folder(folder: Path, clips: Clips) -> None:
     """Before the work whose results would go there."""
     if clips.manifest.features or clips.sources.is_array(0):
         raise UsageError("These clips come from no video to cut. Drop ", Option("save"), ".")
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise DynkernError(f"{nearest} is no folder that can be written to. Choose another.")
+    if obstacle := obstacle_to_writing(folder):
+        raise DynkernError(f"{obstacle} is no folder that can be written to. Choose another.")
 
 
 def save_stretches(

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from dynkern.basics.errors import InputError, UsageError
-from dynkern.basics.files import PathLike
+from dynkern.basics.files import PathLike, obstacle_to_writing
 from dynkern.basics.progress import log, progress
 from dynkern.basics.text import counted, in_units
 from dynkern.basics.wording import Call, Message, Option
@@ -44,8 +44,7 @@ def prepare_folder(clips: Clips, move_to: PathLike) -> tuple[Clips, Path]:
         raise UsageError("Arrays in memory have no files to move. Drop ", Option("move_to"), ".")
     clips.store.check_writable()
     folder = Path(move_to).resolve()
-    nearest = next(path for path in (folder, *folder.parents) if path.exists())
-    if not os.fspath(move_to) or not nearest.is_dir() or not os.access(nearest, os.W_OK):
+    if obstacle_to_writing(folder) or not os.fspath(move_to):
         problem = f"No folder can be made or written to at '{move_to}'. Choose another for "
         raise UsageError(problem, Option("move_to"), ".")
     if folder.is_relative_to(clips.store.path.resolve()):

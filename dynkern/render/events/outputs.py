@@ -1,11 +1,10 @@
 """The table of events, and the files that go with it."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from dynkern.basics.errors import DynkernError, UsageError
-from dynkern.basics.files import PathLike
+from dynkern.basics.files import PathLike, obstacle_to_writing
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table, save_csv
 from dynkern.render.events.report import EventReport
@@ -78,8 +77,7 @@ class EventOutputs:
 
 def _folder_for_clips(save: PathLike) -> Path:
     folder = Path(save)
-    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+    if obstacle_to_writing(folder):
         raise DynkernError(f"Clips cannot be saved in {save}. Name a folder that can be written.")
     return folder
 
