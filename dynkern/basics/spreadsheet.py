@@ -14,7 +14,8 @@ from dynkern.basics.errors import InputError
 from dynkern.basics.text import printable
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_TOP_LINES = 30  # The table must start within this many lines.
+TOP_LINES = 30  # The table must start within this many lines.
+ONE_COLUMN = "\x1f"  # a separator that no text holds, so that each line is one cell
 
 
 class Line(NamedTuple):
@@ -46,6 +47,13 @@ class Sheet:
             reason = f"is not CSV at line {number}: {error}. Look for a quote that is not closed."
             raise refusal(self.subject, reason) from error
 
+    def top(self, separator: str) -> list[Line]:
+        """The lines in which the table may start, as far as this separator can read them."""
+        top: list[Line] = []
+        with suppress(InputError):  # the wrong separator can leave a quote open
+            top.extend(islice(self.lines(separator), TOP_LINES))
+        return top
+
 
 def read_sheet(file: Path, max_bytes: int, subject: str = "", errors: str = "strict") -> Sheet:
     """Refusals begin with `subject`, such as "The label file a.csv". An OSError is the caller's.
@@ -75,9 +83,7 @@ def read_sheet(file: Path, max_bytes: int, subject: str = "", errors: str = "str
 def find_table(sheet: Sheet, starts: Callable[[list[str]], bool]) -> tuple[list[Line], list[Line]]:
     """Try each separator until `starts` accepts a line. Return the lines above it, and the rest."""
     for separator in sheet.separators:
-        top: list[Line] = []
-        with suppress(InputError):  # the wrong separator can leave a quote open
-            top.extend(islice(sheet.lines(separator), _TOP_LINES))
+        top = sheet.top(separator)
         for position, line in enumerate(top):
             if starts(line.cells):
                 return top[:position], list(sheet.lines(separator))[position:]

@@ -7,11 +7,17 @@ from typing import NamedTuple
 
 from dynkern.basics.files import PathLike
 from dynkern.basics.limits import MAX_LIST_BYTES
-from dynkern.basics.spreadsheet import Line, Sheet, find_table, headings, read_sheet, refusal
+from dynkern.basics.spreadsheet import (
+    ONE_COLUMN,
+    Line,
+    Sheet,
+    find_table,
+    headings,
+    read_sheet,
+    refusal,
+)
 from dynkern.io.lookup import Lookup
 from dynkern.store.sources import Sources
-
-ONE_COLUMN = "\x1f"  # a separator that no list has, so that a lone path may hold commas
 
 
 class FileList(NamedTuple):
@@ -54,7 +60,7 @@ def read_file_list(file: PathLike, sources: Sources) -> FileList:
 
 
 def _path_column(sheet: Sheet) -> list[str] | None:
-    sheet = replace(sheet, separators=ONE_COLUMN + sheet.separators)
+    sheet = replace(sheet, separators=ONE_COLUMN + sheet.separators)  # a path may hold commas
     _, lines = find_table(sheet, lambda cells: "path" in headings(cells))
     if not lines:
         return None

@@ -2,21 +2,18 @@
 
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dynkern.basics.errors import InputError
-from dynkern.basics.spreadsheet import Line, Sheet, headings, read_sheet, refusal
+from dynkern.basics.spreadsheet import TOP_LINES, Line, Sheet, headings, read_sheet, refusal
 from dynkern.io.parquet import read_parquet
 from dynkern.store import hdf5
 
 SUFFIXES = (".npz", ".npy", ".h5", ".hdf5", ".csv", ".tsv", ".parquet")
 MAX_CSV_BYTES = 512 * 2**20
-_TOP_LINES = 30  # that are searched for the first vector
 # Headings that a column of names may have, the preferred first.
 _NAMES = ("clip", "path", "filepath", "file", "filename", "name", "video", "key", "id")
 # Headings of columns that may hold numbers, but no part of a vector.
@@ -67,7 +64,7 @@ def _from_arrays(arrays: dict[str, np.ndarray], subject: str) -> Named:
 
 def from_columns(columns: Mapping[str, np.ndarray], subject: str) -> Named:
     """A table with a column of names, and either a column of lists or a column for each number."""
-    lists = [k for k, c in columns.items() if any(np.ndim(cell) for cell in c[:_TOP_LINES])]
+    lists = [k for k, c in columns.items() if any(np.ndim(cell) for cell in c[:TOP_LINES])]
     numbers = [key for key, column in columns.items() if _is_numeric(column)]
     texts = [key for key in columns if key not in lists and key not in numbers]
     names = _names_among(texts + numbers, texts, subject)
@@ -131,10 +128,8 @@ def _first_vector(sheet: Sheet) -> tuple[str, Line | None, Line]:
     """The separator, the header if there is one, and the first line that holds a vector."""
     # The comma is tried last, since beside another separator it is a decimal point.
     for separator in reversed(sheet.separators):
-        top: list[Line] = []
-        with suppress(InputError):  # the wrong separator can leave a quote open
-            top.extend(islice(sheet.lines(separator), _TOP_LINES))
-        top = [line for line in top if sum(map(bool, line.cells)) > 1]  # without titles
+        # A line with a single cell is a title.
+        top = [line for line in sheet.top(separator) if sum(map(bool, line.cells)) > 1]
         for above, line in zip(chain([None], top), top, strict=False):
             numbers = np.concatenate([_numbers([cell]) for cell in line.cells])
             if len(numbers) > 1 and (above or not _is_header(line, numbers)):

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from dynkern.basics.errors import InputError
-from dynkern.basics.spreadsheet import Line, Sheet, refusal
+from dynkern.basics.spreadsheet import ONE_COLUMN, Line, Sheet, refusal
 from dynkern.video.readers.cells import CellKind, decimal_mark, kind_of
 
-TOP_LINES = 200  # that show the layout
-ONE_COLUMN = "\x1f"  # a separator that no text holds
+LAYOUT_LINES = 200  # at the top, from which the layout is judged
 _DECIMAL_COMMA = re.compile(r"-?\d+(,\d+([eE][-+]?\d+)?)?")
 
 
@@ -30,7 +29,7 @@ class Layout:
 
 def find_layout(sheet: Sheet) -> Layout:
     separator = _separator(sheet)
-    lines = list(islice(sheet.lines(separator), TOP_LINES))
+    lines = list(islice(sheet.lines(separator), LAYOUT_LINES))
     patterns = [_kinds(line) for line in lines]
     counted = Counter(kinds for kinds in reversed(patterns) if CellKind.NUMBER in kinds)
     if not counted:
@@ -69,7 +68,7 @@ def _separator(sheet: Sheet) -> str:
 def _parts_numbers(sheet: Sheet, separator: str) -> bool:
     """Does it cut a good share of the lines with digits, and leave a number among the parts?"""
     with suppress(InputError):  # a wrong separator can leave a quote open
-        lines = [line.cells for line in islice(sheet.lines(separator), TOP_LINES)]
+        lines = [line.cells for line in islice(sheet.lines(separator), LAYOUT_LINES)]
         lines = [parts for parts in lines if any(re.search(r"\d", part) for part in parts)]
         cut = sum(len(parts) > 1 and CellKind.NUMBER in map(kind_of, parts) for parts in lines)
         return 3 * cut > len(lines)
@@ -78,14 +77,14 @@ def _parts_numbers(sheet: Sheet, separator: str) -> bool:
 
 def _is_spaced(sheet: Sheet) -> bool:
     """As numpy.savetxt writes, unlike one column of values with units or parted thousands."""
-    last = list(islice(sheet.lines(" "), TOP_LINES))[-1].cells
+    last = list(islice(sheet.lines(" "), LAYOUT_LINES))[-1].cells
     whole = kind_of(" ".join(last)) is CellKind.NUMBER
     return not whole and all(kind_of(cell) is CellKind.NUMBER for cell in last)
 
 
 def _has_decimal_commas(sheet: Sheet) -> bool:
     """Is `1,5` one number rather than two? A header tells, and so does a line without a comma."""
-    lines = list(islice(sheet.lines(","), TOP_LINES))
+    lines = list(islice(sheet.lines(","), LAYOUT_LINES))
     rows = [line for line in lines if CellKind.NUMBER in _kinds(line)[:1]]
     if not rows or not all(_DECIMAL_COMMA.fullmatch(",".join(line.cells)) for line in rows):
         return False
