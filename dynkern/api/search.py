@@ -22,6 +22,7 @@ from dynkern.io.tables import Table
 from dynkern.neighbors.space import ClipSpace
 from dynkern.store.clips import Clips
 from dynkern.store.given import vector_length
+from dynkern.video.ranges import uncovered
 
 COLUMNS = (
     *("query", "rank", "clip", "distance", "match", "mirrored"),
@@ -129,11 +130,9 @@ def _read(
 def _has_rest(query: Query, copies: list[Hit]) -> bool:
     """Is any of it in none of its copies?"""
     table = query.clips.table
-    reached, end = table["start"].min(), table["end"].max()
-    for hit in sorted(copies, key=lambda hit: hit.query_start):
-        if hit.query_start - reached <= MIN_OWN_SECONDS:
-            reached = max(reached, hit.query_end)
-    return not copies or end - reached > MIN_OWN_SECONDS
+    whole = table["start"].min(), table["end"].max()
+    found = [(hit.query_start, hit.query_end) for hit in copies]
+    return not copies or bool(uncovered(whole, found, MIN_OWN_SECONDS))
 
 
 def _row(clips: Clips, query: Query, rank: int, hit: Hit) -> tuple[object, ...]:

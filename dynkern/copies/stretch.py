@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from dynkern.video.geometry import Orientation
+from dynkern.video.ranges import Span, uncovered
 
 MAX_SPEED = 1.6  # times as fast or as slow: a little past the 1.5 that the manual promises
 MIN_OWN_SECONDS = 0.4  # a shorter gap between two stretches may be only the blur at a cut
@@ -109,16 +110,11 @@ def in_order(stretches: Iterable[Stretch]) -> list[Stretch]:
     return sorted(stretches, key=lambda stretch: (stretch.start, stretch.other_start))
 
 
-def own_spans(start: float, end: float, stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
+def own_spans(start: float, end: float, stretches: Sequence[Stretch]) -> list[Span]:
     """The times from `start` to `end` that none of these stretches covers."""
     if not stretches:
         return [(start, end)]
-    spans = []
-    for first, last in [*sorted((s.start, s.end) for s in stretches), (end, end)]:
-        if min(first, end) - start > MIN_OWN_SECONDS:
-            spans.append((start, min(first, end)))
-        start = max(start, last)
-    return spans
+    return uncovered((start, end), ((s.start, s.end) for s in stretches), MIN_OWN_SECONDS)
 
 
 class Pair(NamedTuple):

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dynkern.basics.text import printable
+from dynkern.video.ranges import Span
 
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])")  # what our CSV output puts before a formula
 _SPAN = re.compile(r"(.*)#t=(\d+(?:\.\d*)?),(\d+(?:\.\d*)?)", re.DOTALL | re.IGNORECASE)
-
-OptionalSpan = tuple[float, float] | None
 
 
 class Assignment(NamedTuple):
@@ -30,7 +29,7 @@ class Lookup:
 
     def __init__(self, folder: Path, paths: Sequence[str], names: Sequence[str]) -> None:
         self.folder, self.names = folder.resolve(), names
-        self.clips: dict[tuple[str, OptionalSpan], list[int]] = defaultdict(list)
+        self.clips: dict[tuple[str, Span | None], list[int]] = defaultdict(list)
         self.exact: dict[str, set[str]] = defaultdict(set)  # from a path or name, to files
         self.loose: dict[str, set[str]] = defaultdict(set)
         for clip, (path, name) in enumerate(zip(paths, names, strict=True)):
@@ -97,7 +96,7 @@ class Lookup:
         return sorted(found[0]) if found else []
 
 
-def split_span(name: str) -> tuple[str, OptionalSpan]:
+def split_span(name: str) -> tuple[str, Span | None]:
     match = _SPAN.fullmatch(name)
     return (match[1], (float(match[2]), float(match[3]))) if match else (name, None)
 

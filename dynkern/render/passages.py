@@ -12,6 +12,7 @@ from dynkern.copies.choose.groups import Copy, Group, Member
 from dynkern.render.page_content import Passage, TimeSpan
 from dynkern.video.clip import PREVIEW_FRAMES
 from dynkern.video.previews import jpeg_within
+from dynkern.video.ranges import uncovered
 
 # A file's pictures at these times, with this longest side; or none, if it cannot be read.
 PicturesAt = Callable[[Copy, np.ndarray, int], list[np.ndarray]]
@@ -101,13 +102,10 @@ def _differing(member: Member) -> Iterator[Passage]:
                 yield Passage(span, TimeSpan(*map(stretch.other_time, span)))
 
 
-def _gaps(file: Copy, spans: Iterable[TimeSpan | None]) -> Iterator[TimeSpan]:
+def _gaps(file: Copy, spans: Iterable[TimeSpan | None]) -> list[TimeSpan]:
     """The parts of a file that lie outside these spans, but for slivers."""
-    reached = file.start
-    for span in [*sorted(filter(None, spans)), TimeSpan(file.end, file.end)]:
-        if span.start - reached > _SLIVER_SECONDS:
-            yield TimeSpan(reached, span.start)
-        reached = max(reached, span.end)
+    gaps = uncovered((file.start, file.end), filter(None, spans), _SLIVER_SECONDS)
+    return [TimeSpan(*gap) for gap in gaps]
 
 
 def _spread(part: Passage, count: int) -> Iterator[Passage]:

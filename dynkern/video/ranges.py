@@ -1,8 +1,9 @@
-"""Names that end in a range of time, as in `film.mp4#t=13.5,19` or `film.mp4#t=1:02:03,1:02:09`."""
+"""Spans of time, and names that end in one, as `film.mp4#t=13.5,19` does."""
 
 import math
 import os
 import re
+from collections.abc import Iterable
 
 from dynkern.basics.errors import UsageError
 
@@ -10,6 +11,16 @@ Span = tuple[float, float]  # seconds from a file's first frame: the start, and 
 
 # Seconds, m:ss or h:mm:ss, each with or without decimals.
 _TIME = re.compile(r"[0-9]+(:[0-5][0-9]){0,2}(\.[0-9]*)?|\.[0-9]+")
+
+
+def uncovered(whole: Span, covered: Iterable[Span], least_seconds: float) -> list[Span]:
+    """The parts of `whole` that lie outside these spans and last more than `least_seconds`."""
+    (reached, end), gaps = whole, []
+    for first, last in [*sorted(covered), (end, end)]:
+        if min(first, end) - reached > least_seconds:
+            gaps.append((reached, min(first, end)))
+        reached = max(reached, last)
+    return gaps
 
 
 def split_range(name: str) -> tuple[str, Span | None]:
