@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from dynkern.copies import parallel
+from dynkern.compute import parallel
 from dynkern.copies.align.find import against, among, shared
 from dynkern.copies.index import seeds
 from dynkern.copies.index.codes import whole_codes

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dynkern.basics.progress import progress
+from dynkern.compute.parallel import starmap
 from dynkern.copies.align.screen import may_share
 from dynkern.copies.align.stretches import LOOK_ALIKE_STRENGTH, stretches_from
 from dynkern.copies.index.codes import STILL
-from dynkern.copies.parallel import starmap
 from dynkern.copies.stored import in_turn, step_counts
 from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track

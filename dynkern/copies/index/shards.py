@@ -10,7 +10,7 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.progress import progress
-from dynkern.copies.parallel import starmap
+from dynkern.compute.parallel import starmap
 from dynkern.copies.stored import StoredTracks, in_turn, step_counts
 from dynkern.copies.track import Track
 

@@ -1,6 +1,7 @@
 """Mapping a function over many items in worker processes, where that repays starting them.
 
-Coding and aligning are many small NumPy calls, which threads would only take turns at.
+It is for work of many small NumPy calls, such as coding and aligning tracks, which threads would
+only take turns at. A task that decodes a file may crash or hang, and needs `Workers` instead.
 """
 
 from collections.abc import Callable, Iterable, Iterator
