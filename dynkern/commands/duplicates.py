@@ -6,8 +6,9 @@ import dynkern
 from dynkern.basics.errors import UsageError
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import ASK, command
-from dynkern.commands.shell.options import FILE, choice, option, switch, with_stdin
+from dynkern.commands.shell.options import FILE, option, switch, with_stdin
 from dynkern.commands.shell.output import show
+from dynkern.commands.shell.values import choice
 from dynkern.copies.settings import COPY_DISTANCE
 
 

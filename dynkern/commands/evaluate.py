@@ -8,8 +8,9 @@ import dynkern
 from dynkern.basics.progress import log
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import ASK, command, kernel_table, store_kernel
-from dynkern.commands.shell.options import choice, option, switch
+from dynkern.commands.shell.options import option, switch
 from dynkern.commands.shell.output import show
+from dynkern.commands.shell.values import KernelName, choice
 
 
 @command(ASK)
@@ -34,7 +35,7 @@ from dynkern.commands.shell.output import show
 @click.option(
     "--kernel",
     multiple=True,
-    type=options.KernelName(),
+    type=KernelName(),
     help=f"Repeat it to compare kernels.  [default: {options.OWN}]",
 )
 @options.kernel_options

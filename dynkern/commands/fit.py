@@ -8,13 +8,14 @@ from dynkern.commands.shell import options
 from dynkern.commands.shell.group import START, command
 from dynkern.commands.shell.options import FILE, option, with_stdin
 from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, show_rows
+from dynkern.commands.shell.values import CommaList, IntegerPair
 
 
 @command(START)
 @click.argument("paths", nargs=-1, type=FILE, metavar="[PATH]...")
 @option(
     "--models",
-    type=options.CommaList("LIST"),
+    type=CommaList("LIST"),
     help="Fit only these, such as blend or blend,pixels.",
     usual="all, or those that the store has",
 )
@@ -29,7 +30,7 @@ from dynkern.commands.shell.output import SOME_SKIPPED, fit_summary, show_rows
 @options.timeout
 @option(
     "--shard",
-    type=options.IntegerPair("I/N", "/", "3/8"),
+    type=IntegerPair("I/N", "/", "3/8"),
     help="Fit only the I-th of N shares of the files.",
 )
 @options.scheduler

@@ -5,8 +5,9 @@ from typing import Any
 import dynkern
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import ASK, command
-from dynkern.commands.shell.options import choice, option
+from dynkern.commands.shell.options import option
 from dynkern.commands.shell.output import show
+from dynkern.commands.shell.values import choice
 
 
 @command(ASK)

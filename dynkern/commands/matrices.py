@@ -7,8 +7,9 @@ import dynkern
 from dynkern.basics.progress import log
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import MEASURE, command
-from dynkern.commands.shell.options import choice, option, switch
+from dynkern.commands.shell.options import option, switch
 from dynkern.commands.shell.output import conclude, say, show, show_rows
+from dynkern.commands.shell.values import choice
 from dynkern.learn.methods import METHODS
 
 SHOWN_CLIPS = 12  # a larger matrix is printed only on request

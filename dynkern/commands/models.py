@@ -11,8 +11,9 @@ from dynkern.basics.progress import log
 from dynkern.basics.text import counted
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import MEASURE, command
-from dynkern.commands.shell.options import FILE, choice, option, switch
+from dynkern.commands.shell.options import FILE, option, switch
 from dynkern.commands.shell.output import conclude, show_rows
+from dynkern.commands.shell.values import choice
 
 
 @command(MEASURE)

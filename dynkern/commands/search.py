@@ -5,8 +5,9 @@ import click
 import dynkern
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import ASK, command
-from dynkern.commands.shell.options import FILE, choice, option, switch, with_stdin
+from dynkern.commands.shell.options import FILE, option, switch, with_stdin
 from dynkern.commands.shell.output import show
+from dynkern.commands.shell.values import choice
 
 
 @command(ASK)

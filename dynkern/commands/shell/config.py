@@ -13,7 +13,7 @@ import click
 
 from dynkern.basics.errors import UsageError
 from dynkern.basics.text import printable
-from dynkern.commands.shell.options import CommaList
+from dynkern.commands.shell.values import CommaList
 
 Options = dict[str, Any]
 

@@ -5,7 +5,6 @@ or the Python function, in that order.
 """
 
 import os
-import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -14,50 +13,20 @@ import click
 
 from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import PATIENCE_SECONDS, STABILIZERS
+from dynkern.commands.shell.values import (
+    CommaList,
+    Inches,
+    IntegerPair,
+    KernelName,
+    Numbers,
+    choice,
+)
 from dynkern.video.settings import SPLITS, FitSettings
 
 Decorator = Callable[[Any], Any]
 # How the help describes the default kernel: of most commands, and of those that draw a matrix.
 OWN = "blend, or series for feature vectors"
 CURRENT = "that of the last `gram`"
-
-
-class CommaList(click.ParamType):
-    """Several values in one word, separated by commas. A config file may give them as a list."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return self.name
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
-        return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
-
-
-class IntegerPair(CommaList):
-    """Two whole numbers, such as 64x48 or 3/8."""
-
-    def __init__(self, name: str, separators: str, example: str) -> None:
-        self.name, self.separators, self.example = name, separators, example
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[int, int]:
-        text = (
-            self.separators[0].join(map(str, value)) if isinstance(value, list | tuple) else value
-        )
-        match = re.fullmatch(rf"\s*(\d+)\s*[{self.separators}]\s*(\d+)\s*", str(text))
-        if not match:
-            self.fail(f"{value!r} is not {self.name}, as in {self.example}.", param, ctx)
-        return int(match[1]), int(match[2])
-
-
-class Numbers(CommaList):
-    """A number, or several separated by commas."""
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> float | tuple[float, ...]:
-        words: list[Any] = str(super().convert(value, param, ctx)).split(",")
-        numbers = tuple(click.FLOAT(word, param, ctx) for word in words)
-        return numbers if len(numbers) > 1 else numbers[0]
 
 
 def option(*names: str, help: str, usual: object = None, **settings: Any) -> Decorator:
@@ -68,27 +37,6 @@ def option(*names: str, help: str, usual: object = None, **settings: Any) -> Dec
 
 def switch(*names: str, help: str) -> Decorator:
     return option(*names, is_flag=True, help=help)
-
-
-def choice(*values: str) -> click.Choice[str]:
-    return click.Choice(values, case_sensitive=False)
-
-
-class KernelName(click.ParamType):
-    """A choice among the kernels, whose table loads only once a name has to be checked."""
-
-    name = "NAME"
-
-    def choices(self) -> click.Choice[str]:
-        from dynkern.kernels.table import KERNELS
-
-        return choice(*KERNELS)
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> str:
-        return self.choices().convert(value, param, ctx)
-
-    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
-        return self.choices().shell_complete(ctx, param, incomplete)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -311,15 +259,6 @@ def required_labels(labels: str | None) -> str:
     if labels is None:
         raise UsageError("--labels is missing. Give a CSV file of path,label, or `folders`.")
     return labels
-
-
-class Inches(CommaList):
-    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[float, float]:
-        try:
-            width, height = map(float, re.split("[xX×,]", str(super().convert(value, param, ctx))))
-        except ValueError:
-            self.fail(f"{value!r} is not {self.name} in inches, as in 6x4.5.", param, ctx)
-        return width, height
 
 
 figure = together(
