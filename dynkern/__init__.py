@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from dynkern.api.transformer import ClipKernel
     from dynkern.api.upkeep import check, compact, relocate, remove
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "ClipKernel",

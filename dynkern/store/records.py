@@ -12,7 +12,7 @@ from dynkern.basics.errors import StoreError
 from dynkern.models.given import GivenVector
 from dynkern.video.settings import FitSettings
 
-FORMAT = 2
+FORMAT = 3
 # Settings that format 1 did not record, and whose default differs from what its release did.
 FORMAT_1_SETTINGS = {"delays": False}
 UNRECORDED_SETTINGS = {"grey_version": 1}  # what any store did that does not say

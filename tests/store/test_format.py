@@ -2,7 +2,7 @@
 
 Each fixture holds windows of the sample clips, and has been through a removed file, a compact, a
 later fit, a removed window and a move. Format 2 began with one model, and gained the rest later.
-The JSON beside each is what its release read from it.
+Format 3 also has given vectors. The JSON beside each is what its release read from it.
 """
 
 import json
@@ -78,6 +78,13 @@ def test_format_1_gains_its_models_through_a_kill_and_then_keeps_its_release_awa
     assert_whole(store, 1, keys=["start", "end", "order"])
 
     # Format 1's release looks at these two, and refuses a higher number.
-    assert json.loads((store / "segments/store.json").read_text())["format"] == 2
+    assert json.loads((store / "segments/store.json").read_text())["format"] == FORMAT
     with h5py.File(max((store / "segments").glob("[!.]*.h5"))) as file:
-        assert file.attrs["format"] == 2
+        assert file.attrs["format"] == FORMAT
+
+
+def test_the_given_vectors_of_format_3_are_read(tmp_path):
+    found = dynkern.gram(store=copy_of(3, tmp_path), kernel="cosine").matrix
+    vectors = np.arange(15).reshape(5, 3) - 4  # those that the fixture was given
+    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    np.testing.assert_allclose(found, units @ units.T, atol=1e-6)

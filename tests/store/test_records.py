@@ -179,10 +179,10 @@ def test_an_export_has_the_promised_arrays_and_is_a_store(waves):
 @pytest.mark.parametrize("command", [["list"], ["check"], ["fit", "clips"], ["compact"]])
 def test_a_newer_format_is_refused(waves, cli, command):
     manifest = Path("dynkern.store/segments/store.json")
-    manifest.write_text(json.dumps({"format": 3}))
+    manifest.write_text(json.dumps({"format": 99}))
     result = cli(*command)
     assert result.status == 1
-    assert "format 3" in result.err
+    assert "format 99" in result.err
     assert "Upgrade" in result.err
 
 
