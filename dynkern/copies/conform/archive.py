@@ -25,7 +25,7 @@ NEAREST = 6  # looks that each central window asks for; a reframed one asks for 
 MOST_COPIES = 48
 MOST_GUESSES = 12  # for one probe and one tiling
 ASPECT_RATIO = 1.08  # shapes closer than this are asked for as one
-MOST_ASPECTS = 5  # the commonest; other shapes are found only if the cut shows them whole
+MOST_ASPECTS = 8  # the commonest; other shapes are found only if the cut shows them whole
 PAGE_STEPS = 512  # of a track, that are read together
 HELD_PAGES = 128
 

@@ -14,6 +14,7 @@ from dynkern.copies.conform.section import CutSection
 from dynkern.copies.conform.steps import BETTER, StepMatch, StepMatcher
 
 SEED_MISFIT = 0.25  # the worst with which a proposal starts
+LAST_SEED_MISFIT = 0.42  # in the last round: a step blurs fast motion that a frozen frame shows
 GOOD_MISFIT = 0.05  # a probe that fits so well need not ask the index before it is decoded
 PERFECT_MISFIT = 0.002
 PLACING_GAIN = 8  # the most by which a better placement is expected to divide a misfit
@@ -56,6 +57,8 @@ class Proposer:
         self.made: list[Proposal] = []
         self._waiting: list[Proposal] = []  # to be decoded
         self._checked: set[Guess] = set()
+        self._near_misses: set[Guess] = set()
+        self._seed_misfit = SEED_MISFIT
         self._asked: set[int] = set()
 
     def open_runs(self, every: int, above: float = 0) -> list[list[int]]:
@@ -77,9 +80,13 @@ class Proposer:
         self.consider(self.archive.guesses(self.section, probes, reframed), 5 if reframed else 2)
 
     def ask_again(self, every: int) -> None:
-        """Follow up more of the guesses that there are."""
+        """Follow up more of the guesses that there are, and also those that fit less well."""
+        self._seed_misfit = LAST_SEED_MISFIT
+        self._checked -= self._near_misses
         probes = (probe for run in self.open_runs(every) for probe in run)
-        self._follow_up([guess for probe in probes for guess in self.guesses[probe]], 4)
+        guesses = {guess for probe in probes for guess in self.guesses[probe]}
+        self._follow_up(self._near_misses, 2)
+        self._follow_up(guesses, 4)
 
     def scan(self, every: int) -> None:
         """For each open run, look through the files that show the scene of its best proposal.
@@ -116,7 +123,7 @@ class Proposer:
         """Take, of those that wait, each that is clearly the best for enough probes."""
 
         def gain(proposal: Proposal) -> float:
-            to_beat = BETTER * np.minimum(best[proposal.probes], 2 * SEED_MISFIT)
+            to_beat = BETTER * np.minimum(best[proposal.probes], 2 * self._seed_misfit)
             return float(np.log(np.maximum(to_beat / proposal.misfits, 1)).sum())
 
         best, taken = self.to_beat.copy(), []
@@ -148,7 +155,9 @@ class Proposer:
             checks[guess.probe] += 1
             match = self.matcher.checked(guess, hopeless=PLACING_GAIN * best[guess.probe])
             counted = match.misfit * self._handicap(match)
-            if match.misfit < SEED_MISFIT and counted < BETTER * best[guess.probe]:
+            if self._seed_misfit <= match.misfit < LAST_SEED_MISFIT:
+                self._near_misses.add(guess)
+            if match.misfit < self._seed_misfit and counted < BETTER * best[guess.probe]:
                 self._waiting.append(self.follow(match, wanted=self.to_beat > 0))
                 _lower(best, self._waiting[-1])
 

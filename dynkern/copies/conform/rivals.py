@@ -22,6 +22,8 @@ from dynkern.store.clips import Clips
 NEW_PICTURE_CHANGE = 0.5  # a jump this large parts two shots, which may have different best copies
 RIVAL_CORRELATION = 0.85
 SAME_MISFIT = 1.5  # times that of the source on the frames: a repeat, or a copy with no logo
+COPY_MISFIT = 8  # the same, for a copy that is visibly better
+SAME_LENGTH_SECONDS = 1.0
 REPEAT_SECONDS = 1.0  # the least time between a picture and its repeat
 MOST_CHECKED = 12  # places, for one shot
 MOST_TRACED = 2
@@ -54,6 +56,11 @@ class CopyRanking:
         if not (stretches := shared(first.track(), second.track(), idle=True)):
             return 0
         pair, sides = Likeness(first, second, tuple(stretches)), (best.Standing(),) * 2
+        more = pair.extra_seconds - pair.swapped().extra_seconds
+        if (
+            abs(more) > SAME_LENGTH_SECONDS
+        ):  # then facts of the whole files, such as colour, mislead
+            return 2 * (best.has_better_picture(pair) or int(np.sign(more)))
         if merits := best.merits(pair, *sides):
             return 2 * merits[0].lead
         return next((merit.lead for merit in best.tie_breakers(pair, *sides)), 1)
@@ -140,7 +147,9 @@ def _move_to_best(
     better.sort(key=cmp_to_key(lambda a, b: lead(b.file, a.file)))
     for copy in better[:MOST_TRACED]:
         edits = search.traced([copy])
-        if _holds(edits, frames, edit, np.inf if lead(copy.file, edit.file) > 1 else SAME_MISFIT):
+        if _holds(
+            edits, frames, edit, COPY_MISFIT if lead(copy.file, edit.file) > 1 else SAME_MISFIT
+        ):
             search.found += edits
             search.best_copy[frames] = copy.file
             return

@@ -9,7 +9,7 @@ from dynkern.copies.conform.archive import Archive, Guess
 from dynkern.copies.conform.comparison import EXACT_MISFIT
 from dynkern.copies.conform.edits import Edit, joined, shots
 from dynkern.copies.conform.motion import MotionVerdict
-from dynkern.copies.conform.proposals import GOOD_MISFIT, Proposal, Proposer
+from dynkern.copies.conform.proposals import GOOD_MISFIT, SEED_MISFIT, Proposal, Proposer
 from dynkern.copies.conform.reels import SourceReels
 from dynkern.copies.conform.retiming import cheapest_labels, runs
 from dynkern.copies.conform.section import CutSection
@@ -47,6 +47,7 @@ class SectionSearch:
         proposer.ask(every=4, reframed=True)
         proposer.scan(every=3)
         self._decode()
+        proposer.ask(every=3, above=SEED_MISFIT, reframed=True)
         proposer.ask_again(every=4)
         self._decode()
 
