@@ -9,7 +9,7 @@ import pytest
 import dynkern
 from dynkern.api.duplicates import COLUMNS
 from dynkern.copies.quick.grouping import linked_groups
-from dynkern.copies.quick.links import Link
+from dynkern.copies.quick.links import Link, _ProbeMatches
 from dynkern.copies.quick.sample import plan, read_sample
 from dynkern.video.decoding import Video
 from dynkern.video.readers.base import Burst
@@ -97,6 +97,21 @@ def test_where_nothing_moves_the_picture_decides():
     table = quick()
     assert groups(table) == [["a", "b"]]
     assert "nothing moves" in by_name(table)["b"]["note"]
+
+
+@pytest.mark.parametrize(
+    ("probes", "changes", "pictures", "seconds", "convinces"),
+    [
+        (1, 0.7, 0.9, 60, True),
+        (1, 0.6, 0.9, 60, False),
+        (5, 0.6, 0.9, 60, True),
+        (5, 0.9, 0.2, 60, False),
+        (2, 0.7, 0.9, 2, False),
+        (2, 0.9, 0.9, 2, True),
+    ],
+)
+def test_less_evidence_needs_a_closer_match(probes, changes, pictures, seconds, convinces):
+    assert _ProbeMatches(probes, changes, pictures, seconds).convinces == convinces
 
 
 def test_a_compilation_does_not_unite_its_sources():

@@ -13,7 +13,8 @@ from dynkern.copies.stretch import MAX_SPEED
 
 # All of these are correlations of looks.
 LEAST_MATCH = 0.65  # of changes
-LEAST_REPEATED_MATCH, REPEATS = 0.55, 3  # of changes, if at least so many probes have a say
+LEAST_REPEATED_MATCH, REPEATS = 0.55, 4  # if at least so many probes have a say
+LEAST_BRIEF_MATCH, BRIEF_SECONDS = 0.85, 4.0  # or else in so brief a file: one gesture may fill it
 LEAST_PICTURE_MATCH = 0.5  # where the changes match
 LEAST_STILL_MATCH = 0.9  # of pictures, where nothing moves
 
@@ -31,10 +32,12 @@ class _ProbeMatches(NamedTuple):
     probes: int  # that move
     changes: float  # their median match
     pictures: float  # the median match of those that are in no shared opening or ending; or 0
+    seconds: float  # of the shorter file
 
     @property
     def convinces(self) -> bool:
-        least = LEAST_REPEATED_MATCH if self.probes >= REPEATS else LEAST_MATCH
+        least = LEAST_BRIEF_MATCH if self.seconds < BRIEF_SECONDS else LEAST_MATCH
+        least = LEAST_REPEATED_MATCH if self.probes >= REPEATS else least
         return self.changes >= least and self.pictures >= LEAST_PICTURE_MATCH
 
 
@@ -81,7 +84,8 @@ def _probe_matches(
     their_times = theirs.times[found.moment] + since[:, 0]
     inner = ~index.at_one_edge(number, ours.times[probes], found.other, their_times)
     pictures = np.median(best(ours.pictures, theirs.pictures)[inner]) if inner.any() else 0
-    return _ProbeMatches(int(np.count_nonzero(weights)), changes, float(pictures))
+    seconds = min(ours.sample.seconds, theirs.sample.seconds)
+    return _ProbeMatches(int(np.count_nonzero(weights)), changes, float(pictures), seconds)
 
 
 def _still_match(ours: Moments, theirs: Moments, found: SameMoment) -> float:

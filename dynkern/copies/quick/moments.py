@@ -78,7 +78,7 @@ class Moments:
 
         Those are the ones that move most, since an encoder spoils a faint change.
         """
-        passage = np.count_nonzero(self.in_passage)
+        passage = int(self.in_passage.sum())
         chosen = [part.start + self.motion[part].argmax() for part in spans(passage, PROBE_STEPS)]
         return np.concatenate([chosen, np.flatnonzero(np.diff(self.bursts)) + 1])
 

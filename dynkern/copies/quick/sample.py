@@ -63,12 +63,13 @@ def read_sample(source: Source, beat: Callable[[], None]) -> Sample:
     if not (bursts := _decoded(video, wanted) or _decoded(video, [Burst(0, passage)])):
         raise InputError(NO_FRAME)
     last = max(burst.times[-1] for burst in bursts) + 1 / rate
-    seen_to_end = len(wanted) == 1 and last < passage  # the sound may go on for longer
+    # A file that was read to its end may have declared more, for its sound or if it is cut short.
+    ends_early = len(wanted) == 1 and last < seconds - GLIMPSE_SECONDS
     pictures, (across, down) = _inside_bars([burst.pictures for burst in bursts])
     paced = [_steps(some, b.times, passage) for some, b in zip(pictures, bursts, strict=True)]
     steps, times = zip(*paced, strict=True)
     return Sample(
-        seconds=last if seen_to_end else max(seconds, last),
+        seconds=last if ends_early else max(seconds, last),
         size=(round(bursts[0].size[0] * across), round(bursts[0].size[1] * down)),
         steps=np.concatenate(steps),
         times=np.concatenate(times),
