@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 import dynkern
-from dynkern.basics.arrays import Arrays, spans
+from dynkern.basics.arrays import Arrays, slices
 from dynkern.models.table import named
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
@@ -37,7 +37,7 @@ def grow(seeds: Clips, path: Path, count: int) -> None:
     models, have = named(seeds.manifest.models), len(Clips.read(store))
     holders = {"clip": seeds.models, "file": seeds.sources.models}
     arrays = {model: holders[model.scope].load(model.names()) for model in models}
-    for part in spans(count - have, PER_SEGMENT):
+    for part in slices(count - have, PER_SEGMENT):
         numbers = range(have + part.start, have + part.stop)
         picks = random.integers(len(seeds), size=(len(numbers), 3))
         picks[:2] = picks[0]

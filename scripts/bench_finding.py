@@ -21,7 +21,7 @@ from sklearn.metrics import roc_auc_score
 
 import dynkern
 from dynkern.copies.settings import COPY_DISTANCE
-from dynkern.video.sources import find_sources
+from dynkern.video.walk import find_sources
 
 EXCERPTS, INTRUDERS = 20, 12  # of each video; of each kind
 SHAKES = 1.5, 3, 6  # pixels of 320

@@ -26,7 +26,7 @@ from dynkern.copies.stretch import Stretch
 from dynkern.copies.track import Track
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
-from dynkern.video.sources import find_sources
+from dynkern.video.walk import find_sources
 
 TOLERANCE_SECONDS = 0.5
 

@@ -31,7 +31,7 @@ from _measure import COMMAND, Cost, cost, dynkern_cost
 from _stores import seed_store
 from scipy.ndimage import gaussian_filter1d, zoom
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.models.footage import STEP, Footage
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore
@@ -77,7 +77,7 @@ def track(kind: str, number: int, seconds: int) -> np.ndarray:
 
 def fill(seeds: Clips, store: DiskStore, kind: str, numbers: range, seconds: int) -> None:
     store.establish(seeds.manifest)
-    for part in spans(len(numbers), 7200 // seconds):
+    for part in slices(len(numbers), 7200 // seconds):
         firsts = np.zeros(len(numbers[part]), int)
         rows, arrays = seeds.table[firsts], seeds.sources.models[firsts].load(Footage.names())
         rows["id"] = rows["fit"] = [secrets.randbits(62) + 1 for _ in rows]

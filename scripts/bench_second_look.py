@@ -23,28 +23,28 @@ from dynkern.api.base import read_clips
 from dynkern.compute.workers import Workers
 from dynkern.copies.align.find import shared
 from dynkern.copies.choose.disk import Links
-from dynkern.copies.choose.groups import Copy
-from dynkern.copies.choose.holdings import Holdings
+from dynkern.copies.choose.items import StoredItems
 from dynkern.copies.choose.judge import Judge
-from dynkern.copies.choose.relate import Likeness, likeness
-from dynkern.copies.choose.wishes import Wishes
+from dynkern.copies.choose.members import Copy
+from dynkern.copies.choose.preferences import Preferences
+from dynkern.copies.choose.relate import CopyPair, copy_pair
 from dynkern.copies.settings import COPY_DISTANCE
 from dynkern.copies.verify.verifier import Request, Verifier
 
 OTHER_SLIDES = {"other digit": {"number": 1043}, "other word": {"word": "amounts"}}
 
 
-def pairs_in(folder: Path, store: Path) -> dict[Path, Likeness]:
+def pairs_in(folder: Path, store: Path) -> dict[Path, CopyPair]:
     """Each file against the original beside it, so that no other variant can help it."""
     dynkern.fit(folder, store=store, models="footage,quality")
-    holdings = Holdings(read_clips(store), by_file=True)
-    holdings.check(holdings.files())
-    copies: dict[Path, Copy] = {Path(c.path): c for c in map(holdings.copy, holdings.files())}
+    items = StoredItems(read_clips(store), by_file=True)
+    items.check(items.files())
+    copies: dict[Path, Copy] = {Path(c.path): c for c in map(items.copy, items.files())}
     pairs = {}
     for path, copy in copies.items():
         if copy is not (original := copies[path.with_name("original.mp4")]):
             find = partial(shared, copy.track(), original.track(), idle=True)
-            pairs[path] = likeness(copy, original, find, 1 - COPY_DISTANCE)
+            pairs[path] = copy_pair(copy, original, find, 1 - COPY_DISTANCE)
     return pairs
 
 
@@ -70,7 +70,7 @@ def verdicts(names: list[str], work: Path) -> None:
     pairs, tally = pairs_in(work / "variants", work / "store"), defaultdict(list)
     found = {path: pair for path, pair in pairs.items() if pair.stretches}
     with Workers() as workers:
-        judge = Judge(Verifier(workers, {}), Wishes(), Links([]), ())
+        judge = Judge(Verifier(workers, {}), Preferences(), Links([]), ())
         judged = dict(zip(found, judge.verdicts(list(found.values())), strict=True))
         for path in sorted(pairs):
             variant = (PICTURES | SOUNDS).get(path.stem, Variant("picture"))

@@ -18,7 +18,7 @@ from dynkern.io.tables import Table
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.video.ranges import Span, split_range
 from dynkern.video.source import Source
-from dynkern.video.sources import find_sources
+from dynkern.video.walk import find_sources
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

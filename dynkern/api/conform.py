@@ -25,8 +25,8 @@ from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.video.source import Source
-from dynkern.video.sources import find_sources
 from dynkern.video.stills import pictures_at
+from dynkern.video.walk import find_sources
 
 if TYPE_CHECKING:
     import numpy as np

@@ -15,9 +15,9 @@ from dynkern.basics.progress import log
 from dynkern.basics.text import counted, in_units
 from dynkern.basics.wording import Message, Option
 from dynkern.compute.resources import Resources
-from dynkern.copies.choose.groups import Group, Member
-from dynkern.copies.choose.wishes import Wishes
-from dynkern.copies.settings import COPY_DISTANCE, Search
+from dynkern.copies.choose.members import Group, Member
+from dynkern.copies.choose.preferences import Preferences
+from dynkern.copies.settings import COPY_DISTANCE, SearchOptions
 from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
 
@@ -70,15 +70,17 @@ class DuplicatesMixin(CollectionBase):
         if move_to is not None:
             clips, folder = _prepared(clips, move_to)
         listed, unknown = (None, {}) if from_ is None else read_file_list(from_, clips.sources)
-        wishes = Wishes(protected, listed, parts)
-        search = Search(resources.budget, 1 - max_distance, exact, resources.workers)
-        groups = find_groups(clips, search, by_file=by == "file", archive=archive, wishes=wishes)
+        preferences = Preferences(protected, listed, parts)
+        search = SearchOptions(resources.budget, 1 - max_distance, exact, resources.workers)
+        groups = find_groups(
+            clips, search, by_file=by == "file", archive=archive, preferences=preferences
+        )
         _summarize(clips, groups, by, archive is not None)
         table = _as_table(groups)
         if move_to is not None:
             for name, why in unknown.items():
                 log.warning(f"Not moved: {name} {why}")
-            table.skipped.update(unknown | move_spares(clips, groups, folder, wishes))
+            table.skipped.update(unknown | move_spares(clips, groups, folder, preferences))
             self._all = Clips.read(clips.store)
         return table
 
@@ -108,7 +110,7 @@ def duplicate_files(clips: Clips, resources: Resources) -> list[Group]:
     """The groups among the files of these clips, which may be any subset of a store's."""
     from dynkern.copies.choose.search import find_groups
 
-    return find_groups(clips, Search(resources.budget, jobs=resources.workers))
+    return find_groups(clips, SearchOptions(resources.budget, jobs=resources.workers))
 
 
 def _prepared(clips: Clips, move_to: PathLike) -> tuple[Clips, Path]:

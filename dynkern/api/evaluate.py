@@ -21,7 +21,7 @@ from dynkern.io.tables import Table
 from dynkern.kernels import table as kernels
 from dynkern.kernels.base import Kernel
 from dynkern.learn import reports
-from dynkern.learn.evaluation import Scores, follow
+from dynkern.learn.evaluation import Scores, score
 from dynkern.learn.leaks import find_ties
 from dynkern.learn.protocol import group_codes
 from dynkern.learn.trial import plan_trial
@@ -106,7 +106,7 @@ class EvaluateMixin(CollectionBase):
         for name, one in chosen.items():
             D = ClipSpace.of(clips, one, resources).distances(trial.rows)
             if canvas.is_wanted or not per_clip:
-                scores[name] = follow(trial.protocol, D, trial.labels)
+                scores[name] = score(trial.protocol, D, trial.labels)
             if per_clip:
                 rows += reports.per_clip(name, D, trial, marks, used)
             elif per_class:

@@ -19,7 +19,7 @@ from dynkern.fitting.run import skip
 from dynkern.io.tables import Table
 from dynkern.video.settings import Region
 from dynkern.video.source import Source
-from dynkern.video.sources import find_sources
+from dynkern.video.walk import find_sources
 
 if TYPE_CHECKING:
     from dynkern.timeline.camera.files import CameraFile

@@ -23,7 +23,8 @@ from dynkern.io.outputs import output_path
 from dynkern.kernels.table import default_kernel, make_kernel, option_names
 from dynkern.store.disk import DiskStore, StorePath
 from dynkern.video.formats import VIDEO_SUFFIXES
-from dynkern.video.sources import Source, find_sources
+from dynkern.video.source import Source
+from dynkern.video.walk import find_sources
 
 
 class ExploreOptions(FitOptions, KernelOptions, total=False):

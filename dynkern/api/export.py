@@ -3,7 +3,7 @@
 import numpy as np
 
 from dynkern.api.base import CollectionBase
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.basics.files import PathLike
 from dynkern.basics.progress import progress
 from dynkern.io.outputs import output_path
@@ -57,7 +57,7 @@ class ExportMixin(CollectionBase):
 def _tangents(clips: Clips) -> np.ndarray:
     parts = []
     with progress("Making vectors", len(clips)) as advance:
-        for rows in spans(len(clips), BATCH):
+        for rows in slices(len(clips), BATCH):
             gaussians = clips.models[rows].load(["blend/gaussian"])["blend/gaussian"]
             parts.append(tangents(gaussians).astype(np.float32))
             advance(len(gaussians))

@@ -13,7 +13,7 @@ from dynkern.basics.text import counted, some
 from dynkern.basics.wording import Option
 from dynkern.compute.resources import Resources
 from dynkern.fitting import plan
-from dynkern.fitting.jobs import Job, Lacks, chosen_models, new_jobs, usual_models
+from dynkern.fitting.jobs import Job, MissingModels, chosen_models, new_jobs, usual_models
 from dynkern.fitting.run import FitReport, fit_into, skip
 from dynkern.fitting.task import FitContext
 from dynkern.io.given import NamedVectors, VectorSource, read_vectors
@@ -22,7 +22,7 @@ from dynkern.store.disk import DiskStore, StorePath
 from dynkern.store.given import carry_vectors, mention_clips_without_vectors, store_vectors
 from dynkern.store.records import Manifest
 from dynkern.video.source import Source
-from dynkern.video.sources import find_sources
+from dynkern.video.walk import find_sources
 
 ShardChoice = tuple[int, int] | None
 Names = tuple[str, ...] | None  # of models, or None for the usual ones
@@ -97,13 +97,13 @@ def _for_stored(
     if not store.exists():
         raise UsageError(f"There is no store at {store.path} to complete. Name some videos to fit.")
     clips = Clips.read(store)
-    files = plan.share(range(len(clips.sources)), shard)
-    lacks = Lacks(clips.of_files(files), models or usual_models(clips, None))
-    sources, problems = lacks.reachable()
+    files = plan.of_shard(range(len(clips.sources)), shard)
+    missing = MissingModels(clips.of_files(files), models or usual_models(clips, None))
+    sources, problems = missing.reachable()
     for name, reason in problems:
         skip(report.skipped, name, reason)
-    report.unchanged = len(files) - len(lacks.files())
-    return lacks.completing(sources)
+    report.unchanged = len(files) - len(missing.files())
+    return missing.completing(sources)
 
 
 def _for_paths(
@@ -111,11 +111,11 @@ def _for_paths(
 ) -> list[Job]:
     sources, problems = find_sources(names)
     clips = Clips.read(store) if store.exists() else None
-    sources = plan.in_order(sources)
-    if clips is not None and plan.follow_moves(clips, sources):
+    sources = plan.in_natural_order(sources)
+    if clips is not None and plan.follow_renames(clips, sources):
         clips = Clips.read(store)
-    strays = plan.strays(sources) if clips is None else {}
-    sources = list(plan.share(sources, shard))
+    strays = plan.of_another_kind(sources) if clips is None else {}
+    sources = list(plan.of_shard(sources, shard))
     for name, reason in problems + [(s.name, strays[s.path]) for s in sources if s.path in strays]:
         skip(report.skipped, name, reason)
     if clips is None:
@@ -124,7 +124,7 @@ def _for_paths(
     stored, new = list[Source](), list[Source]()
     for source in sources:
         (stored if clips.ledger.is_fitted(source.path, source.fingerprint) else new).append(source)
-    lacks = Lacks(clips, models or usual_models(clips, clips.manifest.models))
-    completing = lacks.completing(stored)
+    missing = MissingModels(clips, models or usual_models(clips, clips.manifest.models))
+    completing = missing.completing(stored)
     report.unchanged = len(stored) - len(completing)
-    return [lacks.afresh(source) for source in new] + completing
+    return [missing.afresh(source) for source in new] + completing

@@ -13,7 +13,7 @@ from dynkern.basics.wording import Option
 from dynkern.io.outputs import output_path
 from dynkern.linalg.spectra import root
 
-VIDEO_SUFFIXES = (".mp4", ".webm", ".avi", ".gif")
+WRITTEN_SUFFIXES = (".mp4", ".webm", ".avi", ".gif")
 HEADROOM = 1.25  # how far a state may go, against the farthest that it went in the clip
 
 
@@ -88,7 +88,7 @@ class ModelMixin(CollectionBase):
         """
         clips = self._clips
         features, (width, height) = clips.manifest.features, clips.manifest.settings.size
-        suffixes = (".npy",) if features else (*VIDEO_SUFFIXES, ".npy")
+        suffixes = (".npy",) if features else (*WRITTEN_SUFFIXES, ".npy")
         check_whole(Option("frames"), frames, 1, MAX_CLIP_VALUES // (features or width * height))
         check_whole(Option("scale"), scale, 1, max(1, 4096 // max(width, height)))
         check_whole(Option("seed"), seed, 0, 2**63 - 1)

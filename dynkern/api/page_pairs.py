@@ -12,7 +12,7 @@ from dynkern.basics.errors import InputError, StoreError
 from dynkern.basics.progress import log
 from dynkern.compute.resources import Resources
 from dynkern.compute.workers import Beat, Workers
-from dynkern.copies.choose.groups import Copy, Group
+from dynkern.copies.choose.members import Copy, Group
 from dynkern.models.footage import Footage
 from dynkern.render.page import MAX_COPIES, room_for_passages
 from dynkern.render.page_content import Page

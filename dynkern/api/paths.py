@@ -20,7 +20,8 @@ from dynkern.io.tables import Table
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, StorePath
 from dynkern.store.ledger import Ledger
-from dynkern.video.sources import Source, find_sources
+from dynkern.video.source import Source
+from dynkern.video.walk import find_sources
 
 
 @public

@@ -14,7 +14,7 @@ from dynkern.copies.settings import COPY_DISTANCE
 from dynkern.fitting.run import skip
 from dynkern.io.tables import Table
 from dynkern.store.disk import DiskStore, StorePath
-from dynkern.video.sources import find_sources
+from dynkern.video.walk import find_sources
 
 
 def check_quick(names: list[str], asked: Mapping[str, Any]) -> None:

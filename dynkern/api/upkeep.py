@@ -17,7 +17,7 @@ from dynkern.store import rewrite, upkeep
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, StorePath
 from dynkern.store.given import carry_vectors
-from dynkern.video.sources import exists, find_sources
+from dynkern.video.walk import exists, find_sources
 
 
 def remove(
@@ -121,7 +121,7 @@ def check(*, store: StorePath = None, repair: bool = False) -> Health:
     if damaged and (not repair or target.is_export):
         return Health(0, paths, [], not target.is_export)
     if damaged:
-        upkeep.set_aside(target, damaged)
+        upkeep.quarantine(target, damaged)
     return Health(len(Clips.read(target)), paths, upkeep.incomplete_files(target))
 
 

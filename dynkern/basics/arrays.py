@@ -28,7 +28,7 @@ def stack(models: Sequence[Arrays]) -> Arrays:
     return {name: np.stack([model[name] for model in models]) for name in models[0]}
 
 
-def spans(total: int, size: int) -> list[slice]:
+def slices(total: int, size: int) -> list[slice]:
     """Cut `range(total)` into slices of `size` items, but of at least one item."""
     size = max(size, 1)
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]

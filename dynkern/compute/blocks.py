@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from dynkern.basics.arrays import Arrays, nbytes, spans, take, to_host
+from dynkern.basics.arrays import Arrays, nbytes, slices, take, to_host
 from dynkern.basics.progress import progress
 from dynkern.compute.models import Map, Models, Prepared, prepare, sample, threads
 from dynkern.compute.resources import Resources
@@ -36,7 +36,7 @@ class Block:
         """Kernel values or distances. `left` and `right` are digests, which mark exact copies."""
         result = np.empty(self.raw.shape)
         convert = kernel.distances if distance else kernel.values
-        for rows in spans(len(result), max(1, 2**16 // max(len(right), 1))):
+        for rows in slices(len(result), max(1, 2**16 // max(len(right), 1))):
             result[rows] = convert(self.raw[rows], self.own[rows, None], self.other)
             if distance or kernel.normalize:  # where rounding would hide an exact value
                 result[rows][left[rows, None] == right] = 0 if distance else 1
@@ -54,7 +54,7 @@ def blocks(
     """Yield blocks, in any order. With no `right`, they cover the upper triangle of `left`."""
     other = left if right is None else right
     size = _block_size(kernel, left, right, resources, largest)
-    grid = _grid(spans(len(left), size), spans(len(other), size), right is None)
+    grid = _grid(slices(len(left), size), slices(len(other), size), right is None)
     wanted = [span for span in grid if not done(*span)]
     total = sum(_pairs(span, right is None) for span in wanted)
     with progress(f"Comparing ({kernel.name})", total) as advance:
@@ -136,8 +136,8 @@ def compare(
         return _pairs(span, right is None)
 
     height, width = _tile_shape(kernel, left.arrays, other.arrays, len(left), resources)
-    across = spans(len(other), height if right is None else width)
-    tiles = _grid(spans(len(left), height), across, right is None)
+    across = slices(len(other), height if right is None else width)
+    tiles = _grid(slices(len(left), height), across, right is None)
     if right is None and resources.device == "cpu":
         tiles = [part for tile in tiles for part in _without_lower_half(tile)]
     for pairs in (each if resources.device == "cpu" else map)(fill, tiles):
@@ -148,7 +148,7 @@ def compare(
 def _without_lower_half(tile: RowsAndColumns) -> list[RowsAndColumns]:
     """A tile on the diagonal is cut up, so that little is computed twice."""
     rows, columns = tile
-    parts = spans(rows.stop - rows.start, DIAGONAL_TILE)
+    parts = slices(rows.stop - rows.start, DIAGONAL_TILE)
     parts = [slice(rows.start + part.start, rows.start + part.stop) for part in parts]
     return _grid(parts, parts, symmetric=True) if rows == columns else [tile]
 

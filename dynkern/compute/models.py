@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dynkern.basics.arrays import Arrays, namespace, nbytes, spans, take
+from dynkern.basics.arrays import Arrays, namespace, nbytes, slices, take
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 
@@ -87,5 +87,5 @@ def prepare(kernel: Kernel, models: Models, resources: Resources, each: Map) -> 
             arrays[name][rows] = array
 
     piece_bytes = min(PIECE_BYTES, resources.budget // (16 * resources.workers))
-    list(each(fill, spans(len(models), max(1, min(256, piece_bytes // nbytes(first))))))
+    list(each(fill, slices(len(models), max(1, min(256, piece_bytes // nbytes(first))))))
     return Prepared(arrays, own)

@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 from dynkern.compute import watchdog
 from dynkern.compute.machine import THREAD_LIMITS
 from dynkern.compute.watchdog import Loss, WorkerLost
-from dynkern.video.environment import ENVIRONMENT, hush_double_ffmpeg
+from dynkern.video.environment import ENVIRONMENT, load_decoders_quietly
 
 Ended = Generator[tuple[Any, Future[Any]], None, None]
 # Calls `task(*arguments(item))` for each item, and yields the items with their ended futures.
@@ -163,7 +163,7 @@ def _start_worker(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     faulthandler.disable()  # a crash is reported by the parent, in words
-    hush_double_ffmpeg()
+    load_decoders_quietly()
     watchdog.may_end_process.set()
     threading.Thread(target=end_with_parent, daemon=True).start()
 

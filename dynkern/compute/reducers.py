@@ -63,7 +63,7 @@ def nearest(
     `excluded` (N, 2) gives each row a range of columns that count as infinitely far.
     """
     other = left if right is None else right
-    found, numbers = Least(len(left), k, excluded), np.arange(max(len(left), len(other)))
+    found, numbers = NearestLists(len(left), k, excluded), np.arange(max(len(left), len(other)))
     for rows, columns, block in blocks(kernel, left, right, resources, largest=1024):
         D = block.finish(kernel, left.digests[rows], other.digests[columns], distance=True)
         found.offer(numbers[rows], numbers[columns], D)
@@ -72,7 +72,7 @@ def nearest(
     return found.index, found.distance
 
 
-class Least:
+class NearestLists:
     """`index` and `distance` (N, k), nearest first; -1 and infinity where there are too few.
 
     Ties go to the earlier column, in whatever order the columns come. `excluded` (N, 2) gives each
@@ -93,7 +93,7 @@ class Least:
 
 
 def least(index: np.ndarray, distance: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """What `Least` comes to, in plain NumPy, when all columns are at hand."""
+    """What `NearestLists` comes to, in plain NumPy, when all columns are at hand."""
     order = np.lexsort((index, distance))[:, :k]
     return np.take_along_axis(index, order, 1), np.take_along_axis(distance, order, 1)
 

@@ -11,7 +11,7 @@ from dynkern.basics.wording import Option
 from dynkern.compute import machine
 
 DEFAULT_MEMORY = 2 * 2**30
-LEAST_MEMORY = 2**20
+MIN_MEMORY = 2**20
 WORKER_MEMORY = 2**29  # a process with its libraries, a decoder and a clip's frames
 
 
@@ -26,7 +26,7 @@ class Resources:
         check_choice(Option("device"), self.device, ("cpu", "cuda"))
         if self.jobs is not None:
             check_range(Option("jobs"), self.jobs, 1, 4096)
-        if self.memory is not None and parse_size(self.memory) < LEAST_MEMORY:
+        if self.memory is not None and parse_size(self.memory) < MIN_MEMORY:
             raise UsageError(
                 Option("memory"), f" is {self.memory}. Give at least 1M, as in 500M or 2G."
             )

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from dynkern.basics.arrays import Arrays, spans, take
+from dynkern.basics.arrays import Arrays, slices, take
 from dynkern.basics.errors import StoreError
 from dynkern.basics.progress import log
 from dynkern.basics.text import counted
@@ -22,7 +22,7 @@ OF_FORMAT_1 = ("track/frames", "track/scale", "track/mean", "pixels/times")  # f
 HELD_BYTES = 2**25  # of tracks, that are kept at hand
 READ_AHEAD_BYTES = 2**22  # of tracks, that are read in one go
 BYTES_A_SECOND = SHAPE[0] * SHAPE[1] / STEP
-LEAST_BYTES = 2000  # that a track takes as an object, however short it is
+MIN_BYTES = 2000  # that a track takes as an object, however short it is
 GAP_SECONDS = 0.3  # a frame that is late by more than this leaves a gap in the track
 
 
@@ -67,7 +67,7 @@ class StoredTracks(Sequence[Track]):
     def in_turn(self, numbers: Sequence[int], room: int = READ_AHEAD_BYTES) -> Iterator[Track]:
         """Read about `room` bytes at a time, since opening a segment costs more than a track."""
         files = self._files[np.asarray(numbers, np.intp)]
-        sizes = self._seconds[files] * BYTES_A_SECOND + LEAST_BYTES
+        sizes = self._seconds[files] * BYTES_A_SECOND + MIN_BYTES
         is_new = np.diff(files, prepend=-1) != 0  # a track that comes twice in a row is read once
         batches = (sizes * is_new).cumsum() // max(room, 1)
         for batch in np.split(files, np.flatnonzero(np.diff(batches)) + 1):
@@ -136,7 +136,7 @@ class StoredTracks(Sequence[Track]):
             )
         rows = self._clips.sources.clips_of(file)
         frames, moments, latest = [], [], -np.inf
-        for part in spans(rows.stop - rows.start, 64):
+        for part in slices(rows.stop - rows.start, 64):
             arrays = self._clips.models[rows][part].load(OF_FORMAT_1)
             for levels, scale, mean, times in zip(
                 *(arrays[name] for name in OF_FORMAT_1), strict=True
@@ -184,7 +184,7 @@ def resampled(small: np.ndarray, times: np.ndarray, aspect: float) -> Track:
         edges = (np.append(times[run], times[run[-1]] + interval) - start) / step
         steps = np.arange(round(edges[0]), min(max(round(edges[-1]), 1), count))
         seen[steps] = True
-        for part in spans(len(steps), 64):
+        for part in slices(len(steps), 64):
             low, high = np.searchsorted(edges, steps[part][[0, -1]] + [-0.5, 1.5])
             low = max(low - 1, 0)
             means.append(step_means(small[run[low:high]], edges[low : high + 1], steps[part]))

@@ -24,7 +24,7 @@ from dynkern.neighbors.lists import TOUCH_SECONDS
 from dynkern.store.clips import Clips
 from dynkern.video.ranges import Span, split_range
 from dynkern.video.source import Source
-from dynkern.video.sources import find_sources
+from dynkern.video.walk import find_sources
 
 Queries = PathLike | ArrayLike | Iterable[PathLike | ArrayLike] | Mapping[Any, ArrayLike]
 

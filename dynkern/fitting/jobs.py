@@ -17,7 +17,7 @@ ModelTypes = tuple[type[Model], ...]
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredFit:
     """What a store has of a file that lacks some models."""
 
     rows: np.ndarray  # of the catalog
@@ -28,7 +28,7 @@ class Stored:
 class Job:
     source: Source
     models: ModelTypes  # those that do not suit the file, or that read nothing, are passed over
-    stored: Stored | None = None
+    stored: StoredFit | None = None
     span: Span | None = None  # to fit part of the file
 
     @property
@@ -64,7 +64,7 @@ def new_jobs(sources: Iterable[Source], models: Iterable[str] | None) -> list[Jo
     return [Job(source, wanted) for source in sources]
 
 
-class Lacks:
+class MissingModels:
     """Which stored files lack which of some models, or have them outdated."""
 
     def __init__(self, clips: Clips, models: Iterable[str]) -> None:
@@ -100,7 +100,7 @@ class Lacks:
         if source.fingerprint != stored.fingerprint(file):
             return self.afresh(source)
         lacking = tuple(model for model in self.wanted if model not in held)
-        return Job(source, lacking, Stored(self.clips.table[stored.clips_of(file)], held))
+        return Job(source, lacking, StoredFit(self.clips.table[stored.clips_of(file)], held))
 
     def _held(self, source: Source) -> ModelTypes:
         file = self._numbers.get(source.path)

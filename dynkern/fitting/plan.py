@@ -21,7 +21,8 @@ from dynkern.store.clips import Clips
 from dynkern.store.upkeep import repoint
 from dynkern.video.formats import is_table
 from dynkern.video.settings import FitSettings, Region
-from dynkern.video.sources import Source, exists
+from dynkern.video.source import Source
+from dynkern.video.walk import exists
 
 T = TypeVar("T")
 SPLIT_OPTIONS = {"stride": "windows", "count": "random", "seed": "random"}  # and who uses each
@@ -54,11 +55,11 @@ def settings_for(store: Store, given: Mapping[str, Any]) -> FitSettings:
     return settings
 
 
-def in_order(sources: list[Source]) -> list[Source]:
+def in_natural_order(sources: list[Source]) -> list[Source]:
     return sorted(sources, key=lambda source: natural_key(source.path))
 
 
-def share(files: Sequence[T], shard: tuple[int, int] | None) -> Sequence[T]:
+def of_shard(files: Sequence[T], shard: tuple[int, int] | None) -> Sequence[T]:
     """Every N-th file. Shard N is shard 0, so jobs may count from 0 or 1."""
     index, count = shard or (1, 1)
     if count < 1 or not 0 <= index <= count:
@@ -66,7 +67,7 @@ def share(files: Sequence[T], shard: tuple[int, int] | None) -> Sequence[T]:
     return files[(index - 1) % count :: count]
 
 
-def strays(sources: list[Source]) -> dict[str, str]:
+def of_another_kind(sources: list[Source]) -> dict[str, str]:
     """Those that a new store cannot hold beside the most: the reason for each path.
 
     Left to the workers, the first file to finish would decide what the store is for.
@@ -96,7 +97,7 @@ def features_in(shape: tuple[int, ...]) -> int | None:
     return math.prod(shape[1:]) if len(shape) in (1, 2) else None
 
 
-def follow_moves(clips: Clips, sources: list[Source]) -> bool:
+def follow_renames(clips: Clips, sources: list[Source]) -> bool:
     """Point the records of moved or renamed files at their new places. Returns whether any was."""
     ledger, arrivals = clips.ledger, defaultdict[str, list[Source]](list)
     for source in sources:

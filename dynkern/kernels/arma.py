@@ -15,7 +15,7 @@ from dynkern.linalg import tiles
 from dynkern.linalg.arma import noise_gains
 from dynkern.linalg.spectra import root
 
-LEAST_RATE, GREATEST_RATE = 1e-4, 100.0
+MIN_RATE, MAX_RATE = 1e-4, 100.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,9 +94,9 @@ class TrajectoryKernel(ArmaKernel):
             raise UsageError(
                 "The sum over time diverges at ",
                 Option("lambda_", self.lambda_),
-                f". The least that works is {LEAST_RATE:g}.",
+                f". The least that works is {MIN_RATE:g}.",
             )
-        check_range(Option("lambda_"), self.lambda_, LEAST_RATE, GREATEST_RATE)
+        check_range(Option("lambda_"), self.lambda_, MIN_RATE, MAX_RATE)
         check_choice(Option("noise"), self.noise, ("shared", "independent"))
         check_choice(Option("start"), self.start, ("first", "stationary"))
         if self.view == "patches" and not self.background:

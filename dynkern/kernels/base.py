@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from dynkern.basics.arrays import Array, Arrays, length, spans, take
+from dynkern.basics.arrays import Array, Arrays, length, slices, take
 from dynkern.models.given import VECTOR
 from dynkern.models.table import MODELS
 
@@ -72,7 +72,7 @@ class Kernel(ABC):
     def own(self, prepared: Arrays) -> np.ndarray:
         """Each prepared model's raw value against itself, in NumPy."""
         # A tile of four wastes a little arithmetic, and saves far more in calls.
-        groups = (take(prepared, rows) for rows in spans(length(prepared), 4))
+        groups = (take(prepared, rows) for rows in slices(length(prepared), 4))
         return np.concatenate([self.compare(group, group).diagonal() for group in groups])
 
     def values(self, raw: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynkern.basics.arrays import Array, Arrays, spans
+from dynkern.basics.arrays import Array, Arrays, slices
 from dynkern.kernels.base import DivergenceKernel, Kernel, Sketch
 from dynkern.linalg.gaussians import divergences, log_determinants, pair_bytes, unpack
 from dynkern.linalg.spectra import root
@@ -36,7 +36,7 @@ class BlendKernel(DivergenceKernel):
         packed = models["blend/gaussian"]
         log_det = [
             log_determinants(unpack(packed[batch])[:, :-1, :-1])
-            for batch in spans(len(packed), BATCH)
+            for batch in slices(len(packed), BATCH)
         ]
         return {"packed": packed, "log_det": np.concatenate(log_det)}
 
@@ -75,7 +75,7 @@ def gaussian_sketches(gaussians: np.ndarray) -> np.ndarray:
     """Vectors in half precision, of the blend's packed Gaussians (N, n)."""
     convert = tangents if is_of_frames(gaussians) else _roots
     found, largest = np.empty(gaussians.shape, np.float16), np.finfo(np.float16).max
-    for batch in spans(len(gaussians), BATCH):
+    for batch in slices(len(gaussians), BATCH):
         found[batch] = convert(gaussians[batch]).clip(-largest, largest)
     return found
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynkern.basics.arrays import Array, Arrays, spans
+from dynkern.basics.arrays import Array, Arrays, slices
 from dynkern.basics.limits import check_range
 from dynkern.basics.wording import Option
 from dynkern.kernels.base import Kernel, Sketch
@@ -93,5 +93,5 @@ def _cosines(left: Arrays, right: Arrays) -> Array:
 
 
 def _sketches(vectors: np.ndarray) -> np.ndarray:
-    parts = spans(len(vectors), 1024)
+    parts = slices(len(vectors), 1024)
     return np.concatenate([_at_unit_length(vectors[part]).astype(np.float16) for part in parts])

@@ -10,7 +10,7 @@ from dynkern.basics.errors import UsageError
 from dynkern.basics.limits import MAX_ORDER, check_range
 from dynkern.basics.wording import Option
 from dynkern.kernels.arma import (
-    GREATEST_RATE,
+    MAX_RATE,
     ArmaKernel,
     WeightedKernel,
     check_rate,
@@ -24,7 +24,7 @@ from dynkern.linalg.spectra import whitener
 # -ln cos²θ charged for a state that the other clip lacks. Unrelated clips average about 6 to 10
 # a state, so a clip of low order is far from all others instead of near.
 UNMATCHED = 16.0
-GREATEST_RADIUS = 0.9995  # that the doubling steps for MAX_RADIUS still sum in full
+MAX_POLE_SIZE = 0.9995  # that the doubling steps for MAX_RADIUS still sum in full
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,7 @@ class Martin(WeightedKernel, DivergenceKernel):
     parts = ("A", "C")
 
     def prepare_view(self, model: Arrays) -> Arrays:
-        if (radius := spectral_radius(model["A"])) > GREATEST_RADIUS:
+        if (radius := spectral_radius(model["A"])) > MAX_POLE_SIZE:
             raise UsageError(
                 f"A clip has a pole of size {radius:.6g}, and the martin kernel needs responses "
                 "that die away. Choose another kernel, or fit a new store with ",
@@ -83,11 +83,11 @@ class Cepstral(ArmaKernel):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_range(Option("lambda_"), self.lambda_, 0, GREATEST_RATE)
+        check_range(Option("lambda_"), self.lambda_, 0, MAX_RATE)
 
     def prepare_view(self, model: Arrays) -> Arrays:
         poles = np.linalg.eigvals(model["A"]).astype(complex)
-        if (radius := np.abs(poles).max(initial=0.0)) > GREATEST_RADIUS:
+        if (radius := np.abs(poles).max(initial=0.0)) > MAX_POLE_SIZE:
             check_rate(model["A"], self.lambda_, 2 * math.log(radius) + 1e-9)
         return {"poles": poles * math.exp(-self.lambda_ / 2)}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.basics.errors import UsageError
 from dynkern.basics.text import printable
 from dynkern.learn import landmarks
@@ -50,7 +50,7 @@ def svm(
     width = kernel_width(D_train)
     machine = train_svm(gaussian(D_train, width), codes)
     winners, confidence = np.empty(len(D_test), dtype=int), np.empty(len(D_test))
-    for rows in spans(len(D_test), landmarks.BLOCK // max(len(codes), len(classes) ** 2)):
+    for rows in slices(len(D_test), landmarks.BLOCK // max(len(codes), len(classes) ** 2)):
         K = gaussian(D_test[rows], width)
         winners[rows] = machine.predict(K)
         shares = _shares(machine.decision_function(K), len(classes))

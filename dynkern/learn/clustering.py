@@ -8,7 +8,7 @@ from dynkern.learn import landmarks
 from dynkern.neighbors.lists import Neighbors
 
 MAX_CLUSTERS = 1000
-_MOST_CHOSEN = 100  # clusters, when no count is given
+_MAX_CHOSEN = 100  # clusters, when no count is given
 _LANDMARKS = 4000
 _WEAK_SILHOUETTE = 0.15  # what cutting up a shapeless cloud achieves, roughly
 
@@ -95,7 +95,7 @@ def _cut(tree: np.ndarray, count: int) -> np.ndarray:
 
 
 def _best_cut(tree: np.ndarray, D: np.ndarray) -> np.ndarray:
-    most = int(np.clip(len(D) // 2, 2, _MOST_CHOSEN))
+    most = int(np.clip(len(D) // 2, 2, _MAX_CHOSEN))
     finest = _cut(tree, most)
     fine_sums = D @ np.eye(most)[finest]
     one_of_each = np.unique(finest, return_index=True)[1]

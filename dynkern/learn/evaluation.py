@@ -68,10 +68,10 @@ def evaluate(
     """Score the distances D between labelled clips. No clip is judged by one of its own group."""
     codes = classification.encode(labels)[1]
     landmarks.require_variety(D, "an evaluation")
-    return follow(Protocol.by_groups(codes, groups or [None] * len(D)), D, labels)
+    return score(Protocol.by_groups(codes, groups or [None] * len(D)), D, labels)
 
 
-def follow(protocol: Protocol, D: np.ndarray, labels: Sequence[str]) -> Scores:
+def score(protocol: Protocol, D: np.ndarray, labels: Sequence[str]) -> Scores:
     """Score the distances D between labelled clips by any protocol."""
     classes, codes = classification.encode(labels)
     tested = protocol.tested
@@ -124,7 +124,7 @@ def _mean(values: np.ndarray) -> float | None:
     return float(values.mean()) if len(values) else None
 
 
-def follow_without_leaks(
+def score_without_leaks(
     protocol: Protocol, D: np.ndarray, labels: Sequence[str], units: np.ndarray
 ) -> tuple[float, float, float] | None:
     """Both accuracies and the mean average precision, where no clip judges one of its own unit.
@@ -136,7 +136,7 @@ def follow_without_leaks(
         return None
     if np.isnan(_retrieve(D, codes, parted)[1]).all():
         return None
-    scores = follow(parted, D, labels)
+    scores = score(parted, D, labels)
     # The turns of one test set differ in size, so they are pooled and not averaged.
     svm = scores.svm if protocol.judges.all() else float(np.mean(scores.by_svm == scores.truth))
     return scores.nearest, svm, scores.mean_average_precision

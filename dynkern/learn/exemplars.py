@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.basics.errors import UsageError
 from dynkern.learn import landmarks
 
@@ -18,7 +18,7 @@ def central(between: landmarks.Between, clusters: np.ndarray) -> np.ndarray:
     for cluster in range(clusters.max() + 1):
         members = np.flatnonzero(clusters == cluster)
         some = members[landmarks.sample(len(members), _LANDMARKS)]
-        blocks = spans(len(members), landmarks.BLOCK // len(some))
+        blocks = slices(len(members), landmarks.BLOCK // len(some))
         sums = np.concatenate([between(members[rows], some).sum(axis=1) for rows in blocks])
         found.append(members[sums.argmin()])
     return np.array(found)

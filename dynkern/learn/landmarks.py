@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.basics.errors import UsageError
 from dynkern.neighbors.lists import Neighbors
 
@@ -39,7 +39,7 @@ def nearest(between: Between, total: int, landmarks: np.ndarray, k: int) -> Neig
     clips = np.arange(total)
     parts = [
         Neighbors.of(between(clips[rows], landmarks), k, square=False)
-        for rows in spans(total, BLOCK // len(landmarks))
+        for rows in slices(total, BLOCK // len(landmarks))
     ]
     return Neighbors(
         np.concatenate([part.index for part in parts]),
@@ -76,7 +76,7 @@ def require_variety(distances: np.ndarray, job: str) -> None:
 
 def spread(vectors: np.ndarray) -> np.ndarray:
     """How far each vector strays from the first: all zeros when they are equal."""
-    blocks = spans(len(vectors), BLOCK // vectors.shape[1])
+    blocks = slices(len(vectors), BLOCK // vectors.shape[1])
     parts = [np.abs(vectors[rows] - vectors[:1]).max(axis=1) for rows in blocks]
     return np.concatenate(parts) if parts else np.empty(0)
 

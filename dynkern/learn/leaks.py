@@ -21,7 +21,7 @@ from dynkern.neighbors.lists import overlapping
 from dynkern.store.clips import Clips
 
 UNASKED_SECONDS = 3600  # of footage, in which edited copies are sought by default
-LEAST_SECONDS = 0.4  # that a clip shares; the ends of a stretch are no surer than this
+MIN_SECONDS = 0.4  # that a clip shares; the ends of a stretch are no surer than this
 MAX_PAIRED_COPIES = 30  # More exact copies than this are not listed pair by pair.
 
 ClipPair = tuple[int, int]
@@ -132,7 +132,7 @@ def _within(clips: Clips, file: int, start: float, end: float) -> list[tuple[int
     rows = clips.sources.clips_of(file)
     own = clips.table[rows]
     starts, ends = np.maximum(own["start"], start), np.minimum(own["end"], end)
-    enough = ends - starts >= np.minimum(LEAST_SECONDS, (own["end"] - own["start"]) / 2)
+    enough = ends - starts >= np.minimum(MIN_SECONDS, (own["end"] - own["start"]) / 2)
     return [(rows.start + at, starts[at], ends[at]) for at in np.flatnonzero(enough).tolist()]
 
 

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import eigsh
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.learn import landmarks
 from dynkern.learn.layout import arrange, classical_scaling
 from dynkern.neighbors.lists import Neighbors
@@ -77,7 +77,7 @@ def lle(D: np.ndarray, dim: int, neighbors: int) -> np.ndarray:
 def mixing_weights(near: Neighbors, D: np.ndarray, ridge: float = _RIDGE) -> np.ndarray:
     """Weights (N, k), summing to 1, that best rebuild each clip from neighbours D apart."""
     weights = np.empty(near.index.shape)
-    for rows in spans(len(weights), 2**21 // near.index.shape[1] ** 2):
+    for rows in slices(len(weights), 2**21 // near.index.shape[1] ** 2):
         index, squared = near.index[rows], near.distance[rows] ** 2
         among = D[index[:, :, None], index[:, None, :]] ** 2
         values, V = np.linalg.eigh((squared[:, :, None] + squared[:, None, :] - among) / 2)

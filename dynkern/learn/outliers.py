@@ -8,7 +8,7 @@ from dynkern.neighbors.lists import Neighbors, overlapping, overlaps_in
 from dynkern.neighbors.space import ClipSpace
 from dynkern.store.clips import Clips
 
-MOST_NEIGHBORS = 30
+MAX_NEIGHBORS = 30
 NORMAL_NEIGHBORS = 5
 
 
@@ -35,7 +35,7 @@ def scores_against(clips: Clips, normal: ClipSpace) -> tuple[np.ndarray, Neighbo
 
 def _neighbors_needed(count: int) -> int:
     """More than there may be intruders that resemble each other, and under half of all clips."""
-    return max(1, min(round(1.5 * math.sqrt(count)), MOST_NEIGHBORS, (count - 1) // 2))
+    return max(1, min(round(1.5 * math.sqrt(count)), MAX_NEIGHBORS, (count - 1) // 2))
 
 
 def _farthest(near: Neighbors) -> np.ndarray:

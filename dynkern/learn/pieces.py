@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.compute.resources import Resources
 from dynkern.copies.track import Track
 from dynkern.learn import landmarks
@@ -124,7 +124,7 @@ def _same_views(
     """
     views, some = files.view.astype(np.float32), landmarks.sample(len(classes), VIEW_SAMPLE)
     telling = files.is_detailed.copy()
-    for rows in spans(len(views), 1024):
+    for rows in slices(len(views), 1024):
         alike = views[rows] @ views[some].T > LIKE_VIEW_CORRELATION
         telling[rows] &= ~(alike & (classes[rows, None] != classes[some])).any(axis=1)
     for others in _nearest(views, views, VIEW_NEIGHBORS, resources).T:

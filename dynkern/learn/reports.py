@@ -11,7 +11,7 @@ from dynkern.basics.text import counted, natural_key, some
 from dynkern.basics.wording import Message, Option
 from dynkern.io.labels import Labels
 from dynkern.learn.audit import audit
-from dynkern.learn.evaluation import Scores, follow_without_leaks
+from dynkern.learn.evaluation import Scores, score_without_leaks
 from dynkern.learn.leaks import ClipPair
 from dynkern.learn.trial import Trial
 from dynkern.store.clips import Clips
@@ -29,7 +29,7 @@ PER_CLASS = (
 PER_CLIP = "clip", "label", "predicted", "suspicion", "kernel", "split", "note"
 PER_LEAK = "clip", "other", "split", "other_split", "reason"
 UNJUDGED = "cannot be judged"
-MOST_NAMED_LEAKS = 50
+MAX_NAMED_LEAKS = 50
 
 
 def per_kernel(
@@ -37,7 +37,7 @@ def per_kernel(
 ) -> tuple[Any, ...]:
     """`units` has a code for each clip, equal for clips that are tied."""
     figures: Sequence[float | None] = scores.nearest, scores.svm, scores.mean_average_precision
-    clean = follow_without_leaks(trial.protocol, D, trial.labels, units) if leaks else figures
+    clean = score_without_leaks(trial.protocol, D, trial.labels, units) if leaks else figures
     if clean is None:
         log.warning("Without the leaks, no class has an example to learn from, and so no score.")
     spreads = scores.spread(scores.by_nearest), scores.spread(scores.by_svm)
@@ -91,9 +91,9 @@ def warn_of_leaks(clips: Clips, trial: Trial, leaks: dict[ClipPair, str]) -> Non
         f"Leaks cross {across} in {counted(len(leaks), 'pair')} of clips, which raises the scores. "
         f"Give both clips one {remedy}, or take the label from one:"
     )
-    for a, b, side, other, reason in islice(per_leak(clips, trial, leaks), MOST_NAMED_LEAKS):
+    for a, b, side, other, reason in islice(per_leak(clips, trial, leaks), MAX_NAMED_LEAKS):
         log.warning(f"  {named(a, side)} and {named(b, other)}: {reason}")
-    if (more := len(leaks) - MOST_NAMED_LEAKS) > 0:
+    if (more := len(leaks) - MAX_NAMED_LEAKS) > 0:
         log.warning(Message(f"  and {more:,} more, which ", Option("leaks", True), " lists"))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.linalg.spectra import spectrum, whitener
 
 # A past longer than the order needs is tried up to this many rows, and this many numbers in all.
@@ -110,7 +110,7 @@ def window_moments(Z: np.ndarray, age: np.ndarray, length: int) -> np.ndarray:
     """Σ w wᵀ over all windows w of `length` consecutive rows, the oldest first."""
     ends = np.flatnonzero(age >= length - 1)
     moments = np.zeros((length * Z.shape[1],) * 2)
-    for block in spans(len(ends), BLOCK_WINDOWS):
+    for block in slices(len(ends), BLOCK_WINDOWS):
         windows = Z[ends[block, None] + np.arange(1 - length, 1)].reshape(-1, len(moments))
         moments += windows.T @ windows
     return moments

@@ -18,7 +18,7 @@ from dynkern.models.working import at_working_size, halve
 from dynkern.video.clip import Clip
 from dynkern.video.settings import FitSettings
 
-MOST_FEATURES = 64  # that are modelled as they are, without a projection
+MAX_FEATURES = 64  # that are modelled as they are, without a projection
 STILL_WEIGHT = 1e-6
 SCALES = 3
 PRODUCTS = ("xt", "yt", "xy")
@@ -36,7 +36,7 @@ class Bag(ClipModel):
 
     def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
         if clip.frames.ndim == 2:
-            mean, covariance = (part[None] for part in fit_vectors(clip.frames, MOST_FEATURES))
+            mean, covariance = (part[None] for part in fit_vectors(clip.frames, MAX_FEATURES))
         else:
             mean, covariance = fit_bag(at_working_size(clip.frames), clip.follows)
         return {"bag/mean": mean, "bag/covariance": covariance}

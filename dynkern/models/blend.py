@@ -18,7 +18,7 @@ from dynkern.video.settings import FitSettings
 
 RATES = (10, 60)  # outside these, a file's rate says little about the pace of what it shows
 MEAN_SCALE = 0.5  # means follow the lighting more than covariances do, so they count for less
-MOST_FEATURES = 48  # that are modelled as they are, without a projection
+MAX_FEATURES = 48  # that are modelled as they are, without a projection
 
 
 class Blend(ClipModel):
@@ -27,7 +27,7 @@ class Blend(ClipModel):
 
     def fit(self, clip: Clip, settings: FitSettings) -> Arrays:
         if clip.frames.ndim == 2:
-            mean, covariance = fit_vectors(clip.frames, MOST_FEATURES)
+            mean, covariance = fit_vectors(clip.frames, MAX_FEATURES)
         else:
             mean, covariance = fit_blend(at_working_size(clip.frames), clip.follows, clip.rate)
         return {"blend/gaussian": pack(border(mean, covariance))}

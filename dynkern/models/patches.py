@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from dynkern.basics.arrays import Arrays, spans
+from dynkern.basics.arrays import Arrays, slices
 from dynkern.linalg.arma import ROUNDING, Arma, stabilized
 from dynkern.linalg.compiled import compiled
 from dynkern.models.base import ClipModel, Field
@@ -84,7 +84,7 @@ def fit_patches(frames: np.ndarray, follows: np.ndarray, stabilize: str) -> Arma
 def patch_rows(frames: np.ndarray, mean: np.ndarray) -> Iterator[np.ndarray]:
     """Centred patches as rows of 64, frame after frame, a few frames at a time."""
     down, across = ((side - SIDE) // STRIDE + 1 for side in mean.shape)
-    for block in spans(len(frames), BLOCK_VOXELS // mean.size):
+    for block in slices(len(frames), BLOCK_VOXELS // mean.size):
         patches = np.empty((block.stop - block.start, down, across, SIDE, SIDE), np.float32)
         cut_patches(frames[block] - mean, patches)
         yield patches.reshape(-1, SIDE**2)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 CELLS, LINES = 4, 8  # cells along each side of the picture; lines through each cell
 CYCLES = np.unique(np.ceil(2 ** (np.arange(2, 20) / 2)).astype(int))  # a cell, by half octaves
-LEAST_SIDE = 16  # pixels
+MIN_SIDE = 16  # pixels
 BLOCK_PIXELS = 8  # the grid on which codecs leave their edges
 BATCH_SAMPLES = 16  # that are measured at once
 BURST_FRAMES = 32  # after a sample, in which repeats are counted
@@ -119,7 +119,7 @@ class Quality(FileModel):
         return arrays | {"quality/codec": arrays["quality/codec"].astype("S16")}
 
     def _sample(self, frame: "Frame") -> None:
-        if min(frame.size) < LEAST_SIDE:
+        if min(frame.size) < MIN_SIDE:
             return
         if len(self._lines) == BATCH_SAMPLES or frame.size != self._size:
             self._measure()

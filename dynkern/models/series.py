@@ -19,8 +19,8 @@ from dynkern.video.settings import FitSettings
 BANDS = (8, 24, 64)  # the coarse ones put near pitches near, and the fine ones tell them apart
 CHANNEL_BANDS = 12
 KNEE = 0.02  # cycles a row: bands are evenly spaced below this, and logarithmically above
-MOST_GROUPS = 32  # of channels with a spectrum of their own, and of the Gaussian's dimensions
-MOST_CHANNELS = 16  # whose waveforms and leads are described
+MAX_GROUPS = 32  # of channels with a spectrum of their own, and of the Gaussian's dimensions
+MAX_CHANNELS = 16  # whose waveforms and leads are described
 LAGS = (1, 2, 4, 8)
 SHRINKAGE = 0.1  # of correlations, which a short series gives poorly
 # Of each part in the squared distance, beside 1 for the spectrum of all channels together.
@@ -48,11 +48,11 @@ class Series(ClipModel):
 def dynamics(rows: np.ndarray, follows: np.ndarray) -> np.ndarray:
     Z, age = standardized(rows), ages(follows)
     power = power_spectra(Z, age)
-    few = Z[:, np.linspace(0, Z.shape[1] - 1, min(Z.shape[1], MOST_CHANNELS)).astype(int)]
+    few = Z[:, np.linspace(0, Z.shape[1] - 1, min(Z.shape[1], MAX_CHANNELS)).astype(int)]
     parts = [
         *((band_roots(power.sum(axis=0), count), 1 / len(BANDS)) for count in BANDS),
         (band_roots(power, CHANNEL_BANDS), CHANNELS_WEIGHT / len(power)),
-        (leads(standardized(shortened(Z, MOST_CHANNELS)), age), LEADS_WEIGHT),
+        (leads(standardized(shortened(Z, MAX_CHANNELS)), age), LEADS_WEIGHT),
         (patterns(few, age), PATTERNS_WEIGHT),
         (shape(few, age), SHAPE_WEIGHT),
     ]
@@ -69,7 +69,7 @@ def standardized(rows: np.ndarray) -> np.ndarray:
 def power_spectra(Z: np.ndarray, age: np.ndarray) -> np.ndarray:
     """The periodogram (groups, frequencies) of each group of neighbouring channels."""
     length = max(512, 2 ** int(2 * age.max() + 1).bit_length())
-    groups = np.array_split(Z.T, min(Z.shape[1], MOST_GROUPS))
+    groups = np.array_split(Z.T, min(Z.shape[1], MAX_GROUPS))
     power = np.zeros((len(groups), length // 2 + 1))
     for total, group in zip(power, groups, strict=True):
         for run in np.hsplit(group, np.flatnonzero(age == 0)[1:]):
@@ -133,7 +133,7 @@ def shape(Z: np.ndarray, age: np.ndarray) -> np.ndarray:
 
 def row_gaussian(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As the blend's, but with a ridge that scales with the rows, so that any unit serves."""
-    rows = shortened(rows.astype(np.float64), MOST_GROUPS)
+    rows = shortened(rows.astype(np.float64), MAX_GROUPS)
     mean = rows.mean(axis=0)
     covariance = (rows - mean).T @ (rows - mean) / len(rows)
     variances = covariance.diagonal()

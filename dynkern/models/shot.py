@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.models import fields
 from dynkern.models.bag import STILL_WEIGHT
 from dynkern.models.derivatives import along_t
@@ -86,7 +86,7 @@ def measure_shot(frames: np.ndarray, follows: np.ndarray, rate: float) -> Shot:
 
 
 def _blocks(frames: np.ndarray) -> list[slice]:
-    return spans(len(frames), BLOCK_VOXELS // frames[0].size)
+    return slices(len(frames), BLOCK_VOXELS // frames[0].size)
 
 
 def _weights(change: np.ndarray) -> np.ndarray:

@@ -12,12 +12,12 @@ from importlib.resources import files
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.linalg.gaussians import unpack
 
 REFERENCE_VERSION = 1  # vectors compare only within one version
 _BATCH = 256  # Gaussians unpacked at a time
-_LEAST_EIGENVALUE = 1e-8  # as a share of the greatest; below it, rounding shows in the logarithm
+_MIN_EIGENVALUE = 1e-8  # as a share of the greatest; below it, rounding shows in the logarithm
 
 
 @cache
@@ -30,7 +30,7 @@ def reference() -> np.ndarray:
 def tangents(gaussians: np.ndarray) -> np.ndarray:
     """Vectors (N, n), float64, of the stored blend's packed Gaussians (N, n)."""
     vectors = np.empty(gaussians.shape)
-    for batch in spans(len(gaussians), _BATCH):
+    for batch in slices(len(gaussians), _BATCH):
         F = factors(gaussians[batch])
         if is_of_frames(gaussians):
             F = _whitener() @ F
@@ -55,7 +55,7 @@ def logarithms(F: np.ndarray) -> np.ndarray:
     """log(FFᵀ) for a stack of square F."""
     values, vectors = np.linalg.eigh(F @ F.mT)
     # Beside a huge mean, the product loses the small eigenvalues. F itself still has them.
-    if (lost := values[:, 0] < _LEAST_EIGENVALUE * values[:, -1]).any():
+    if (lost := values[:, 0] < _MIN_EIGENVALUE * values[:, -1]).any():
         vectors[lost], singular, _ = np.linalg.svd(F[lost])
         values[lost] = np.maximum(singular**2, np.finfo(float).tiny)
     return (vectors * np.log(values)[:, None]) @ vectors.mT

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 WORKING_PIXELS = 64 * 48
-LEAST_SIDE = 8  # one patch
+MIN_SIDE = 8  # one patch
 
 
 def at_working_size(frames: np.ndarray) -> np.ndarray:
@@ -28,7 +28,7 @@ def working_size(height: int, width: int) -> tuple[int, int]:
     """About WORKING_PIXELS at most, with sides that patches and two halvings divide evenly."""
     shrink = min((WORKING_PIXELS / (height * width)) ** 0.5, 1)
     sides = 4 * np.rint([height * shrink / 4, width * shrink / 4])
-    height, width = sides.clip(LEAST_SIDE, WORKING_PIXELS // LEAST_SIDE)
+    height, width = sides.clip(MIN_SIDE, WORKING_PIXELS // MIN_SIDE)
     return int(height), int(width)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 
 SCANNED = 8000  # vectors for each query, at least
 LARGEST = 1024  # vectors in a cell; a larger one is cut up
@@ -37,7 +37,7 @@ def make_cells(vectors: np.ndarray, origin: np.ndarray, queries: int) -> Cells:
     """Cells to suit this many queries. Their centres are measured from `origin`."""
     everything = np.arange(len(vectors))
     if queries < MANY_QUERIES or len(vectors) <= 2 * SCANNED:
-        return Cells([everything[part] for part in spans(len(vectors), LARGEST)], None)
+        return Cells([everything[part] for part in slices(len(vectors), LARGEST)], None)
     import faiss
 
     count = math.isqrt(len(vectors))
@@ -46,10 +46,10 @@ def make_cells(vectors: np.ndarray, origin: np.ndarray, queries: int) -> Cells:
     )
     means = faiss.Kmeans(vectors.shape[1], count, niter=ROUNDS, min_points_per_centroid=1)
     means.train(sample, init_centroids=sample[:count])
-    parts = (vectors[part] - origin for part in spans(len(vectors), LARGEST))
+    parts = (vectors[part] - origin for part in slices(len(vectors), LARGEST))
     homes = np.concatenate([means.assign(part)[1] for part in parts])
     crowds = np.split(homes.argsort(kind="stable"), np.bincount(homes).cumsum()[:-1])
-    members = [crowd[part] for crowd in crowds for part in spans(len(crowd), LARGEST)]
+    members = [crowd[part] for crowd in crowds for part in slices(len(crowd), LARGEST)]
     return Cells(members, np.asarray(means.centroids)[[homes[cell[0]] for cell in members]])
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dynkern.basics.arrays import namespace, nbytes, spans, take, to_host
+from dynkern.basics.arrays import namespace, nbytes, slices, take, to_host
 from dynkern.basics.progress import progress
 from dynkern.compute.models import Map, Models, Prepared, prepare, sample, threads
-from dynkern.compute.reducers import Least
+from dynkern.compute.reducers import NearestLists
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
 from dynkern.neighbors.cells import make_cells, remoteness
@@ -31,7 +31,7 @@ def shortlist(
     """
     # Centring keeps the digits of small distances when all vectors lie far from the origin.
     origin = vectors[:: max(1, len(vectors) // 1000)].mean(axis=0, dtype=np.float32)
-    found = Least(len(queries), min(count, len(vectors)), excluded)
+    found = NearestLists(len(queries), min(count, len(vectors)), excluded)
 
     def fill(rows: slice) -> int:
         X = (queries[rows] - origin).astype(np.float32)
@@ -45,7 +45,7 @@ def shortlist(
         cells = make_cells(vectors, origin, len(queries))
         size = min(QUERIES, resources.budget // (2 * QUERY_BYTES * resources.workers))
         with threads(resources.workers) as each:
-            for amount in each(fill, spans(len(queries), size)):
+            for amount in each(fill, slices(len(queries), size)):
                 advance(amount)
     return found.index
 
@@ -91,10 +91,10 @@ def _meetings(
         yield slice(0, len(left)), np.arange(len(left)), everything, everything
         return
     other = left if right is None else right
-    for rows in spans(len(left), room // 3 + 1):  # the last part is still held as the next loads
+    for rows in slices(len(left), room // 3 + 1):  # the last part is still held as the next loads
         first = prepare(kernel, left[rows], resources, each)
         needed = np.unique(candidates[rows][candidates[rows] >= 0])
-        for part in spans(len(needed), room // 3 + 1):
+        for part in slices(len(needed), room // 3 + 1):
             yield rows, needed[part], first, prepare(kernel, other[needed[part]], resources, each)
 
 
@@ -122,4 +122,4 @@ def _fill(
             distances[rows][listed] = np.where(left_digests[i] == right_digests[j], 0, apart)
         return int(listed.sum())
 
-    return each(fill, spans(len(left), ROWS))
+    return each(fill, slices(len(left), ROWS))

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from dynkern.basics.text import printable
-from dynkern.copies.choose.groups import Group
+from dynkern.copies.choose.members import Group
 from dynkern.neighbors.lists import Neighbors
 from dynkern.render.page_content import Page, PageClip
 from dynkern.render.page_distances import encode

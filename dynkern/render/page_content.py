@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.copies.choose.groups import Group
+from dynkern.copies.choose.members import Group
 
 
 @dataclass(frozen=True)

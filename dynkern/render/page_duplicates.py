@@ -4,7 +4,7 @@ from typing import Any
 
 from dynkern.basics.text import printable
 from dynkern.basics.wording import for_shell
-from dynkern.copies.choose.groups import Copy, Group, Member
+from dynkern.copies.choose.members import Copy, Group, Member
 from dynkern.render.page_content import Page, Passage
 from dynkern.render.page_values import csv_line, rounded, rounded_time, shown_path
 from dynkern.render.passages import shared_passages

@@ -8,7 +8,7 @@ from itertools import zip_longest
 import cv2
 import numpy as np
 
-from dynkern.copies.choose.groups import Copy, Group, Member
+from dynkern.copies.choose.members import Copy, Group, Member
 from dynkern.render.page_content import Passage, TimeSpan
 from dynkern.video.clip import PREVIEW_FRAMES
 from dynkern.video.previews import jpeg_within
@@ -18,9 +18,9 @@ from dynkern.video.ranges import uncovered
 PicturesAt = Callable[[Copy, np.ndarray, int], list[np.ndarray]]
 
 SECONDS = 1.5  # of a passage, which the page plays at its true speed
-MOST_PASSAGES = 6  # of a pair. Each costs a seek in both files.
+MAX_PASSAGES = 6  # of a pair. Each costs a seek in both files.
 # For both strips of a passage: what is still legible, what is good, and what is plenty.
-LEAST_BYTES, GOOD_BYTES, MOST_BYTES = 15_000, 60_000, 120_000
+MIN_BYTES, GOOD_BYTES, MAX_BYTES = 15_000, 60_000, 120_000
 _SLIVER_SECONDS = 0.5  # the edges of a shared stretch are no surer than this
 _PIXELS_A_BYTE = 11  # a JPEG of fair quality
 
@@ -34,9 +34,9 @@ def film_pairs(groups: list[Group], pictures_at: PicturesAt, room: int) -> dict[
     for group in groups:
         for member in group.copies:
             copies_of[member.other or group.best.copy].append(member)
-    share = max(room // max(sum(map(len, copies_of.values())), 1), LEAST_BYTES)
-    count = min(max(share // GOOD_BYTES, 1), MOST_PASSAGES)
-    strip_bytes = min(share // count, MOST_BYTES) // 2
+    share = max(room // max(sum(map(len, copies_of.values())), 1), MIN_BYTES)
+    count = min(max(share // GOOD_BYTES, 1), MAX_PASSAGES)
+    strip_bytes = min(share // count, MAX_BYTES) // 2
     filmed: dict[int, list[Passage]] = {}
     for other, copies in copies_of.items():
         members = copies[: max(room // share - len(filmed), 0)]

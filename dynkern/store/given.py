@@ -25,7 +25,7 @@ from dynkern.store.records import (
 )
 from dynkern.video.settings import FitSettings
 
-MOST_NAMED = 10
+MAX_NAMED = 10
 GIVE_THEM = Call("fit", vectors="FILE")
 
 
@@ -143,4 +143,4 @@ def _entries(keys: Sequence[int], vectors: np.ndarray) -> list[ModelEntry]:
 
 def _named(clips: Clips, which: np.ndarray) -> str:
     names = clips.subset(which).names
-    return f"{counted(len(names), 'clip')} ({some(names, MOST_NAMED)})"
+    return f"{counted(len(names), 'clip')} ({some(names, MAX_NAMED)})"

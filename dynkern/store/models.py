@@ -18,7 +18,7 @@ from dynkern.store.base import Store
 from dynkern.store.disk import DiskStore
 from dynkern.store.ledger import Ledger
 from dynkern.store.shelves import ArrayIndex, Locations, ShelfRows, VersionedArray
-from dynkern.video.sources import exists
+from dynkern.video.walk import exists
 
 ENTRIES_PER_OPENING = 16  # Condensing this many entries takes about as long as opening a segment.
 MAX_FILES_LOOKED_FOR = 200  # This sample is enough to notice a disk that is not mounted.

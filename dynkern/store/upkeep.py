@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.basics.errors import StoreError
 from dynkern.basics.progress import log
 from dynkern.store import npz, segment
@@ -81,7 +81,7 @@ def _is_readable(export: DiskStore) -> bool:
         with export.open(export.path.name) as file:
             segment.read_manifest(file, export.path)
             for array in (array for shelf in index.shelves for array in shelf.arrays):
-                for rows in spans(segment.entry_count(file, array), 64):
+                for rows in slices(segment.entry_count(file, array), 64):
                     segment.read_entries(file, array, np.arange(rows.start, rows.stop))
     except Damaged:
         return False
@@ -99,7 +99,7 @@ def incomplete_files(store: DiskStore) -> list[str]:
     return [ledger.paths[index] for index in ledger.held[short]]
 
 
-def set_aside(store: DiskStore, damaged: list[str]) -> None:
+def quarantine(store: DiskStore, damaged: list[str]) -> None:
     """Move damaged segments to `damaged/`, and restore the manifest from a sound segment."""
     store.check_writable()
     lost = [name for name in damaged if name != MANIFEST]

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.basics.errors import UsageError
 from dynkern.theory import _checks as check
 from dynkern.theory.features import BaseKernel, evaluate, same_kappa
@@ -98,7 +98,7 @@ class FeatureGaussian:
         """exp(-⟨x|Σ⁻¹|x⟩), with |x⟩ = Φ(x) - μ: how typical of the set each x is, in 0..1."""
         X = check.rows("X", X)
         projected = self._project(X)
-        blocks = (X[rows] for rows in spans(len(X), BLOCK_POINTS))
+        blocks = (X[rows] for rows in slices(len(X), BLOCK_POINTS))
         own = np.concatenate([evaluate(self.kappa, x, x).diagonal().copy() for x in blocks])
         length = own - 2 * projected[:, -1] + self.gram[-1, -1]
         along = (projected[:, :-1] - self.gram[-1, :-1]) ** 2 @ (1 / (self.variances + self.eta))
@@ -116,7 +116,7 @@ class FeatureGaussian:
         return scaled @ scaled.T + self.eta * evaluate(self.kappa, X, X)
 
     def _project(self, X: np.ndarray) -> np.ndarray:
-        blocks = (X[rows] for rows in spans(len(X), BLOCK_POINTS))
+        blocks = (X[rows] for rows in slices(len(X), BLOCK_POINTS))
         parts = [evaluate(self.kappa, x, self.points) @ self.coefficients for x in blocks]
         return np.vstack(parts)
 

@@ -11,7 +11,7 @@ import av.logging
 from dynkern.basics.errors import InputError
 from dynkern.video import formats
 from dynkern.video.containers import open_container
-from dynkern.video.environment import SWITCHING
+from dynkern.video.environment import SETTINGS_LOCK
 
 DECLARING_LENGTH = ("mp4", "avi", "matroska")  # even when they are cut short
 PACKET_SIZES = {"ts": 188, "m2ts": 192}
@@ -33,7 +33,7 @@ def is_damaged(path: str, as_declared: bool, stumbled: bool, beat: Callable[[], 
         return True
     if not stumbled and (family in PACKET_SIZES or (as_declared and family in DECLARING_LENGTH)):
         return False
-    with SWITCHING:
+    with SETTINGS_LOCK:
         return _finds_faults(path, stumbled, beat)
 
 

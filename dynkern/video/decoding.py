@@ -12,7 +12,7 @@ from pathlib import Path
 
 from dynkern.basics.errors import InputError
 from dynkern.video import formats, timing
-from dynkern.video.environment import calm_opencv
+from dynkern.video.environment import quiet_opencv
 from dynkern.video.frames import Frame
 from dynkern.video.headers import Header, read_header
 from dynkern.video.ranges import Span
@@ -25,7 +25,7 @@ from dynkern.video.sound import SoundBlock, read_sound
 from dynkern.video.source import Source
 
 SLACK_SECONDS = 6e-4  # names give times to the millisecond
-WHOLE: Span = (0.0, math.inf)
+ALL_TIME: Span = (0.0, math.inf)
 NO_FRAME = "has no frame that can be decoded. Copy it again, or convert it to H.264."
 
 
@@ -77,10 +77,10 @@ class Video:
         With `luma`, their grey is the file's luma plane, if it has one. Without `colour` it is too,
         and they may have no colours, which is quickest.
         """
-        start, end = span or WHOLE
+        start, end = span or ALL_TIME
         with (
             file_errors(),
-            calm_opencv,
+            quiet_opencv,
             self._from(start, colour, luma or not colour) as (reader, decoded),
         ):
             for frame in timing.clocked(decoded, reader.rate):
@@ -112,7 +112,7 @@ class Video:
         reader = PyAVReader(self.source.path, header)
         with (
             file_errors(),
-            calm_opencv,
+            quiet_opencv,
             closing(reader.key_frames(jumps, self.beat)) as keys,
         ):
             yield from timing.clocked(keys, USUAL_RATE)

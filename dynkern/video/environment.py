@@ -13,10 +13,10 @@ ENVIRONMENT = {
     # With no protocol allowed, a playlist cannot make FFmpeg open another file or an address.
     "OPENCV_FFMPEG_CAPTURE_OPTIONS": "protocol_whitelist;none",
 }
-SWITCHING = threading.RLock()  # held by whoever has changed a setting that threads share
+SETTINGS_LOCK = threading.RLock()  # held by whoever has changed a setting that threads share
 
 
-class _CalmOpenCV:
+class _QuietOpenCV:
     """One thread and no logging, from the first reading's start to the last one's end."""
 
     def __init__(self) -> None:
@@ -25,7 +25,7 @@ class _CalmOpenCV:
     def __enter__(self) -> None:
         import cv2
 
-        with SWITCHING:
+        with SETTINGS_LOCK:
             if not self.users:
                 self.threads, self.log_level = cv2.getNumThreads(), cv2.utils.logging.getLogLevel()
                 cv2.setNumThreads(1)
@@ -35,14 +35,14 @@ class _CalmOpenCV:
     def __exit__(self, *error: object) -> None:
         import cv2
 
-        with SWITCHING:
+        with SETTINGS_LOCK:
             self.users -= 1
             if not self.users:
                 cv2.setNumThreads(self.threads)
                 cv2.utils.logging.setLogLevel(self.log_level)
 
 
-calm_opencv = _CalmOpenCV()
+quiet_opencv = _QuietOpenCV()
 
 
 @contextmanager
@@ -57,7 +57,7 @@ def environment(variables: dict[str, str]) -> Iterator[None]:
         os.environ.update(before)
 
 
-def hush_double_ffmpeg() -> None:
+def load_decoders_quietly() -> None:
     """On macOS, load both decoders with stderr shut, so that each worker does not warn.
 
     Each wheel bundles an FFmpeg, and the system reports the classes that they both define. Those

@@ -15,7 +15,7 @@ from dynkern.video.geometry import EVERYTHING, Box, Size, fitted
 # From the levels of video, where black is 16 and white is 235, to 0..255.
 EXPANDED_LEVELS = np.rint((np.arange(256) - 16) * 255 / 219).clip(0, 255).astype(np.uint8)
 # Halving stops at this width, because upright video is squeezed least from side to side.
-LEAST_HALVED_WIDTH = 128
+MIN_HALVED_WIDTH = 128
 MAX_SHRUNK_BYTES = 2**16
 
 
@@ -171,7 +171,7 @@ def resized(pixels: np.ndarray, size: Size) -> np.ndarray:
 
 def _halved(pixels: np.ndarray, size: Size) -> np.ndarray:
     """Halving has a fast path in OpenCV; averaging over any other area costs several times more."""
-    least_width, least_height = max(size[0], LEAST_HALVED_WIDTH), size[1]
+    least_width, least_height = max(size[0], MIN_HALVED_WIDTH), size[1]
     height, width = pixels.shape[:2]
     while width >= 2 * least_width and height >= 2 * least_height:
         if width >= 8 * least_width and height >= 8 * least_height:

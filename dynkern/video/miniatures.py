@@ -17,7 +17,7 @@ from dynkern.basics.errors import InputError
 from dynkern.basics.wording import Option
 from dynkern.video import bars, timing
 from dynkern.video.clip import SMALL_SIZE
-from dynkern.video.decoding import SLACK_SECONDS, WHOLE, Video
+from dynkern.video.decoding import ALL_TIME, SLACK_SECONDS, Video
 from dynkern.video.frames import Frame
 from dynkern.video.geometry import Box, Size, fitted
 from dynkern.video.ranges import Span
@@ -63,7 +63,7 @@ class Miniatures:
     def parts(self) -> list[Span]:
         header = self.video.header
         if self.span or not header or header.frames < PART_FRAMES:
-            return [self.span or WHOLE]
+            return [self.span or ALL_TIME]
         return self.video.timetable.parts(self.settings.skip_frames + PART_FRAMES // 4)
 
     @cached_property
@@ -155,7 +155,7 @@ class Miniatures:
         return Miniature(frame.time, halved.values(size), part.size, shrunk)
 
     def _again(self, time: float, box: Box) -> np.ndarray:
-        with closing(self.frames((time, WHOLE[1]))) as frames:
+        with closing(self.frames((time, ALL_TIME[1]))) as frames:
             return next(frames).cropped(box).pixels.copy()
 
 

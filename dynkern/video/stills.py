@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dynkern.basics.errors import InputError
-from dynkern.video.decoding import NO_FRAME, SLACK_SECONDS, WHOLE, Video
+from dynkern.video.decoding import ALL_TIME, NO_FRAME, SLACK_SECONDS, Video
 from dynkern.video.source import Source
 
 SEEK_SECONDS = 5.0  # to the next moment, past which a seek is likely to be quicker
@@ -52,7 +52,7 @@ def pictures_at(
     found: dict[float, np.ndarray] = {}
     waiting = sorted(set(times), reverse=True)
     while waiting:
-        with closing(video.frames((waiting[-1], WHOLE[1]))) as frames:
+        with closing(video.frames((waiting[-1], ALL_TIME[1]))) as frames:
             for frame in frames:
                 while waiting and waiting[-1] <= frame.time + SLACK_SECONDS:
                     found[waiting.pop()] = frame.colour(frame.shown_size(side))

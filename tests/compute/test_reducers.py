@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from dynkern.basics.errors import UsageError
 from dynkern.compute import reducers
 from dynkern.compute.blocks import blocks
-from dynkern.compute.reducers import Least, least
+from dynkern.compute.reducers import NearestLists, least
 from dynkern.compute.resources import Resources, parse_size
 from dynkern.neighbors import cells
 from dynkern.neighbors.shortlist import rerank, shortlist
@@ -74,7 +74,7 @@ def test_cells_find_the_neighbours_while_scanning_a_small_share(monkeypatch):
 
 def test_the_least_are_those_of_a_plain_sort_in_whatever_order_they_come():
     random = np.random.default_rng(0)
-    D, found = random.integers(0, 5, (9, 40)).astype(float), Least(9, 6)
+    D, found = random.integers(0, 5, (9, 40)).astype(float), NearestLists(9, 6)
     for columns in random.permutation(40).reshape(4, 10):
         found.offer(np.arange(9), columns, D[:, columns])
     expected = least(np.indices(D.shape)[1], D, 6)

@@ -93,9 +93,9 @@ def test_a_loop_repeats_itself_in_one_stretch():
 def test_a_pair_that_cannot_share_enough_is_left_out():
     opening, calm = film(0, 2), film(5, 5, spots=0)
     tracks = [track(opening, film(1, 5)), track(opening, film(2, 5))]
-    assert [len(among(tracks, least_share=share)) for share in (0.25, 0.55)] == [1, 0]
+    assert [len(among(tracks, min_share=share)) for share in (0.25, 0.55)] == [1, 0]
     # Calm footage has no seeds, but the stretch runs on through it.
-    [pair] = among([track(opening, calm, noise=n) for n in (0, 0.01)], least_share=0.55)
+    [pair] = among([track(opening, calm, noise=n) for n in (0, 0.01)], min_share=0.55)
     assert_allclose(times(pair.stretches), [[0, 7, 0, 7]], atol=0.06)
 
 

@@ -9,7 +9,7 @@ from tests.copies.films import film, track
 TRACKS = [track(film(number, 0.2)) for number in range(10)]
 
 
-def tried(monkeypatch, strengths, patience, copies=(), stills=()):
+def tried(monkeypatch, strengths, max_look_alikes, copies=(), stills=()):
     """The pairs that get aligned. Those in `copies` prove to be such."""
     seeds, aligned = np.zeros(len(strengths), SEED), set()
     seeds["first"], seeds["other"] = np.transpose(list(strengths))
@@ -23,7 +23,9 @@ def tried(monkeypatch, strengths, patience, copies=(), stills=()):
         return ["a stretch"] if pair in copies else []
 
     monkeypatch.setattr(pairs, "stretches_from", stretches_from)
-    found = pairs.aligned_pairs(seeds, TRACKS, TRACKS, pairs.Effort(False, 0, patience), 2**20, 1)
+    found = pairs.aligned_pairs(
+        seeds, TRACKS, TRACKS, pairs.AlignOptions(False, 0, max_look_alikes), 2**20, 1
+    )
     assert {pair[:2] for pair in found} == aligned & set(copies)
     return aligned
 
@@ -36,11 +38,11 @@ REST = {(1, 7), (2, 8), (3, 9)}
 @pytest.mark.parametrize(
     ("options", "of_track_0"),
     [
-        ({"patience": None}, [7, 8, 9]),
-        ({"patience": 1}, [8]),
-        ({"patience": 1, "copies": [(0, 8)]}, [7, 8, 9]),
-        ({"patience": 1, "copies": [(1, 7)]}, [7, 8]),
-        ({"patience": 1, "stills": [(0, 8)]}, [9]),
+        ({"max_look_alikes": None}, [7, 8, 9]),
+        ({"max_look_alikes": 1}, [8]),
+        ({"max_look_alikes": 1, "copies": [(0, 8)]}, [7, 8, 9]),
+        ({"max_look_alikes": 1, "copies": [(1, 7)]}, [7, 8]),
+        ({"max_look_alikes": 1, "stills": [(0, 8)]}, [9]),
     ],
 )
 def test_weaker_partners_are_tried_unless_the_best_were_refused(monkeypatch, options, of_track_0):
@@ -48,4 +50,4 @@ def test_weaker_partners_are_tried_unless_the_best_were_refused(monkeypatch, opt
 
 
 def test_a_pair_is_tried_for_the_sake_of_its_other_track(monkeypatch):
-    assert tried(monkeypatch, {(0, 7): 1, (0, 8): 3}, patience=1) == {(0, 8), (0, 7)}
+    assert tried(monkeypatch, {(0, 7): 1, (0, 8): 3}, max_look_alikes=1) == {(0, 8), (0, 7)}

@@ -12,8 +12,8 @@ from dynkern.compute.resources import Resources
 from dynkern.compute.workers import Workers
 from dynkern.copies.choose.disk import Links
 from dynkern.copies.choose.judge import Judge
-from dynkern.copies.choose.relate import likeness
-from dynkern.copies.choose.wishes import Wishes
+from dynkern.copies.choose.preferences import Preferences
+from dynkern.copies.choose.relate import copy_pair
 from dynkern.copies.verify.verifier import Verifier
 from tests.duplicates.films import film, fit, joined, noisy, outline
 
@@ -106,8 +106,8 @@ def test_footage_that_format_1_did_not_keep_is_never_taken_for_the_same(gap, end
     track = group.best.copy.track()
     track = replace(track, seen=abs(track.times - 3) >= gap / 2)
     a, b = (replace(m.copy, track=lambda: track, ends_known=ends_known) for m in group.members)
-    pair = likeness(a, b, list, 0.7)
+    pair = copy_pair(a, b, list, 0.7)
     with Workers() as workers:
-        [verdict] = Judge(Verifier(workers, {}), Wishes(), Links([]), ()).verdicts([pair])
+        [verdict] = Judge(Verifier(workers, {}), Preferences(), Links([]), ()).verdicts([pair])
     assert (group.copies[0].relation, verdict.relation) == ("same", "overlap")
     assert verdict.own_seconds == gap

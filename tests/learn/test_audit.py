@@ -53,7 +53,7 @@ def test_changed_labels_are_the_most_suspect(landmarks, monkeypatch):
 
 def test_a_split_is_scored_as_scikit_learn_scores_it():
     train, test = np.arange(150) < 60, np.arange(150) >= 90
-    scores = evaluation.follow(Protocol.by_split(train, test), D, list(LABELS))
+    scores = evaluation.score(Protocol.by_split(train, test), D, list(LABELS))
     svm = SVC(C=100, gamma=np.median(pdist(X[train])) ** -2)
     for model, found in ((KNeighborsClassifier(1), scores.nearest), (svm, scores.svm)):
         assert found == model.fit(X[train], CODES[train]).score(X[test], CODES[test])

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from dynkern.copies.choose.groups import Copy, Group, Member
+from dynkern.copies.choose.members import Copy, Group, Member
 from dynkern.copies.stretch import Stretch
 from dynkern.render.page_content import Page, PageClip
 from dynkern.video.clip import PREVIEW_FRAMES

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from dynkern.copies.choose.groups import Group
+from dynkern.copies.choose.members import Group
 from dynkern.copies.verify.findings import Findings, Patch
-from dynkern.render.passages import LEAST_BYTES, SECONDS, choose_passages, film_pairs
+from dynkern.render.passages import MIN_BYTES, SECONDS, choose_passages, film_pairs
 from tests.page.samples import (
     THUMBNAIL,
     choose,
@@ -167,7 +167,7 @@ def test_passages_keep_to_their_stretch_and_its_speed():
     assert {passage.in_other is None for passage in passages} == {True, False}
 
 
-@pytest.mark.parametrize(("room", "filmed"), [(0, 0), (3 * LEAST_BYTES, 3), (400_000, 5)])
+@pytest.mark.parametrize(("room", "filmed"), [(0, 0), (3 * MIN_BYTES, 3), (400_000, 5)])
 def test_the_pictures_of_pairs_keep_within_their_room(room, filmed):
     rng = np.random.default_rng(0)
 

@@ -170,7 +170,7 @@ def test_each_frame_beats_and_the_environment_is_left_alone():
 
 def test_libraries_are_imported_only_when_needed():
     script = (
-        "import sys, dynkern.video.sources\n"
+        "import sys, dynkern.video.walk\n"
         "print({'cv2', 'numpy'} & set(sys.modules))\n"
         "from dynkern.video.reading import FitSettings, Reading, Source\n"
         "list(Reading(Source.at(sys.argv[1]), FitSettings()).clips())\n"
@@ -184,6 +184,6 @@ def test_on_macos_the_decoders_load_in_silence_and_stderr_comes_back(monkeypatch
     monkeypatch.setattr(sys, "platform", "darwin")
     loaded = []
     monkeypatch.setattr(environment, "import_module", lambda _: loaded.append(os.write(2, b"objc")))
-    environment.hush_double_ffmpeg()
+    environment.load_decoders_quietly()
     os.write(2, b"after")
     assert (len(loaded), capfd.readouterr().err) == (2, "after")

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from dynkern.video import miniatures, seeking
-from dynkern.video.decoding import WHOLE, Video
+from dynkern.video.decoding import ALL_TIME, Video
 from dynkern.video.reading import Reading
 from dynkern.video.settings import SPLITS, FitSettings
 from dynkern.video.source import Source
@@ -56,7 +56,7 @@ def everything(path, threads, **settings):
 def test_parts_give_the_frames_of_one_pass(film, monkeypatch):
     assert len(Video(Source.at(str(film))).timetable.parts(0)) == 4
     in_parts = everything(film, 3, split="windows")
-    monkeypatch.setattr(miniatures.Miniatures, "parts", [WHOLE])
+    monkeypatch.setattr(miniatures.Miniatures, "parts", [ALL_TIME])
     assert in_parts == everything(film, 1, split="windows")
 
 

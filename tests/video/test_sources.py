@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from dynkern.video.source import Source
-from dynkern.video.sources import exists, find_sources
+from dynkern.video.walk import exists, find_sources
 from tests.video.footage import AWKWARD, REFERENCE, drifting, error, pictures, read
 
 FRAMES = drifting(10)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from dynkern.basics.errors import InputError
-from dynkern.video.environment import calm_opencv
+from dynkern.video.environment import quiet_opencv
 from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
@@ -146,4 +146,4 @@ def test_an_error_that_is_kept_keeps_no_decoder_open(settings):
     with pytest.raises(InputError) as kept:
         list(Reading(Source.at(str(REFERENCE)), FitSettings(**settings), watch=refuse).clips())
     assert kept.traceback
-    assert calm_opencv.users == 0
+    assert quiet_opencv.users == 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from dynkern.compute.resources import DEFAULT_MEMORY
 from dynkern.copies.align.history import SearchRecord, search_record
-from dynkern.copies.align.pairs import Effort, aligned_pairs
+from dynkern.copies.align.pairs import AlignOptions, aligned_pairs
 from dynkern.copies.align.still import identical_stretches, still_stretches
 from dynkern.copies.align.stretches import MIN_RUN_STEPS, stretches_from
 from dynkern.copies.index import seeds as seeding
@@ -51,8 +51,8 @@ def among(
     idle: bool = False,
     repeats: bool = False,
     exact: bool = False,
-    least_share: float = 0.0,
-    patience: int | None = None,
+    min_share: float = 0.0,
+    max_look_alikes: int | None = None,
 ) -> list[Pair]:
     """Each pair of tracks that share footage, once, with the lower number first.
 
@@ -65,9 +65,9 @@ def among(
         idle: Footage in which nothing moves counts too.
         repeats: A track is also paired with itself.
         exact: Compare every code with every other, which takes quadratic time.
-        least_share: Leave out pairs that plainly share less than this of the shorter track.
-        patience: Once this many of a track's best partners prove to be look-alikes, its other
-            partners are not tried for its sake. The takes of one camera all resemble each other.
+        min_share: Leave out pairs that plainly share less than this of the shorter track.
+        max_look_alikes: Once this many of a track's best partners prove to be look-alikes, its
+            other partners are not tried for its sake. All takes of one camera resemble each other.
     """
 
     def wanted(matches: np.ndarray) -> np.ndarray:
@@ -88,8 +88,10 @@ def among(
     twins = tracks.twins() if isinstance(tracks, StoredTracks) else {}
     distinct = np.ones(len(tracks), bool)
     distinct[[twin for group in twins.values() for twin in group[1:]]] = False
-    effort = Effort(idle, least_share, patience)
-    with search_record(tracks, tracks, f"among {repeats} {exact} {effort}", distinct) as record:
+    options = AlignOptions(idle, min_share, max_look_alikes)
+    with search_record(
+        tracks, tracks, f"among {repeats} {exact} {tuple(options)}", distinct
+    ) as record:
         new = record.new_firsts
         seeds, crowded = seeds_between(new, distinct)
         back, _ = seeds_between(distinct & ~new, new)
@@ -99,7 +101,7 @@ def among(
         first, other = seeds["first"], seeds["other"]
         later = np.where(first == other, seeds["step"] > seeds["other_step"], first > other)
         seeds[later] = swapped(seeds[later])
-        found = aligned_pairs(seeds, tracks, tracks, effort, memory, jobs)
+        found = aligned_pairs(seeds, tracks, tracks, options, memory, jobs)
         record.add(found, tracks_of(crowded))
     pairs = _with_twins(record, tracks, twins, idle)
     return sorted(pair.swapped() if pair.first > pair.other else pair for pair in pairs)
@@ -113,12 +115,12 @@ def against(
     jobs: int = 1,
     idle: bool = False,
     exact: bool = False,
-    least_share: float = 0.0,
-    patience: int | None = None,
+    min_share: float = 0.0,
+    max_look_alikes: int | None = None,
 ) -> list[Pair]:
     """Each query, as `first`, with each track that it shares footage with. See `among`."""
-    effort = Effort(idle, least_share, patience)
-    with search_record(queries, tracks, f"against {exact} {effort}") as record:
+    options = AlignOptions(idle, min_share, max_look_alikes)
+    with search_record(queries, tracks, f"against {exact} {tuple(options)}") as record:
         new, every = record.new_firsts, np.ones(len(tracks), bool)
         for asking, asked in (new, every), (~new, record.new_others):
             seeds, crowded = find_seeds(
@@ -128,7 +130,7 @@ def against(
                 idle=idle,
                 orientations=_orientations(queries, exact),
             )
-            found = aligned_pairs(seeds, queries, tracks, effort, memory, jobs)
+            found = aligned_pairs(seeds, queries, tracks, options, memory, jobs)
             record.add(found, tracks_of(crowded))
     return sorted(record.pairs)
 

@@ -20,23 +20,23 @@ MEMORY_SHARE = 1 / 8  # of the budget, for tracks that are read ahead
 SECONDS_A_STRENGTH, SECONDS_A_STEP = 1.5e-3, 1e-6
 
 
-class Effort(NamedTuple):
+class AlignOptions(NamedTuple):
     """The options of `find.among` that say which pairs are aligned, and how."""
 
     idle: bool
-    least_share: float
-    patience: int | None
+    min_share: float
+    max_look_alikes: int | None
 
 
 def aligned_pairs(
     seeds: np.ndarray,
     firsts: Sequence[Track],
     others: Sequence[Track],
-    effort: Effort,
+    options: AlignOptions,
     memory: int,
     jobs: int,
 ) -> Iterator[Pair]:
-    """With patience, each track's best partners come first, and the rest only if some pass."""
+    """Each track's best partners are tried first, and the rest unless those were look-alikes."""
     if not len(seeds):
         return
     # Sorting by every field gives a pair's seeds an order that depends on that pair alone.
@@ -53,7 +53,7 @@ def aligned_pairs(
         partners = in_turn(others, theirs[rows].tolist(), int(memory * MEMORY_SHARE))
         tracks = in_turn(firsts, ours[rows].tolist())
         for row, track, other in zip(rows, tracks, partners, strict=True):
-            yield track, track if sides[0, row] == sides[1, row] else other, own[row], effort
+            yield track, track if sides[0, row] == sides[1, row] else other, own[row], options
 
     def aligned(rows: np.ndarray) -> Iterator[Pair]:
         results = starmap(_aligned, items(rows), seconds[rows], jobs)
@@ -68,17 +68,19 @@ def aligned_pairs(
     # Any seed that moves is worth more than one that only looks alike.
     worth = np.maximum.reduceat(seeds["strength"] - 100 * (seeds["crop"] == STILL), starts)
     ranks = ranks_within(sides.ravel(), np.tile(-worth, 2)).reshape(2, -1)
-    patience = effort.patience or np.inf
-    yield from aligned(np.flatnonzero(best := ranks.min(axis=0) < patience))
-    yield from aligned(np.flatnonzero(~best & (refusals[sides].min(axis=0) < patience)))
+    max_look_alikes = options.max_look_alikes or np.inf
+    yield from aligned(np.flatnonzero(best := ranks.min(axis=0) < max_look_alikes))
+    yield from aligned(np.flatnonzero(~best & (refusals[sides].min(axis=0) < max_look_alikes)))
 
 
-def _aligned(track: Track, other: Track, seeds: np.ndarray, effort: Effort) -> list[Stretch] | None:
+def _aligned(
+    track: Track, other: Track, seeds: np.ndarray, options: AlignOptions
+) -> list[Stretch] | None:
     """None for a pair that may share footage, but not enough."""
     if not track.is_like(other):
         return []
     # Weak seeds are mostly those of look-alikes, which the aligner refuses at less cost.
     is_strong = (seeds["strength"][seeds["crop"] != STILL] >= LOOK_ALIKE_STRENGTH).any()
-    if is_strong and effort.least_share and not may_share(track, other, seeds, effort.least_share):
+    if is_strong and options.min_share and not may_share(track, other, seeds, options.min_share):
         return None
-    return stretches_from(track, other, seeds, effort.idle)
+    return stretches_from(track, other, seeds, options.idle)

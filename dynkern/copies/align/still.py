@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.copies.align.follow import extended
 from dynkern.copies.align.overlay import Overlay
 from dynkern.copies.align.run import Run, as_stretch
@@ -74,7 +74,7 @@ def _placed(track: Track, other: Track, steps: np.ndarray) -> Overlay:
     mean = A.mean(axis=0)  # it is taken out, or float32 would lose the digits that differ
     A -= mean
     squares = np.empty((len(steps), len(other)), np.float32)
-    for part in spans(len(other), 2048):
+    for part in slices(len(other), 2048):
         B = _centred(plain.theirs(np.arange(part.start, part.stop))) - mean
         squares[:, part] = np.vecdot(A, A)[:, None] + np.vecdot(B, B) - 2 * A @ B.T
     errors = np.zeros(len(lags))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from dynkern.copies.choose import detail
 from dynkern.copies.choose.detail import PictureMeasures, lead, sign
-from dynkern.copies.choose.groups import Copy
-from dynkern.copies.choose.relate import END_SECONDS, Likeness
+from dynkern.copies.choose.members import Copy
+from dynkern.copies.choose.relate import END_SECONDS, CopyPair
 from dynkern.copies.choose.surround import is_cropped, surround
 
-LEAST_LENGTH_SHARE = 2 / 3  # that the best has of any other member of its group
+MIN_LENGTH_SHARE = 2 / 3  # that the best has of any other member of its group
 JERKY_RATE = 20  # frames a second, below which the rate matters more than the detail
 SAME_RATE_SHARE, SAME_SIZE_SHARE, SAME_BITS_SHARE = 0.72, 0.85, 0.8  # of the greater
 STARVED_BITS_SHARE = 0.25
@@ -28,7 +28,7 @@ class Merit(NamedTuple):
     irreplaceable: bool = False  # if so, the one that is ahead never moves for the other's sake
 
 
-class Standing(NamedTuple):
+class CopyTraits(NamedTuple):
     """What is known of one copy of a pair from beyond its records."""
 
     has_logo: bool = False
@@ -38,14 +38,14 @@ class Standing(NamedTuple):
     has_twin: bool = False  # another file has the same bytes
 
 
-def merits(pair: Likeness, ours: Standing, theirs: Standing) -> list[Merit]:
+def merits(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> list[Merit]:
     """What a viewer could notice, the weightiest first. With none at all, the two are in a tie."""
     if pair.first.is_identical(pair.other):
         return []
     return [merit for merit in _merits(pair, ours, theirs) if merit.lead]
 
 
-def tie_breakers(pair: Likeness, ours: Standing, theirs: Standing) -> list[Merit]:
+def tie_breakers(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> list[Merit]:
     """The signs of being the original, and of being the one that the user wants."""
     first, other = pair.first, pair.other
     measures = _picture_measures(pair)
@@ -75,12 +75,12 @@ def advantages(found: list[Merit], is_as_long: bool) -> list[str]:
     return [m.ahead for m in found if m.lead > 0 and (m.irreplaceable or m in deciding)]
 
 
-def has_better_picture(pair: Likeness) -> int:
+def has_better_picture(pair: CopyPair) -> int:
     """1 if the first copy's picture is the better, -1 if the other's is, and 0 in a tie."""
     return next((m.lead for m in (*_framing(pair), _picture(pair)) if m.lead), 0)
 
 
-def _merits(pair: Likeness, ours: Standing, theirs: Standing) -> Iterator[Merit]:
+def _merits(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> Iterator[Merit]:
     """Without the `quality` model, only the framing, size, length and declared rate are known."""
     a, b = pair.first.facts, pair.other.facts
     rates = _rates(pair)
@@ -108,7 +108,7 @@ def _merits(pair: Likeness, ours: Standing, theirs: Standing) -> Iterator[Merit]
         yield Merit(sign(a.bit_depth - b.bit_depth), "greatest bit depth", "lower bit depth")
 
 
-def _rates(pair: Likeness) -> tuple[float, float]:
+def _rates(pair: CopyPair) -> tuple[float, float]:
     """Frames a second that are no repeats. In a starved encode the repeats flicker and seem new."""
     if (a := pair.first.facts) and (b := pair.other.facts):
         starved = -lead(detail.bits(a), detail.bits(b), STARVED_BITS_SHARE)
@@ -117,13 +117,13 @@ def _rates(pair: Likeness) -> tuple[float, float]:
     return pair.first.rate, pair.other.rate
 
 
-def _framing(pair: Likeness) -> Iterator[Merit]:
+def _framing(pair: CopyPair) -> Iterator[Merit]:
     ours, theirs = (surround(side.first.track(), side.longest) for side in (pair, pair.swapped()))
     yield Merit((ours == "scene") - (theirs == "scene"), "whole picture", "cropped")
     yield Merit((theirs == "blur") - (ours == "blur"), "no backdrop", "on a backdrop")
 
 
-def _picture(pair: Likeness) -> Merit:
+def _picture(pair: CopyPair) -> Merit:
     """Noise, blocks and enlargement add fine structure without detail, so they are judged first."""
     ours = _picture_measures(pair)
     theirs = ours.swapped()
@@ -138,7 +138,7 @@ def _picture(pair: Likeness) -> Merit:
     return next((merit for merit in found if merit.lead), Merit(0))
 
 
-def _picture_measures(pair: Likeness) -> PictureMeasures:
+def _picture_measures(pair: CopyPair) -> PictureMeasures:
     a, b, stretch = pair.first.facts, pair.other.facts, pair.longest
     first, other = a or pair.first, b or pair.other
     pixels = first.width * first.height * stretch.crop.area
@@ -149,7 +149,7 @@ def _picture_measures(pair: Likeness) -> PictureMeasures:
     return detail.measure(a, b, () if _is_reframed(pair) else pair.stretches, times)
 
 
-def _is_reframed(pair: Likeness) -> bool:
+def _is_reframed(pair: CopyPair) -> bool:
     return is_cropped(pair.longest.crop) or is_cropped(pair.longest.other_crop)
 
 

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from dynkern.copies.align import find
-from dynkern.copies.choose.holdings import Holdings
-from dynkern.copies.choose.relate import Likeness, likeness
-from dynkern.copies.settings import LEAST_SHARE, PATIENCE, Search
+from dynkern.copies.choose.items import StoredItems
+from dynkern.copies.choose.relate import CopyPair, copy_pair
+from dynkern.copies.settings import MAX_LOOK_ALIKES, MIN_SHARE, SearchOptions
 from dynkern.copies.stretch import Pair, Stretch
 from dynkern.copies.track import Track
 
@@ -17,7 +17,7 @@ class Candidates:
     """Between our items and theirs, which may be the same."""
 
     def __init__(
-        self, ours: Holdings, theirs: Holdings, search: Search, known: dict[str, Any]
+        self, ours: StoredItems, theirs: StoredItems, search: SearchOptions, known: dict[str, Any]
     ) -> None:
         """`known` is a memo, for pairs that the search did not give but that are asked about."""
         self._known = known
@@ -42,10 +42,10 @@ class Candidates:
                 if ours is theirs:
                     self.of[b].add(a)
 
-    def likeness(self, a: int, b: int) -> Likeness:
+    def pair(self, a: int, b: int) -> CopyPair:
         first, other = self.ours.copy(a), self.theirs.copy(b)
         stretches = partial(self._stretches, first.source, other.source)
-        return likeness(first, other, stretches, self.search.least_match)
+        return copy_pair(first, other, stretches, self.search.least_match)
 
     def _check_twins(self) -> None:
         """Read in full the files that may be identical, which their fingerprints only suggest."""
@@ -67,8 +67,8 @@ class Candidates:
             "jobs": self.search.jobs,
             "idle": True,
             "exact": self.search.exact,
-            "least_share": 0 if is_split or self.search.exact else LEAST_SHARE,
-            "patience": None if self.search.exact else PATIENCE,
+            "min_share": 0 if is_split or self.search.exact else MIN_SHARE,
+            "max_look_alikes": None if self.search.exact else MAX_LOOK_ALIKES,
         }
         if self.ours is self.theirs:
             found = find.among(tracks, repeats=is_split, **options)
@@ -115,16 +115,16 @@ class Candidates:
         return self._found[a, b]
 
 
-def _first_twins(holdings: Holdings) -> dict[int, int]:
+def _first_twins(items: StoredItems) -> dict[int, int]:
     """For each file, the first that is identical to it."""
     firsts: dict[object, int] = {}
-    return {f: firsts.setdefault(holdings.digests.get(f, f), f) for f in holdings.files()}
+    return {f: firsts.setdefault(items.digests.get(f, f), f) for f in items.files()}
 
 
-def _keyed(holdings: Holdings) -> Iterator[tuple[int, Hashable]]:
-    for file in holdings.files():
-        for item in holdings.items_of(file):
-            yield from ((item, key) for key in holdings.keys(item))
+def _keyed(items: StoredItems) -> Iterator[tuple[int, Hashable]]:
+    for file in items.files():
+        for item in items.items_of(file):
+            yield from ((item, key) for key in items.keys(item))
 
 
 def _entire(track: Track) -> Stretch:

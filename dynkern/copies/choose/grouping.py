@@ -6,24 +6,24 @@ from collections.abc import Iterable
 
 from dynkern.basics.progress import progress
 from dynkern.copies.choose import best, notes
-from dynkern.copies.choose.best import LEAST_LENGTH_SHARE
+from dynkern.copies.choose.best import MIN_LENGTH_SHARE
 from dynkern.copies.choose.candidates import Candidates
-from dynkern.copies.choose.groups import Copy, Group
 from dynkern.copies.choose.judge import Judge
 from dynkern.copies.choose.keeps import (
-    MOST_LOOKS,
+    MAX_LOOKS,
     Placement,
     find_keeps_among_parts,
     find_other_keeps,
     judged,
 )
-from dynkern.copies.choose.relate import Likeness
-from dynkern.copies.settings import LEAST_SHARE
+from dynkern.copies.choose.members import Copy, Group
+from dynkern.copies.choose.relate import CopyPair
+from dynkern.copies.settings import MIN_SHARE
 
-LEAST_WINDOW_SHARE = 0.4  # since a copy's windows may straddle the original's evenly
+MIN_WINDOW_SHARE = 0.4  # since a copy's windows may straddle the original's evenly
 TOUCHING_SECONDS = 0.02
 
-Circle = dict[int, Likeness]  # how each of some items stands to one other
+Circle = dict[int, CopyPair]  # how each of some items stands to one other
 
 
 def groups_within(candidates: Candidates, judge: Judge) -> list[Group]:
@@ -32,7 +32,7 @@ def groups_within(candidates: Candidates, judge: Judge) -> list[Group]:
     if any(placement.verdict.findings.other_logo for placement in placed.values()):
         placed = _under_their_bests(candidates, judge)  # only a second look can see a logo
     find_other_keeps(candidates, judge, placed)
-    if not judge.wishes.moves_parts:
+    if not judge.preferences.moves_parts:
         find_keeps_among_parts(candidates, judge, placed)
     members = defaultdict(list)
     for item in sorted(placed):
@@ -50,10 +50,10 @@ def groups_against(candidates: Candidates, judge: Judge) -> list[Group]:
     """Each of our items under one of theirs that replaces it, or else that has the most of it."""
     offers, placed = {}, dict[int, Placement]()
     for item, heads in sorted(candidates.of.items()):
-        pairs = ((head, candidates.likeness(item, head)) for head in sorted(heads))
+        pairs = ((head, candidates.pair(item, head)) for head in sorted(heads))
         fitting = (offer for offer in pairs if _belongs(candidates, offer[1]))
         offers[item] = sorted(fitting, key=lambda offer: _shortfall(offer[1]))
-    for attempt in range(MOST_LOOKS):
+    for attempt in range(MAX_LOOKS):
         tries = {item: some[attempt] for item, some in offers.items() if attempt < len(some)}
         for item, placement in judged(judge, tries).items():
             if placement.verdict.is_spare or item not in placed:
@@ -66,7 +66,7 @@ def groups_against(candidates: Candidates, judge: Judge) -> list[Group]:
     return [notes.group(judge, head, some, archived=True) for head, some in members.items()]
 
 
-def _shortfall(pair: Likeness) -> tuple[object, ...]:
+def _shortfall(pair: CopyPair) -> tuple[object, ...]:
     own = sum(end - start for start, end in pair.own_spans)
     better, longer = best.has_better_picture(pair) > 0, pair.swapped().extra_seconds > 0
     return own, better, longer, -(pair.other.bytes or 0), -pair.match
@@ -74,7 +74,7 @@ def _shortfall(pair: Likeness) -> tuple[object, ...]:
 
 def _under_their_bests(candidates: Candidates, judge: Judge) -> dict[int, Placement]:
     """The longest item that is left starts each group."""
-    free, tries = set(candidates.of), dict[int, tuple[int, Likeness]]()
+    free, tries = set(candidates.of), dict[int, tuple[int, CopyPair]]()
     seeds = sorted(free, key=lambda item: (-round(candidates.ours.copy(item).seconds, 3), item))
     with progress("Grouping", len(seeds)) as advance:
         for seed in seeds:
@@ -88,7 +88,7 @@ def _under_their_bests(candidates: Candidates, judge: Judge) -> dict[int, Placem
 
 def _group(candidates: Candidates, judge: Judge, seed: int, free: set[int]) -> tuple[int, Circle]:
     head, circle = seed, _circle(candidates, seed, [seed], free)
-    shortest, tried = LEAST_LENGTH_SHARE * candidates.ours.copy(seed).seconds, {seed}
+    shortest, tried = MIN_LENGTH_SHARE * candidates.ours.copy(seed).seconds, {seed}
     # A new best has copies that the last did not, and one of those may be better still.
     while rivals := [
         i for i in sorted(circle.keys() - tried) if circle[i].first.seconds >= shortest
@@ -97,7 +97,7 @@ def _group(candidates: Candidates, judge: Judge, seed: int, free: set[int]) -> t
         judge.prepare(circle[item] for item in rivals)
         winner = head
         for item in rivals:
-            pair = circle[item] if winner == head else candidates.likeness(item, winner)
+            pair = circle[item] if winner == head else candidates.pair(item, winner)
             if _belongs(candidates, pair) and (judge.lead(pair) or winner - item) > 0:
                 winner = item
         if winner != head:
@@ -115,18 +115,18 @@ def _circle(candidates: Candidates, head: int, known: Iterable[int], free: set[i
     due = {*known, *candidates.of[head]}
     while due := (due & free) - tried:
         tried |= due
-        pairs = {item: candidates.likeness(item, head) for item in due}
+        pairs = {item: candidates.pair(item, head) for item in due}
         found = {item: pair for item, pair in pairs.items() if _belongs(candidates, pair)}
         circle |= found
         due = {other for item in found for other in candidates.of[item]}
     return _apart(candidates.ours.copy(head), circle)
 
 
-def _belongs(candidates: Candidates, pair: Likeness) -> bool:
+def _belongs(candidates: Candidates, pair: CopyPair) -> bool:
     first, other = pair.first, pair.other
     windows = candidates.ours.clips.manifest.settings.split == "windows"
-    least = LEAST_WINDOW_SHARE if windows and not (first.whole or other.whole) else LEAST_SHARE
-    return pair.share >= least and other.seconds >= LEAST_LENGTH_SHARE * first.seconds
+    least = MIN_WINDOW_SHARE if windows and not (first.whole or other.whole) else MIN_SHARE
+    return pair.share >= least and other.seconds >= MIN_LENGTH_SHARE * first.seconds
 
 
 def _apart(head: Copy, circle: Circle) -> Circle:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from dynkern.copies.choose import best
-from dynkern.copies.choose.best import Merit, Standing
+from dynkern.copies.choose.best import CopyTraits, Merit
 from dynkern.copies.choose.disk import Links
-from dynkern.copies.choose.groups import Copy
-from dynkern.copies.choose.relate import Likeness
-from dynkern.copies.choose.wishes import Wishes
+from dynkern.copies.choose.members import Copy
+from dynkern.copies.choose.preferences import Preferences
+from dynkern.copies.choose.relate import CopyPair
 from dynkern.copies.verify.findings import Findings, Inventory
 from dynkern.copies.verify.sidecars import Sidecars
 from dynkern.copies.verify.verifier import Request, Verifier
@@ -53,26 +53,26 @@ class Judge:
     """`twinned` has the identities of the files for which there is another with the same bytes."""
 
     def __init__(
-        self, verifier: Verifier, wishes: Wishes, links: Links, twinned: Container[str]
+        self, verifier: Verifier, preferences: Preferences, links: Links, twinned: Container[str]
     ) -> None:
-        self.wishes, self._links, self._sidecars = wishes, links, Sidecars()
+        self.preferences, self._links, self._sidecars = preferences, links, Sidecars()
         self._verifier, self._twinned = verifier, twinned
         self._merits: dict[object, tuple[list[Merit], list[Merit]]] = {}
         self._branded: set[str] = set()  # the identities of files in which a logo was found
 
-    def prepare(self, pairs: Iterable[Likeness]) -> None:
+    def prepare(self, pairs: Iterable[CopyPair]) -> None:
         """Read on all cores what these pairs' merits will need."""
         copies = {c: None for pair in pairs if _needs_files(pair) for c in (pair.first, pair.other)}
         self._verifier.inventories(copy.subject for copy in copies)
 
-    def merits(self, pair: Likeness) -> tuple[list[Merit], list[Merit]]:
+    def merits(self, pair: CopyPair) -> tuple[list[Merit], list[Merit]]:
         """Those that a viewer could notice, and those that break a tie."""
         key = pair, self._standing(pair), self._standing(pair.swapped())
         if key not in self._merits:
             self._merits[key] = best.merits(*key), best.tie_breakers(*key)
         return self._merits[key]
 
-    def lead(self, pair: Likeness) -> int:
+    def lead(self, pair: CopyPair) -> int:
         """1 if the first is the one to keep, -1 if the other is, and 0 if nothing tells."""
         merits, tie_breakers = self.merits(pair)
         if merits or tie_breakers:
@@ -82,7 +82,7 @@ class Judge:
         )
         return (first > other) - (first < other)
 
-    def verdicts(self, pairs: Sequence[Likeness]) -> list[Verdict]:
+    def verdicts(self, pairs: Sequence[CopyPair]) -> list[Verdict]:
         """A pair gets a second look if its tracks leave the first next to nothing of its own."""
         self.prepare(pairs)
         due = {
@@ -95,7 +95,7 @@ class Judge:
             self._branded.update(copy.identity for copy, has_logo in sides if has_logo)
         return [self._verdict(pair, looks.get(number)) for number, pair in enumerate(pairs)]
 
-    def _verdict(self, pair: Likeness, look: Findings | None) -> Verdict:
+    def _verdict(self, pair: CopyPair, look: Findings | None) -> Verdict:
         findings = look or self._from_records(pair)
         lacking = pair.swapped().extra_seconds
         advantages = best.advantages(self.merits(pair)[0], not lacking)
@@ -109,7 +109,7 @@ class Judge:
             unverified="" if look else _why_unverified(pair),
         )
 
-    def _from_records(self, pair: Likeness) -> Findings:
+    def _from_records(self, pair: CopyPair) -> Findings:
         """Time that was not compared counts as footage that only the first has."""
         first, (ours, theirs) = pair.first, self._inventories(pair)
         has_sound = ours.audible_tracks and (not theirs.audible_tracks or pair.is_still)
@@ -119,17 +119,19 @@ class Judge:
             container=ours.beyond(theirs),
         )
 
-    def _standing(self, pair: Likeness) -> Standing:
+    def _standing(self, pair: CopyPair) -> CopyTraits:
         copy, (ours, theirs) = pair.first, self._inventories(pair)
-        return Standing(
+        return CopyTraits(
             has_logo=copy.identity in self._branded,
             sound_tracks=len(ours.audible_tracks),
-            is_wanted=2 if self.wishes.protects(copy) else int(not self.wishes.lists(copy)),
+            is_wanted=2
+            if self.preferences.protects(copy)
+            else int(not self.preferences.lists(copy)),
             extras=(*ours.beyond(theirs), *["sidecar"] * bool(self._own_sidecars(pair))),
             has_twin=copy.whole and copy.identity in self._twinned,
         )
 
-    def _inventories(self, pair: Likeness) -> list[Inventory]:
+    def _inventories(self, pair: CopyPair) -> list[Inventory]:
         """The records know only whether there is a sound track."""
         copies = pair.first, pair.other
         if pair.first.is_identical(pair.other):
@@ -141,18 +143,18 @@ class Judge:
         known = all(copy.facts for copy in copies)
         return [Inventory((0,) if known and c.facts and c.facts.sound else ()) for c in copies]
 
-    def _own_sidecars(self, pair: Likeness) -> list[Path]:
+    def _own_sidecars(self, pair: CopyPair) -> list[Path]:
         first, other = pair.first, pair.other
         if not (first.whole and first.disk and other.disk):
             return []
         return self._sidecars.beyond(first.disk.path, other.disk.path)
 
 
-def _needs_files(pair: Likeness) -> bool:
+def _needs_files(pair: CopyPair) -> bool:
     return not (pair.first.is_identical(pair.other) or _why_unverified(pair))
 
 
-def _why_unverified(pair: Likeness) -> str:
+def _why_unverified(pair: CopyPair) -> str:
     """Why the files cannot have a second look. Identical ones need none."""
     copies: tuple[Copy, Copy] = pair.first, pair.other
     if pair.first.is_identical(pair.other):

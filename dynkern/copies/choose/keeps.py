@@ -10,12 +10,12 @@ import numpy as np
 
 from dynkern.copies.choose.candidates import Candidates
 from dynkern.copies.choose.judge import Judge, Verdict
-from dynkern.copies.choose.relate import Likeness
+from dynkern.copies.choose.relate import CopyPair
 from dynkern.copies.verify.findings import GRID_CELLS
 
 # Look-alikes, such as a day's invoices, would otherwise all be compared with each other.
-MOST_LOOKS = 3  # for one copy
-MOST_RIVALS = 6  # whose tracks are compared with one copy's: of its own group, and again of others
+MAX_LOOKS = 3  # for one copy
+MAX_RIVALS = 6  # whose tracks are compared with one copy's: of its own group, and again of others
 SAME_PLACE_SECONDS = 0.3
 
 
@@ -23,7 +23,7 @@ class Placement(NamedTuple):
     """How a member of a group stands to one other item: its keep, or else the group's best."""
 
     other: int
-    pair: Likeness
+    pair: CopyPair
     verdict: Verdict
 
 
@@ -41,7 +41,7 @@ def find_other_keeps(candidates: Candidates, judge: Judge, placed: dict[int, Pla
         for item in sorted(staying | loose)
         if candidates.ours.copy(item).whole and candidates.ours.copy(item).disk
     }
-    for _ in range(MOST_LOOKS):
+    for _ in range(MAX_LOOKS):
         tries = {item: offer for item in offers if (offer := next(offers[item], None))}
         spare = {item: one for item, one in judged(judge, tries).items() if one.verdict.is_spare}
         for item, placement in spare.items():
@@ -65,13 +65,13 @@ def find_keeps_among_parts(
         if not (alike and np.allclose(places[alike[-1][0]], places[item], 0, SAME_PLACE_SECONDS)):
             alike.append([])
         alike[-1].append(item)
-    tries = {}
+    tries: dict[int, tuple[int, CopyPair]] = {}
     for items in alike:
         keep = items[0]
         for item in items[1:]:
-            pair = candidates.likeness(item, keep)
+            pair = candidates.pair(item, keep)
             keep = item if pair.stretches and (judge.lead(pair) or keep - item) > 0 else keep
-        tries |= {item: (keep, candidates.likeness(item, keep)) for item in items if item != keep}
+        tries |= {item: (keep, candidates.pair(item, keep)) for item in items if item != keep}
     for item, placement in judged(
         judge, {i: t for i, t in tries.items() if t[1].stretches}
     ).items():
@@ -79,7 +79,7 @@ def find_keeps_among_parts(
             placed[item] = placement
 
 
-def judged(judge: Judge, tries: dict[int, tuple[int, Likeness]]) -> dict[int, Placement]:
+def judged(judge: Judge, tries: dict[int, tuple[int, CopyPair]]) -> dict[int, Placement]:
     """Each item against the other that it is tried with. They are looked at together."""
     verdicts = judge.verdicts([pair for _, pair in tries.values()])
     return {item: Placement(*tries[item], v) for item, v in zip(tries, verdicts, strict=True)}
@@ -118,10 +118,10 @@ class _Rivals:
 
         linked = self._candidates.of[item] - {*members, best}
         for others in (
-            heapq.nsmallest(MOST_LOOKS * MOST_RIVALS, members, key=remoteness),
+            heapq.nsmallest(MAX_LOOKS * MAX_RIVALS, members, key=remoteness),
             sorted(linked, key=lambda other: (-copy(other).seconds, other)),
         ):
-            yield from islice((other for other in others if other not in gone), MOST_RIVALS)
+            yield from islice((other for other in others if other not in gone), MAX_RIVALS)
 
 
 def _differences(verdict: Verdict) -> np.ndarray:
@@ -131,10 +131,10 @@ def _differences(verdict: Verdict) -> np.ndarray:
 
 def _offers(
     candidates: Candidates, judge: Judge, item: int, rivals: Iterator[int]
-) -> Iterator[tuple[int, Likeness]]:
+) -> Iterator[tuple[int, CopyPair]]:
     """The rivals that hold all of the item by their tracks, and are better if it holds them too."""
     for rival in rivals:
-        pair = candidates.likeness(item, rival)
+        pair = candidates.pair(item, rival)
         if not (pair.stretches and pair.other.whole and pair.may_lie_within):
             continue
         if not pair.swapped().may_lie_within or (judge.lead(pair) or rival - item) < 0:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from dynkern.basics.text import some
 from dynkern.basics.wording import Call, Message
-from dynkern.copies.choose.best import LEAST_LENGTH_SHARE
-from dynkern.copies.choose.groups import Copy, Group, Member
+from dynkern.copies.choose.best import MIN_LENGTH_SHARE
 from dynkern.copies.choose.judge import Judge, Verdict
 from dynkern.copies.choose.keeps import Placement
-from dynkern.copies.choose.relate import Likeness
+from dynkern.copies.choose.members import Copy, Group, Member
+from dynkern.copies.choose.relate import CopyPair
 from dynkern.copies.verify.findings import in_words
 
 
@@ -19,11 +19,11 @@ def group(judge: Judge, best: Copy, members: Sequence[Placement], archived: bool
     return Group(Member(best, "best", why), [_member(judge, *member[1:]) for member in members])
 
 
-def _why_best(judge: Judge, pairs: list[Likeness]) -> str:
+def _why_best(judge: Judge, pairs: list[CopyPair]) -> str:
     reasons, ties = [], []
     for pair in pairs:
         merits = [merit for some in judge.merits(pair) for merit in some]
-        if pair.first.seconds < LEAST_LENGTH_SHARE * pair.other.seconds:
+        if pair.first.seconds < MIN_LENGTH_SHARE * pair.other.seconds:
             reasons.append("longest")
         elif merits and merits[0].lead < 0 and merits[0].ahead:
             reasons.append(merits[0].ahead)
@@ -32,10 +32,10 @@ def _why_best(judge: Judge, pairs: list[Likeness]) -> str:
     return ", ".join([*dict.fromkeys(reasons), *sorted(ties)[:1]])
 
 
-def _member(judge: Judge, pair: Likeness, verdict: Verdict) -> Member:
+def _member(judge: Judge, pair: CopyPair, verdict: Verdict) -> Member:
     merits, tie_breakers = judge.merits(pair)
     words = [merit.behind for merit in merits or tie_breakers if merit.lead < 0 and merit.behind]
-    words += _remarks(pair, verdict) + ["protected"] * judge.wishes.protects(pair.first)
+    words += _remarks(pair, verdict) + ["protected"] * judge.preferences.protects(pair.first)
     return Member(
         copy=pair.first,
         relation=verdict.relation,
@@ -51,7 +51,7 @@ def _member(judge: Judge, pair: Likeness, verdict: Verdict) -> Member:
     )
 
 
-def _hold(pair: Likeness, verdict: Verdict) -> str:
+def _hold(pair: CopyPair, verdict: Verdict) -> str:
     first, other = pair.first, pair.other
     if verdict.unverified:
         return f"is unverified: {verdict.unverified}."
@@ -64,7 +64,7 @@ def _hold(pair: Likeness, verdict: Verdict) -> str:
     return ""
 
 
-def _remarks(pair: Likeness, verdict: Verdict) -> list[str]:
+def _remarks(pair: CopyPair, verdict: Verdict) -> list[str]:
     identical, stretch, found = pair.first.is_identical(pair.other), pair.longest, verdict.findings
     timed = verdict.own_seconds and not pair.has_more_picture
     # Nothing can be done to a clip or to an array in memory, so its note needs no warning.

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dynkern.copies.choose.groups import Copy
+from dynkern.copies.choose.members import Copy
 from dynkern.copies.choose.surround import surround
 from dynkern.copies.settings import COPY_DISTANCE
 from dynkern.copies.stretch import WHOLE, Stretch
@@ -21,7 +21,7 @@ FROZEN_GREY_LEVELS = 0.25  # the standard deviation in time of a still that is h
 
 
 @dataclass(frozen=True)
-class Likeness:
+class CopyPair:
     """Two copies, and the stretches that they share, in which the second is the other."""
 
     first: Copy
@@ -29,7 +29,7 @@ class Likeness:
     stretches: tuple[Stretch, ...]
     same_frames: bool = False
 
-    def swapped(self) -> "Likeness":
+    def swapped(self) -> "CopyPair":
         return self._swapped
 
     @property
@@ -103,9 +103,9 @@ class Likeness:
         return not (known or self.first.is_identical(self.other))
 
     @cached_property
-    def _swapped(self) -> "Likeness":
+    def _swapped(self) -> "CopyPair":
         stretches = sorted((s.swapped() for s in self.stretches), key=lambda s: s.start)
-        return Likeness(self.other, self.first, tuple(stretches), self.same_frames)
+        return CopyPair(self.other, self.first, tuple(stretches), self.same_frames)
 
     @property
     def _covered(self) -> np.ndarray:
@@ -124,14 +124,14 @@ class Likeness:
         return self.first.facts is not None and not self.first.facts.sound
 
 
-def likeness(
+def copy_pair(
     first: Copy, other: Copy, find: Callable[[], list[Stretch]], least_match: float
-) -> Likeness:
+) -> CopyPair:
     """What two copies share. `find` gives the stretches that their files do."""
     ours, theirs = first.track(), other.track()
     if first.is_identical(other) or _equal(ours, theirs):
         whole = Stretch(ours.start, ours.end, theirs.start, theirs.end, 1.0, ours.seconds)
-        return Likeness(first, other, (whole,), same_frames=True)
+        return CopyPair(first, other, (whole,), same_frames=True)
     kept = [
         part
         for stretch in (find() if least_match < 1 else [])
@@ -141,7 +141,7 @@ def likeness(
     # Two quiet recordings of a fixed camera look the same too, but neither is frozen.
     alike = abs(first.seconds - other.seconds) <= END_SECONDS
     is_still = not moving and alike and (is_frozen(ours) or is_frozen(theirs))
-    return Likeness(first, other, tuple(kept if is_still else moving))
+    return CopyPair(first, other, tuple(kept if is_still else moving))
 
 
 def is_frozen(track: Track) -> bool:

@@ -8,11 +8,11 @@ from dynkern.copies.align.history import PAIRS_CACHE
 from dynkern.copies.choose.candidates import Candidates
 from dynkern.copies.choose.disk import Links
 from dynkern.copies.choose.grouping import groups_against, groups_within
-from dynkern.copies.choose.groups import Group
-from dynkern.copies.choose.holdings import Holdings
+from dynkern.copies.choose.items import StoredItems
 from dynkern.copies.choose.judge import Judge
-from dynkern.copies.choose.wishes import Wishes
-from dynkern.copies.settings import Search
+from dynkern.copies.choose.members import Group
+from dynkern.copies.choose.preferences import Preferences
+from dynkern.copies.settings import SearchOptions
 from dynkern.copies.verify.verifier import LOOKS_CACHE, Verifier
 from dynkern.store.caches import memo
 from dynkern.store.clips import Clips
@@ -20,15 +20,15 @@ from dynkern.store.clips import Clips
 
 def find_groups(
     clips: Clips,
-    search: Search,
+    search: SearchOptions,
     *,
     by_file: bool = True,
     archive: Clips | None = None,
-    wishes: Wishes | None = None,
+    preferences: Preferences | None = None,
 ) -> list[Group]:
     """The clips may be any subset of a store's. With an `archive`, only its files head groups."""
-    ours = Holdings(clips, by_file)
-    theirs = ours if archive is None else Holdings(archive, by_file)
+    ours = StoredItems(clips, by_file)
+    theirs = ours if archive is None else StoredItems(archive, by_file)
     if archive is not None:
         ours.leave_out_shared(theirs)
     links = Links([state.path for state in ours.disk if state])
@@ -39,16 +39,16 @@ def find_groups(
     ):
         candidates = Candidates(ours, theirs, search, known_pairs)
         twinned = {ours.digests[file] for file in candidates.twinned}
-        judge = Judge(Verifier(workers, known_looks), wishes or Wishes(), links, twinned)
+        judge = Judge(Verifier(workers, known_looks), preferences or Preferences(), links, twinned)
         groups = (groups_within if archive is None else groups_against)(candidates, judge)
-    for holdings in dict.fromkeys([ours, theirs]):
-        _mention_disk(holdings, bool(groups))
+    for items in dict.fromkeys([ours, theirs]):
+        _mention_disk(items, bool(groups))
     return groups
 
 
-def _mention_disk(holdings: Holdings, grouped: bool) -> None:
-    sources, store = holdings.sources, holdings.clips.store
-    if not holdings.reachable and not store.in_memory:
+def _mention_disk(items: StoredItems, grouped: bool) -> None:
+    sources, store = items.sources, items.clips.store
+    if not items.reachable and not store.in_memory:
         log.warning(
             f"None of the files of {store.path} can be reached, so the answer is from its records "
             "alone. Check that a group's best still exists before you act on it."
@@ -56,15 +56,15 @@ def _mention_disk(holdings: Holdings, grouped: bool) -> None:
     forget = " ", Call("relocate"), " follows a move; ", Call("remove", missing=True), " forgets."
     refit = " ", Call("remove"), " and ", Call("fit"), " store a file anew."
     for files, state, remedy in (
-        (holdings.gone, "missing from the disk", forget),
-        (holdings.changed, "changed since the fit, or unreadable", refit),
-        (holdings.second_names, "counted already, under another name or in the archive", ()),
-        (holdings.moved, "moved aside already", ()),
+        (items.gone, "missing from the disk", forget),
+        (items.changed, "changed since the fit, or unreadable", refit),
+        (items.second_names, "counted already, under another name or in the archive", ()),
+        (items.moved, "moved aside already", ()),
     ):
         if names := [sources.name(file) for file in sorted(files)]:
             left = f"Left out {counted(len(names), 'file')} {state}: {some(names)}."
             log.warning(Message(left, *remedy))
-    if grouped and None in holdings.facts.values():
+    if grouped and None in items.facts.values():
         log.warning(
             Message(
                 f"{store.path} has no measure of quality for some files, so their best was chosen "

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.copies.conform.looks import looks, resampled
 from dynkern.copies.stretch import WHOLE, Rect
 
@@ -66,7 +66,7 @@ def coded(rows: np.ndarray, their_labels: np.ndarray) -> np.ndarray:
     shown = np.flatnonzero(rows.any(axis=1))
     entries = np.empty(len(shown), CODED_LOOK)
     entries["label"] = their_labels[shown]
-    for batch in spans(len(shown), BATCH):
+    for batch in slices(len(shown), BATCH):
         entries["code"][batch], (first, second) = _projected(rows[shown[batch]])
         entries["list"][batch] = first.argmax(axis=1) * 2 * AXES + second.argmax(axis=1)
     return entries
@@ -115,7 +115,7 @@ class LookIndex:
         self._lists.nprobe = probed
         shown = np.flatnonzero(rows.any(axis=1))
         found = [NearLooks(np.zeros(0, np.intp), np.zeros(0, LOOK_LABEL), np.zeros(0))]
-        for batch in spans(len(shown) if len(self) else 0, BATCH):
+        for batch in slices(len(shown) if len(self) else 0, BATCH):
             codes, (first, second) = _projected(rows[shown[batch]])
             lists = _likeliest_lists(first, second, probed)
             to_centroids = np.zeros(lists.shape, np.int32)  # unused, but Faiss 1.12 refuses None

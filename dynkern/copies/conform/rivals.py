@@ -9,8 +9,8 @@ import numpy as np
 
 from dynkern.copies.align.find import shared
 from dynkern.copies.choose import best
-from dynkern.copies.choose.holdings import Holdings
-from dynkern.copies.choose.relate import Likeness
+from dynkern.copies.choose.items import StoredItems
+from dynkern.copies.choose.relate import CopyPair
 from dynkern.copies.conform.archive import Guess
 from dynkern.copies.conform.edits import Edit, shots
 from dynkern.copies.conform.motion import MotionVerdict
@@ -46,8 +46,8 @@ class CopyRanking:
         return self._leads[file, other]
 
     @cached_property
-    def _holdings(self) -> Holdings:
-        return Holdings(self.clips, by_file=True)
+    def _holdings(self) -> StoredItems:
+        return StoredItems(self.clips, by_file=True)
 
     def _compare(self, file: int, other: int) -> int:
         """0 if their tracks share nothing."""
@@ -55,7 +55,7 @@ class CopyRanking:
         first, second = self._holdings.copy(file), self._holdings.copy(other)
         if not (stretches := shared(first.track(), second.track(), idle=True)):
             return 0
-        pair, sides = Likeness(first, second, tuple(stretches)), (best.Standing(),) * 2
+        pair, sides = CopyPair(first, second, tuple(stretches)), (best.CopyTraits(),) * 2
         more = pair.extra_seconds - pair.swapped().extra_seconds
         if (
             abs(more) > SAME_LENGTH_SECONDS

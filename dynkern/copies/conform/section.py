@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.copies.conform.looks import looks, resampled
 from dynkern.copies.stretch import WHOLE, Rect
 from dynkern.models.footage import SHAPE, STEP
@@ -68,7 +68,7 @@ class CutSection:
 
     @cached_property
     def _miniatures(self) -> np.ndarray:
-        parts = (resampled(self.frames[part], WHOLE, SHAPE) for part in spans(len(self), 64))
+        parts = (resampled(self.frames[part], WHOLE, SHAPE) for part in slices(len(self), 64))
         return np.concatenate(list(parts))
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.copies.conform.archive import Archive, Guess
 from dynkern.copies.conform.looks import looks, misfits, part_of, resampled
 from dynkern.copies.conform.placement import apart, registered, shown_part, usual_placements
@@ -76,7 +76,7 @@ class StepMatcher:
         steps = track.frames[:, *pixels]
         pictures = np.array([self.section.probes[probe].picture for probe in probes])
         ours = _looks(resampled(pictures, part_of(near.placement, part), steps.shape[1:]))
-        batches = (_looks(steps[batch]) for batch in spans(len(steps), 512))
+        batches = (_looks(steps[batch]) for batch in slices(len(steps), 512))
         found = np.hstack([misfits(ours, theirs, PATCH_PIXELS) for theirs in batches])
         for probe, row in zip(probes, found, strict=True):
             time = float(track.times[row.argmin()])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.basics.arrays import Arrays, spans
+from dynkern.basics.arrays import Arrays, slices
 from dynkern.copies.conform.index import BATCH, CODED_LOOK, LookIndex, coded, labels, vectors
 from dynkern.copies.conform.looks import resampler
 from dynkern.copies.index.shards import ShardKind
@@ -106,7 +106,7 @@ def _coded_tiles(track: Track, tiling: Tiling) -> Iterator[np.ndarray]:
         central = view == count // 2
         every = (1 + tiling.of_change) if central else OUTER_EVERY
         wanted = np.flatnonzero(track.seen)[view % every :: every]
-        for batch in spans(len(wanted), BATCH):
+        for batch in slices(len(wanted), BATCH):
             steps = wanted[batch]
             pictures = changes(track.frames, steps) if tiling.of_change else track.frames[steps]
             rows = vectors(pictures, tiling.tile(view))

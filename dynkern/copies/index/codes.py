@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.copies.filters import blurred
 from dynkern.copies.stretch import WHOLE, Rect
 from dynkern.copies.track import Track
@@ -22,7 +22,7 @@ REACH_STEPS = 10  # a window is cut off this far from its middle
 MIN_CHANGE_GREY_LEVELS = 1.2  # a step in which no pixel changes by more than this is noise
 BLOCK_STEPS = 512  # these are coded at once
 STILL_STRIDE_STEPS = 32
-MOST_PROBED_BITS = 5
+MAX_PROBED_BITS = 5
 
 # A code's key is twenty of its steadiest bits, those of the lowest frequencies.
 _LOW = [(0, 1), (1, 0), (0, 2), (2, 0), (1, 1), (1, 2), (2, 1), (2, 2)]
@@ -35,7 +35,7 @@ CODE = np.dtype(
         ("step", "<u4"),  # the middle of its window
         ("crop", "u1"),  # a place in CROPS, or STILL
         ("probed", "u1"),  # how many bits of the key are tried both ways when it is looked up
-        ("weakest", "u1", MOST_PROBED_BITS),  # the bits of the key that are most likely to flip
+        ("weakest", "u1", MAX_PROBED_BITS),  # the bits of the key that are most likely to flip
     ]
 )
 
@@ -100,7 +100,7 @@ def still_codes(track: Track, most: int | None = None, probed: int = 0) -> Itera
     shown = np.flatnonzero(track.seen & ~track.blank)
     steps = shown[min(STILL_STRIDE_STEPS, len(shown)) // 2 :: STILL_STRIDE_STEPS]
     steps = steps[:: 1 + len(steps) // most] if most else steps
-    for part in spans(len(steps), BLOCK_STEPS):
+    for part in slices(len(steps), BLOCK_STEPS):
         pictures = track.frames[steps[part]].astype(np.float32)
         pictures -= pictures.mean(axis=(1, 2), keepdims=True)
         edges = np.hypot(*np.gradient(pictures, axis=(1, 2)))
@@ -113,7 +113,7 @@ def still_codes(track: Track, most: int | None = None, probed: int = 0) -> Itera
 def _windows(track: Track, stride: int, width: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The steps around which something moves, and each one's coefficients in time."""
     basis = _hermite(width)
-    for block in spans(len(track), BLOCK_STEPS):
+    for block in slices(len(track), BLOCK_STEPS):
         around = np.arange(block.start - REACH_STEPS, block.stop + REACH_STEPS + 2)
         around = around.clip(0, len(track) - 1)
         frames = track.frames[around].reshape(len(around), -1).astype(np.float32)
@@ -145,7 +145,7 @@ def _codes(
     codes["key"] = (values[:, KEY] > 0) @ 2 ** np.arange(len(KEY))
     if probed:
         margins = np.abs(values[:, KEY]) * np.hypot(KEY // SIDE % SIDE, KEY % SIDE) ** 0.5
-        codes["probed"], codes["weakest"] = probed, margins.argsort(axis=1)[:, :MOST_PROBED_BITS]
+        codes["probed"], codes["weakest"] = probed, margins.argsort(axis=1)[:, :MAX_PROBED_BITS]
     # A crop may miss all that moves.
     return codes.compress(np.abs(values).max(axis=1, initial=0) > 1e-2)
 

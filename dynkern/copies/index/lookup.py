@@ -11,7 +11,7 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.copies.index import codes
-from dynkern.copies.index.codes import BLOCK_STEPS, MOST_PROBED_BITS, STILL
+from dynkern.copies.index.codes import BLOCK_STEPS, MAX_PROBED_BITS, STILL
 from dynkern.copies.index.seeds import SEED, moments, supported, thinned
 from dynkern.copies.index.shards import Shard, ShardKind
 from dynkern.copies.index.table import Entries, Index, keyed, unkeyed
@@ -40,14 +40,14 @@ def query_kind(thorough: bool = False, both_ways: bool = False) -> ShardKind:
 
 
 def _queries(track: Track, thorough: bool, both_ways: bool) -> np.ndarray:
-    probed = MOST_PROBED_BITS if thorough or len(track) < SHORT_STEPS else PROBED_BITS
+    probed = MAX_PROBED_BITS if thorough or len(track) < SHORT_STEPS else PROBED_BITS
     parts = [codes.whole_codes(track, 1, probed)]
     if both_ways or len(track) < BRIEF_STEPS:
         bits = probed if len(track) < BRIEF_STEPS else PROBED_BITS
         parts.append(codes.whole_codes(track, 1, bits, codes.SHORT_WINDOW_STEPS))
     if both_ways and track.has_pictures:
         parts.append(codes.crop_codes(track, 2, 4 if len(track) < 2 * BLOCK_STEPS else 1))
-    some = codes.joined(chain(*parts, codes.still_codes(track, STILL_CODES, MOST_PROBED_BITS)))
+    some = codes.joined(chain(*parts, codes.still_codes(track, STILL_CODES, MAX_PROBED_BITS)))
     return some.take(np.argsort(some["step"] // BLOCK_STEPS, kind="stable"))
 
 

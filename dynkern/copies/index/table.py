@@ -21,8 +21,8 @@ from dynkern.copies.track import Track
 from dynkern.video.geometry import ORIENTATIONS
 
 LISTS = 65_521  # a prime, so that keys spread evenly over the lists
-MOST_CODES_OF_A_TRACK = 128  # in one list, so that a long loop is indexed by its first turns only
-MOST_TRACKS_IN_A_LIST = 1000  # later tracks find these, which is all that a crowd needs
+MAX_CODES_OF_A_TRACK = 128  # in one list, so that a long loop is indexed by its first turns only
+MAX_TRACKS_IN_A_LIST = 1000  # later tracks find these, which is all that a crowd needs
 
 # What the index keeps of a code, in the eight bytes of its id.
 LABEL = np.dtype([("step", "<u4"), ("track", "<u2"), ("crop", "u1"), ("orientation", "u1")])
@@ -99,7 +99,7 @@ def _indexed(track: Track, exact: bool) -> Entries:
     entries = keyed(some, np.zeros(len(some)))
     order = np.argsort(entries.lists.astype(np.uint16), kind="stable")
     earlier = np.arange(len(order)) - np.searchsorted(entries.lists[order], entries.lists[order])
-    return entries.take(order[earlier < MOST_CODES_OF_A_TRACK])
+    return entries.take(order[earlier < MAX_CODES_OF_A_TRACK])
 
 
 def _table(tracks: Iterable[Entries], exact: bool) -> Arrays:
@@ -111,7 +111,7 @@ def _table(tracks: Iterable[Entries], exact: bool) -> Arrays:
     sizes, tracks_in = np.zeros((2, count), np.int32)
     for number, entries in enumerate(tracks):
         tracks_in[entries.lists] += not exact
-        new = entries.take(np.flatnonzero(tracks_in[entries.lists] <= MOST_TRACKS_IN_A_LIST))
+        new = entries.take(np.flatnonzero(tracks_in[entries.lists] <= MAX_TRACKS_IN_A_LIST))
         new.labels["track"] = number
         np.add.at(sizes, new.lists, np.int32(1))
         ids = new.labels.view(np.int64)

@@ -14,7 +14,7 @@ from dynkern.basics.progress import log, progress
 from dynkern.basics.text import counted, in_units
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.copies.choose.disk import OnDisk
-from dynkern.copies.choose.groups import Copy
+from dynkern.copies.choose.members import Copy
 from dynkern.copies.move import files
 from dynkern.copies.move.lists import (
     Move,

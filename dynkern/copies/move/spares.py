@@ -6,29 +6,29 @@ from dynkern.basics.progress import log
 from dynkern.basics.text import some
 from dynkern.basics.wording import Message, Option
 from dynkern.copies.choose.disk import Links
-from dynkern.copies.choose.groups import Group, Member
-from dynkern.copies.choose.wishes import Wishes
+from dynkern.copies.choose.members import Group, Member
+from dynkern.copies.choose.preferences import Preferences
 from dynkern.copies.move.aside import Spare, move_aside
 from dynkern.copies.verify.sidecars import Sidecars
 from dynkern.store.clips import Clips
 
 
 def move_spares(
-    clips: Clips, groups: list[Group], folder: Path, wishes: Wishes
+    clips: Clips, groups: list[Group], folder: Path, preferences: Preferences
 ) -> dict[str, Message]:
     """Returns the reason for each file that stays, though it was listed or seemed needless."""
     members = {member.copy.source: member for group in groups for member in group.copies}
     bests = {group.best.copy.name for group in groups}
-    relations = ("same", "part") if wishes.moves_parts else ("same",)
+    relations = ("same", "part") if preferences.moves_parts else ("same",)
     stay, spares = {}, []
-    for file in sorted(members if wishes.listed is None else wishes.listed):
+    for file in sorted(members if preferences.listed is None else preferences.listed):
         name, member = clips.sources.name(file), members.get(file)
         if member is None:
             why = "the one that its group keeps" if name in bests else "no copy of another file"
             stay[name] = Message(f"is {why}.")
-        elif member.relation not in relations or wishes.protects(member.copy):
-            if wishes.listed is not None or member.findings.failure:
-                stay[name] = _why_needed(member, wishes)
+        elif member.relation not in relations or preferences.protects(member.copy):
+            if preferences.listed is not None or member.findings.failure:
+                stay[name] = _why_needed(member, preferences)
         elif member.hold or not member.keep:
             stay[name] = Message(member.hold)
         else:
@@ -43,8 +43,8 @@ def move_spares(
     return stay
 
 
-def _why_needed(member: Member, wishes: Wishes) -> Message:
-    if wishes.protects(member.copy):
+def _why_needed(member: Member, preferences: Preferences) -> Message:
+    if preferences.protects(member.copy):
         return Message("is protected.")
     if member.findings.failure:
         return Message(f"is unverified: {member.findings.failure}.")

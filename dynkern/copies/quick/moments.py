@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynkern.basics.arrays import spans
+from dynkern.basics.arrays import slices
 from dynkern.copies.conform.looks import band_passed, looks, resampled
 from dynkern.copies.quick.sample import MOMENT_STEPS, Sample
 from dynkern.copies.stretch import WHOLE, Rect
@@ -79,7 +79,7 @@ class Moments:
         Those are the ones that move most, since an encoder spoils a faint change.
         """
         passage = int(self.in_passage.sum())
-        chosen = [part.start + self.motion[part].argmax() for part in spans(passage, PROBE_STEPS)]
+        chosen = [part.start + self.motion[part].argmax() for part in slices(passage, PROBE_STEPS)]
         return np.concatenate([chosen, np.flatnonzero(np.diff(self.bursts)) + 1])
 
     @property

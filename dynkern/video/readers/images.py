@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from dynkern.basics.errors import InputError
-from dynkern.video.environment import SWITCHING
+from dynkern.video.environment import SETTINGS_LOCK
 from dynkern.video.formats import PICTURE_FORMATS
 from dynkern.video.frames import Frame
 from dynkern.video.readers.base import Frames, Reader, check_size
@@ -41,7 +41,7 @@ class ImagesReader(Reader):
 
 def _load(file: Path) -> np.ndarray:
     with (
-        SWITCHING,
+        SETTINGS_LOCK,
         warnings.catch_warnings(action="ignore"),
         Image.open(file, formats=PICTURE_FORMATS) as image,
     ):

@@ -12,7 +12,7 @@ import numpy as np
 
 from dynkern.basics.errors import InputError
 from dynkern.video import formats
-from dynkern.video.environment import ENVIRONMENT, SWITCHING, environment
+from dynkern.video.environment import ENVIRONMENT, SETTINGS_LOCK, environment
 from dynkern.video.frames import Frame
 from dynkern.video.headers import Header, Luma, is_mirrored
 from dynkern.video.readers.base import Frames, Reader, Unsuited, check_size, plausible
@@ -108,7 +108,7 @@ def _tries(owed: int) -> int:
 def _capture(path: str) -> Iterator[cv2.VideoCapture]:
     # Given a name, OpenCV would read `:` as a protocol and `%d` as a pattern.
     with Path(path).open("rb") as file:
-        with SWITCHING, environment(ENVIRONMENT):
+        with SETTINGS_LOCK, environment(ENVIRONMENT):
             # On more threads, FFmpeg conceals damage differently.
             capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])  # type: ignore[call-overload]
         try:

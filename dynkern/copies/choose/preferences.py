@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from dynkern.copies.choose.groups import Copy
+from dynkern.copies.choose.members import Copy
 
 
-class Wishes:
+class Preferences:
     """`listed` has the numbers of the only files that may move, if the user gave a list."""
 
     def __init__(

@@ -13,8 +13,6 @@ from dynkern.basics.text import some
 from dynkern.video import formats, sequences
 from dynkern.video.source import Source
 
-__all__ = ["Source", "exists", "find_sources"]
-
 # Kept by operating systems and network disks; they hold deleted files and small copies.
 _HOUSEKEEPING = {"$RECYCLE.BIN", "System Volume Information", "lost+found", "@eaDir", "__MACOSX"}
 

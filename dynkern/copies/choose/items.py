@@ -6,10 +6,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from dynkern.basics.arrays import spans, take
+from dynkern.basics.arrays import slices, take
 from dynkern.basics.progress import progress
 from dynkern.copies.choose.disk import OnDisk
-from dynkern.copies.choose.groups import Copy
+from dynkern.copies.choose.members import Copy
 from dynkern.copies.move.lists import set_aside
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.track import Track
@@ -19,10 +19,10 @@ from dynkern.store.clips import Clips
 from dynkern.video.source import Source, contents_of
 
 HELD_TRACKS = 4  # however long: a best must stay at hand while its copies come by
-BATCH = 1024  # files whose facts are read at once
+BATCH_FILES = 1024  # files whose facts are read at once
 
 
-class Holdings:
+class StoredItems:
     """An item is a clip or, `by_file`, a file. Each file is looked for; few need to be read."""
 
     def __init__(self, clips: Clips, by_file: bool) -> None:
@@ -58,17 +58,17 @@ class Holdings:
         done = self.digests if fully else self.facts
         due = np.array(sorted({f for f in files if f not in done and self.counts(f)}), np.intp)
         with progress("Checking", len(due)) as advance:
-            for part in spans(len(due), BATCH):
+            for part in slices(len(due), BATCH_FILES):
                 self._read_facts(due[part])
                 for file in due[part].tolist():
                     if not self._is_current(file, fully):
                         self.changed.add(file)
                     advance(1)
 
-    def leave_out_shared(self, other: "Holdings") -> None:
+    def leave_out_shared(self, other: "StoredItems") -> None:
         """A file that another store holds too is no copy of itself."""
 
-        def identity(side: Holdings, file: int) -> object:
+        def identity(side: StoredItems, file: int) -> object:
             look = side.disk[file]
             return look.identity if look else side.sources.path(file)
 
