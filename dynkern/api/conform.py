@@ -1,10 +1,13 @@
 """The source of every frame of a cut, as rows, as an edit list, or as a picture."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from dynkern.api.base import CollectionBase
 from dynkern.basics.errors import DynkernError, InputError, StoreError, UsageError
@@ -17,9 +20,8 @@ from dynkern.compute.workers import Beat, Workers
 from dynkern.copies.conform.archive import Archive
 from dynkern.copies.conform.cuts import conform_cut
 from dynkern.copies.conform.editlists import LIST_SUFFIXES, EditList, check_writable
-from dynkern.copies.conform.listing import ConformedCut, CutRun
+from dynkern.copies.conform.listing import ConformedCut, CutRun, Usage, usage
 from dynkern.copies.conform.numbering import timecode_of
-from dynkern.copies.conform.usage import Usage, usage
 from dynkern.fitting.run import skip
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
@@ -29,7 +31,6 @@ from dynkern.video.stills import pictures_at
 from dynkern.video.walk import find_sources
 
 if TYPE_CHECKING:
-    import numpy as np
     from matplotlib.axes import Axes
 
 COLUMNS = (
@@ -135,9 +136,7 @@ def _write(
             draw_cut(canvas, cut, stills)
 
 
-def _stills(
-    source: Source, fps: float | None, times: list[float], beat: Beat
-) -> "list[np.ndarray]":
+def _stills(source: Source, fps: float | None, times: list[float], beat: Beat) -> list[np.ndarray]:
     return pictures_at(source, times, STILL_PIXELS, fps, beat)
 
 
@@ -156,7 +155,9 @@ def _tell_of(cuts: list[ConformedCut], archive: Archive, unused: bool) -> None:
             lacking[cut.source.name] = seconds
     if lacking:
         notice = f"No source was found for {sum(lacking.values()):,.1f} s of {some(lacking)}."
-        log.warning(notice + " A file listed as unused may still hold some of that." * unused)
+        if unused:
+            notice += " A file listed as unused may still hold some of that."
+        log.warning(notice)
     if doubts := sum(bool(run.original and run.doubt) for cut in cuts for run in cut.runs()):
         log.info(f"The exact frames of {counted(doubts, 'row')} are in doubt.")
 
@@ -180,24 +181,15 @@ def _row(cut: ConformedCut, run: CutRun) -> tuple[object, ...]:
 
 
 def _usage_rows(cuts: list[ConformedCut], archive: Archive) -> list[tuple[object, ...]]:
-    used, rows = usage(cuts), []
-    for file, seconds in enumerate(archive.seconds().tolist()):
-        if not archive.excluded[file]:
-            own = used.get(file, Usage())
-            numbers = map(
-                _rounded, (seconds, own.seconds, min(own.seconds / max(seconds, 1e-9), 1))
-            )
-            rows.append(
-                (
-                    own.shots > 0,
-                    own.seconds / max(seconds, 1e-9),
-                    file,
-                    *numbers,
-                    own.shots,
-                    own.cuts,
-                )
-            )
-    return [(archive.clips.sources.name(file), *rest) for _, _, file, *rest in sorted(rows)]
+    """The unused files come first, and then the others by the share of them that is used."""
+    used, lengths = defaultdict(Usage, usage(cuts)), archive.seconds().tolist()
+    files = np.flatnonzero(~archive.excluded).tolist()
+    shares = {file: min(used[file].seconds / max(lengths[file], 1e-9), 1) for file in files}
+    rows: list[tuple[object, ...]] = []
+    for file in sorted(files, key=lambda file: (used[file].shots > 0, shares[file])):
+        amounts = map(_rounded, (lengths[file], used[file].seconds, shares[file]))
+        rows.append((archive.clips.sources.name(file), *amounts, used[file].shots, used[file].cuts))
+    return rows
 
 
 def _rounded(number: float | None) -> float | None:

@@ -51,15 +51,8 @@ def draw_cut(canvas: Canvas, cut: ConformedCut, stills: list[np.ndarray]) -> Axe
     for source in sources:
         _bar(axes, rows[source.file], (0, WIDTH), FAINT)
         length = elapsed(source.span[1] - source.span[0])
-        write(
-            axes,
-            WIDTH + 0.08,
-            rows[source.file] + BAR / 2,
-            length,
-            size=8,
-            color=MUTED,
-            va="center",
-        )
+        middle = rows[source.file] + BAR / 2
+        write(axes, WIDTH + 0.08, middle, length, size=8, color=MUTED, va="center")
     for number, shot in enumerate(shots, 1):
         _shot(axes, cut, number, shot, top, rows, _color(shot[0], colors))
     _frame(axes, cut, top, sources, rows, height)
@@ -101,22 +94,14 @@ def _caption(
         speed = "ramp" if "ramp" in effects else f"{run.speed:.3g}×"
         speeds = {"slow", "fast", "ramp"}
         words = [speed] if effects.keys() & speeds else []
-        words += [word for word in effects if word not in {*speeds, "dissolve out"}] + [
-            run.doubt
-        ] * bool(run.doubt)
+        words += [word for word in effects if word not in {*speeds, "dissolve out"}]
+        words += [run.doubt] if run.doubt else []
     else:
         name, words = "too short to judge" if run.doubt else "no source found", []
     left, top = corner
     write(axes, left, top + 0.09, shorten(f"{number}  {name}", letters), size=7.5, va="top")
-    write(
-        axes,
-        left,
-        top + 0.23,
-        shorten(", ".join(words), letters + 2),
-        size=7,
-        color=MUTED,
-        va="top",
-    )
+    details = shorten(", ".join(words), letters + 2)
+    write(axes, left, top + 0.23, details, size=7, color=MUTED, va="top")
 
 
 def _bar(axes: Axes, top: float, ends: tuple[float, float], color: str, **style: object) -> None:
@@ -140,17 +125,8 @@ def _shot(
     original, first, last = shot[0].original, shot[0].other_span, shot[-1].other_span
     if here[1] - here[0] > 0.08 * len(str(number)) + 0.02:
         ink = "white" if original else INK
-        write(
-            axes,
-            sum(here) / 2,
-            top + BAR / 2,
-            str(number),
-            size=7,
-            color=ink,
-            ha="center",
-            va="center",
-            zorder=4,
-        )
+        centre = sum(here) / 2, top + BAR / 2
+        write(axes, *centre, str(number), size=7, color=ink, ha="center", va="center", zorder=4)
     if original and first and last and original.file in rows:
         there = _across((first[0], last[1]), original.span)
         _bar(axes, rows[original.file], there, color)
@@ -183,17 +159,11 @@ def _frame(
     axes.spines[:].set_visible(False)
     seconds = cut.numbering.edges[-1]
     unit = 60 if seconds > 600 else 1
-    ticks = MaxNLocator(10, steps=[1, 2, 5, 10], integer=True).tick_values(0, seconds / unit) * unit
+    locator = MaxNLocator(10, steps=[1, 2, 5, 10], integer=True)
+    ticks = unit * np.array(locator.tick_values(0, seconds / unit))
     for tick in ticks[(ticks >= 0) & (ticks <= seconds)]:
-        write(
-            axes,
-            WIDTH * tick / seconds,
-            top - 0.06,
-            elapsed(tick),
-            size=8,
-            color=MUTED,
-            ha="center",
-        )
+        left = WIDTH * tick / seconds
+        write(axes, left, top - 0.06, elapsed(tick), size=8, color=MUTED, ha="center")
 
 
 def _heading(cut: ConformedCut, shots: list[list[CutRun]], stills: int) -> tuple[str, str]:

@@ -61,18 +61,16 @@ class Archive:
             )
 
     def seconds(self) -> np.ndarray:
-        """The length of each file; of one that has no track, as far as its clips reach."""
+        """The length of each file. One that has no track counts as far as its clips reach."""
         sources, names = self.clips.sources, ["footage/end"]
-        seconds, tracked = (
-            self.clips.table["end"][sources.bounds[1:] - 1],
-            sources.models.has(names),
-        )
+        seconds = self.clips.table["end"][sources.bounds[1:] - 1]
+        tracked = sources.models.has(names)
         if tracked.any():
             seconds[tracked] = sources.models[np.flatnonzero(tracked)].load(names)[names[0]]
         return seconds
 
     def guesses(self, section: CutSection, probes: Sequence[int], reframed: bool) -> list[Guess]:
-        """What the index has for these probes, as they are or else `reframed`."""
+        """What the index has for these probes. If `reframed`, closer views are tried instead."""
         pictures = np.array([probe.picture for probe in section.probes])
         shape, found = pictures.shape[1:], list[Guess]()
         for lit, numbers in _by_bars(section, probes, reframed):
@@ -138,13 +136,12 @@ class Archive:
     def _shards(self) -> list[Shard]:
         """All are open together, as mapped files, since each round of a search asks them all."""
         asked = LOOK_SHARDS, self._tracks, self._resources.budget, self._resources.workers
-        held, unmapped = [], 0
+        held, unmapped = list[Shard](), 0
         for shard in shards(*asked):
             unmapped += sum(a.nbytes for a in shard.arrays.values() if not isinstance(a, np.memmap))
             held = [*held, shard] if unmapped < self._resources.budget / 2 else []
-        return held or list(
-            shards(*asked)
-        )  # those just built were too large to hold, but are cached
+        # If those just built were too large to hold, they are now in the cache and can be mapped.
+        return held or list(shards(*asked))
 
     @cached_property
     def _indexes(self) -> dict[str, list[LookIndex]]:

@@ -57,7 +57,8 @@ def trace_cut(
         for edit in found:
             if edit.frames.start < stop:
                 kept = edit.over(range(edit.frames.start, min(edit.frames.stop, stop)))
-                kept = replace(kept, fade_out=edit.fade_out * (edit.frames.stop <= stop))
+                if edit.frames.stop > stop:
+                    kept = replace(kept, fade_out=0)
                 edits.append(kept.moved(done))
         times.append(edges[: stop + is_last])
         held, done = CutSection(edges[stop:], frames[stop:].copy(), reel.aspect), done + stop
@@ -78,7 +79,7 @@ def _edits_of(
 
 
 def _originals(files: list[int], archive: Archive, workers: Workers) -> dict[int, Original]:
-    """In the order of their first use."""
+    """The files that a cut uses, in the order of their first use."""
     sources, numberings = archive.clips.sources, dict[int, Numbering]()
     at_hand = {source: file for file in set(files) if (source := archive.source(file))}
     for source, outcome in workers.run(partial(numbering_of, fps=archive.fps), at_hand):
@@ -113,11 +114,8 @@ def _reels_of(
             yield reel, reel.times[-1] + reel.interval, True
             return
         start = float(reel.times[SECTION_FRAMES])
-        yield (
-            GreyReel(reel.times[:SECTION_FRAMES], reel.frames[:SECTION_FRAMES], reel.aspect),
-            start,
-            False,
-        )
+        part = GreyReel(reel.times[:SECTION_FRAMES], reel.frames[:SECTION_FRAMES], reel.aspect)
+        yield part, start, False
 
 
 def _handover(edits: list[Edit], section: CutSection) -> int:

@@ -180,7 +180,8 @@ class EditList:
         if abs(speed - 1) > SAME_SPEED:
             # A reader takes an event for retimed only if its two lengths differ.
             used = max(round(abs(speed) * len(place)), 1) if place else 0
-            used += bool(place) and used == len(place)
+            if place and used == len(place):
+                used += 1
             reel, label = self._reels[original.file], timecode.label(entry).replace(";", ":")
             speed_lines = [
                 f"M2   {reel:8}       {speed * record.rate:05.1f}                {label}"
@@ -197,11 +198,10 @@ class EditList:
         own, entry = self._entry(run, original)
         if own.labels_a_second != self._record.labels_a_second:
             yield f"* SOURCE TIMECODE: {own.label(entry)} AT {float(own.rate):.5g} FPS"
-        yield from (
-            f"* {name}: {words}"
-            for name, words in (("SEEN", run.effect), ("DOUBT", run.doubt))
-            if words
-        )
+        if run.effect:
+            yield f"* SEEN: {run.effect}"
+        if run.doubt:
+            yield f"* DOUBT: {run.doubt}"
 
 
 def _letters(original: Original) -> str:

@@ -13,6 +13,7 @@ from dynkern.copies.stretch import Rect
 
 SURE_AGREEMENT, SURE_MISFIT, SURE_STILL_MISFIT = 0.88, 0.06, 0.006
 SAME_PLACEMENT = 0.05  # of the picture's side, by which a placement may jump within one edit
+SAME_SHOT_SECONDS = 0.3  # of the source, that may be skipped or repeated within one shot
 STILL_SLACK_SECONDS = 0.5  # within which a still picture is taken to carry on a shot
 
 
@@ -61,30 +62,33 @@ class Edit:
     def moved(self, by: int) -> "Edit":
         return replace(self, frames=range(self.frames.start + by, self.frames.stop + by))
 
-    def leads_into(self, other: "Edit", time: float, seconds: float) -> bool:
-        """Does the other take up the same source where this one is at `time` of the cut?"""
+    def touches(self, other: "Edit") -> bool:
+        """Does the other begin where this one ends, and show the same file?"""
+        return self.file == other.file and self.frames.stop == other.frames.start
+
+    def leads_into(self, other: "Edit", time: float) -> bool:
+        """Does the other take up the source about where this one is at `time` of the cut?"""
         moment = np.array(time)
-        apart = abs(self.retiming(moment) - other.retiming(moment))
-        return (
-            self.file == other.file and self.frames.stop == other.frames.start and apart <= seconds
-        )
+        skipped = abs(self.retiming(moment) - other.retiming(moment))
+        return self.touches(other) and bool(skipped <= SAME_SHOT_SECONDS)
 
 
 def joined(edits: Iterable[Edit], edges: np.ndarray, archive: Archive) -> list[Edit]:
     """Edits that are in order, with each that only carries on the one before made part of it."""
     done: list[Edit] = []
     for edit in edits:
-        both = done and _as_one(done[-1], edit, edges, 1 / archive.timing(edit.file).rate)
-        done[-1:] = [both] if both else [*done[-1:], edit]
+        interval = 1 / archive.timing(edit.file).rate
+        if done and (both := _as_one(done[-1], edit, edges, interval)):
+            done[-1] = both
+        else:
+            done.append(edit)
     return done
 
 
 def _as_one(first: Edit, second: Edit, edges: np.ndarray, interval: float) -> Edit | None:
-    """`interval` is the seconds between the source's frames."""
-    if (
-        not first.leads_into(second, edges[second.frames.start], np.inf)
-        or apart(first.placements[-1], second.placements[0]) > SAME_PLACEMENT
-    ):
+    """Both as one edit, if one line fits them. `interval` is between the source's frames."""
+    shift = apart(first.placements[-1], second.placements[0])
+    if not first.touches(second) or shift > SAME_PLACEMENT:
         return None
     surer, other = sorted((first, second), key=lambda edit: (edit.evidence, -len(edit.frames)))
     ends = edges[[other.frames[0], other.frames[-1]]]
@@ -106,7 +110,7 @@ def shots(edits: list[Edit], edges: np.ndarray) -> Iterator[list[Edit]]:
     """Edits that are in order, in groups within which each leads into the next."""
     group: list[Edit] = []
     for edit in edits:
-        if group and not group[-1].leads_into(edit, edges[edit.frames.start], 0.3):
+        if group and not group[-1].leads_into(edit, edges[edit.frames.start]):
             yield group
             group = []
         group.append(edit)

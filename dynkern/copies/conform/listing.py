@@ -1,6 +1,7 @@
 """A traced cut in the terms of its files: frame numbers, timecodes, and words for the effects."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from dynkern.copies.conform.motion import MotionVerdict
 from dynkern.copies.conform.numbering import Numbering
 from dynkern.copies.conform.placement import apart, usual_placements
 from dynkern.copies.stretch import WHOLE, Rect
+from dynkern.video.ranges import Span, uncovered
 from dynkern.video.source import Source
 
 JUDGED_SECONDS = 0.3  # a shot that is shorter may be missed, wherever it is from
@@ -64,19 +66,15 @@ class ConformedCut:
             if first > done:
                 groups.append([self._gap(range(done, first))])
             mixed_out = number + 1 < len(found) and found[number + 1][0].frames.start < stop
-            groups.append(
-                [
-                    self._run(edit, self._effect(edit, shot, first < done, mixed_out))
-                    for edit in shot
-                ]
-            )
+            effects = (self._effect(edit, shot, first < done, mixed_out) for edit in shot)
+            groups.append(list(map(self._run, shot, effects)))
             done = max(done, stop)
         if done < len(self.numbering):
             groups.append([self._gap(range(done, len(self.numbering)))])
         return groups
 
     def runs(self) -> list[CutRun]:
-        """All of them in order. Where a variable rate bends an edit's line, it has several."""
+        """All runs in order. Where a variable rate bends an edit's line, it has several."""
         edits, runs = iter(self.edits), list[CutRun]()
         for run in (run for shot in self.shots() for run in shot):
             if run.original is None:
@@ -103,10 +101,8 @@ class ConformedCut:
             ends = [first, last + 1] if speed >= 0 else [first + 1, last]
             times, frames = numbering.edges[ends], (first, last)
         else:
-            times, frames = (
-                edit.retiming(np.array(self.span(edit.frames))).clip(*original.span),
-                None,
-            )
+            times = edit.retiming(np.array(self.span(edit.frames))).clip(*original.span)
+            frames = None
         span = float(times[0]), float(times[1])
         return CutRun(edit.frames, original, span, frames, 1 - edit.misfit, speed, effect, doubt)
 
@@ -154,6 +150,34 @@ class ConformedCut:
             "dissolve out" if mixed_out else "fade out": edit.fade_out > 0,
         }
         return ", ".join(word for word, made in effects.items() if made)
+
+
+class Usage(NamedTuple):
+    """How much of a stored file some cuts use."""
+
+    seconds: float = 0.0  # counted once, however often they are shown
+    shots: int = 0
+    cuts: int = 0
+
+
+def usage(cuts: Iterable[ConformedCut]) -> dict[int, Usage]:
+    """The usage of each file that is used at all."""
+    spans, users = defaultdict[int, list[Span]](list), defaultdict[int, list[int]](list)
+    for number, cut in enumerate(cuts):
+        for shot in cut.shots():
+            if original := shot[0].original:
+                played = (run.other_span for run in shot if run.other_span)
+                spans[original.file] += ((min(span), max(span)) for span in played)
+                users[original.file].append(number)
+    return {
+        file: Usage(_covered_seconds(spans[file]), len(numbers), len(set(numbers)))
+        for file, numbers in users.items()
+    }
+
+
+def _covered_seconds(spans: list[Span]) -> float:
+    end = max(last for _, last in spans)
+    return end - sum(last - first for first, last in uncovered((0, end), spans, 0))
 
 
 def _is_reframed(placement: Rect, usual: list[Rect]) -> bool:

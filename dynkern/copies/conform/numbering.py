@@ -42,13 +42,15 @@ class Numbering:
 
     @cached_property
     def _varies(self) -> bool:
-        return bool(
-            np.abs(self.edges * float(self.timecode.rate) - np.arange(len(self) + 1)).max() > 0.9
-        )
+        drift = self.edges * float(self.timecode.rate) - np.arange(len(self) + 1)  # in frames
+        return bool(np.abs(drift).max() > 0.9)
 
 
 def timecode_of(source: Source, beat: Beat, fps: float | None) -> tuple[Timecode, int]:
-    """With about how many frames it has. What is no video file has the rate at which it is read."""
+    """A source's timecode, and about how many frames it has.
+
+    A source that is not a video file, such as numbered pictures, has the rate it is read at.
+    """
     facts = probe(source, fps, beat)
     declared = read_timecode(source.path) if Video(source).header else None
     timecode = declared or Timecode(Fraction(facts.rate).limit_denominator(1001))

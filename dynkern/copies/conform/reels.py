@@ -81,9 +81,8 @@ class SourceReels:
         waiting, files = dict(enumerate(wanted)), {}
         for file, span in _joined(one for one in wanted if self._find(*one) is None):
             if source := self.archive.source(file):
-                files[Decode(source, span, self.archive.fps, self.archive.timing(file).aspect)] = (
-                    file
-                )
+                aspect = self.archive.timing(file).aspect
+                files[Decode(source, span, self.archive.fps, aspect)] = file
         for decode, outcome in self.workers.run(read_reel, files) if files else ():
             if isinstance(outcome, InputError):
                 self.archive.give_up(files[decode], outcome)
@@ -128,10 +127,8 @@ def _between_bars(frame: Frame, aspect: float | None) -> Box:
         if abs(_aspect(frame.cropped(box)) / aspect - 1) < SAME_ASPECT:
             return box
     (width, height), narrower = frame.size, aspect / _aspect(frame)
-    top, left = (
-        round(height * max(1 - 1 / narrower, 0) / 2),
-        round(width * max(1 - narrower, 0) / 2),
-    )
+    top = round(height * max(1 - 1 / narrower, 0) / 2)
+    left = round(width * max(1 - narrower, 0) / 2)
     return slice(top, height - top), slice(left, width - left)
 
 

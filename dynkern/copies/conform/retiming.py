@@ -59,7 +59,7 @@ def runs(labels: np.ndarray) -> list[tuple[int, range]]:
 
 @dataclass
 class LineFit:
-    """Lines are rows of an offset and a speed."""
+    """Fits lines to one proposal. An array of lines has rows of an offset and a speed."""
 
     misfits: np.ndarray  # (frame of the cut, frame of the reel); 1 where they were not compared
     times: np.ndarray  # of the cut's frames
@@ -79,7 +79,7 @@ class LineFit:
 
     @cached_property
     def _costs(self) -> np.ndarray:
-        """With a last column for times outside the reel."""
+        """The cost of each pair of frames, with a last column for times outside the reel."""
         best = self.misfits.min(axis=1, keepdims=True)
         excess = np.log(self.misfits / best)
         compared = self.misfits < 1
@@ -97,9 +97,8 @@ class LineFit:
     def _along(self, lines: np.ndarray, frames: range) -> np.ndarray:
         """(frame, line): the costs."""
         rows, (offsets, speeds) = np.arange(frames.start, frames.stop)[:, None], lines.T
-        is_round = (np.abs(speeds * 20 - np.rint(speeds * 20)) < 1e-6) | (
-            speeds == self._round_speeds[1]
-        )
+        is_round = np.abs(speeds * 20 - np.rint(speeds * 20)) < 1e-6
+        is_round |= speeds == self._round_speeds[1]
         prior = np.where(is_round, ROUND_SPEED_COST, ODD_SPEED_COST) * (speeds != 1)
         return self._costs[rows, self.reel.at(offsets + speeds * self.times[rows])] + prior
 

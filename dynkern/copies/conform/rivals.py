@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, cmp_to_key
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 
@@ -50,16 +51,15 @@ class CopyRanking:
         return StoredItems(self.clips, by_file=True)
 
     def _compare(self, file: int, other: int) -> int:
-        """0 if their tracks share nothing."""
+        """As `lead`, or 0 if their tracks share nothing."""
         self._holdings.check([file, other])
         first, second = self._holdings.copy(file), self._holdings.copy(other)
         if not (stretches := shared(first.track(), second.track(), idle=True)):
             return 0
         pair, sides = CopyPair(first, second, tuple(stretches)), (best.CopyTraits(),) * 2
         more = pair.extra_seconds - pair.swapped().extra_seconds
-        if (
-            abs(more) > SAME_LENGTH_SECONDS
-        ):  # then facts of the whole files, such as colour, mislead
+        # Between a clip and a long film, facts of the whole files, such as colour, would mislead.
+        if abs(more) > SAME_LENGTH_SECONDS:
             return 2 * (best.has_better_picture(pair) or int(np.sign(more)))
         if merits := best.merits(pair, *sides):
             return 2 * merits[0].lead
@@ -90,14 +90,12 @@ def _pieces(search: SectionSearch) -> Iterator[tuple[range, Edit]]:
         inner = (start for start in starts if first + SPARE_FRAMES < start < stop - SPARE_FRAMES)
         for low, high in pairwise([first, *inner, stop]):
             edit = max(shot, key=lambda e: min(e.frames.stop, high) - max(e.frames.start, low))
-            yield (
-                range(low, high),
-                edit.over(range(max(edit.frames.start, low), min(edit.frames.stop, high))),
-            )
+            own = range(max(edit.frames.start, low), min(edit.frames.stop, high))
+            yield range(low, high), edit.over(own)
 
 
 def _proposals(search: SectionSearch, frames: range, edit: Edit) -> Iterator[Proposal]:
-    """For other places that fit these frames about as well on the tracks."""
+    """Proposals for other places whose tracks fit these frames about as well."""
     section, proposer = search.section, search.proposer
     probes = range(section.probe_of[edit.frames[0]], section.probe_of[edit.frames[-1]] + 1)
 
@@ -126,7 +124,7 @@ def _proposals(search: SectionSearch, frames: range, edit: Edit) -> Iterator[Pro
                 proposer.matcher.checked(own(n), 0).misfit for n in probes[:: len(probes) // 4 + 1]
             ]
             covers = wanted[rival.probes].sum() >= wanted.sum() - 2
-            if covers and np.mean(rival.misfits) <= rival.handicap * _allowed(np.mean(ours)):
+            if covers and np.mean(rival.misfits) <= rival.handicap * _allowed(fmean(ours)):
                 yield rival
 
 
@@ -147,9 +145,8 @@ def _move_to_best(
     better.sort(key=cmp_to_key(lambda a, b: lead(b.file, a.file)))
     for copy in better[:MOST_TRACED]:
         edits = search.traced([copy])
-        if _holds(
-            edits, frames, edit, COPY_MISFIT if lead(copy.file, edit.file) > 1 else SAME_MISFIT
-        ):
+        is_visibly_better = lead(copy.file, edit.file) > 1
+        if _holds(edits, frames, edit, COPY_MISFIT if is_visibly_better else SAME_MISFIT):
             search.found += edits
             search.best_copy[frames] = copy.file
             return

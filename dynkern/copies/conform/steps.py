@@ -90,7 +90,7 @@ class StepMatcher:
         return 1.0 if any(apart(one, placement) < USUAL_WITHIN for one in usual) else UNUSUAL
 
     def _speed(self, path: list[StepMatch]) -> float:
-        """That of the last second of a path, unless it is too close to 1 for a track to tell."""
+        """The speed over a path's last second, or 1 if a track cannot tell it from that."""
         first, last = path[-8:][0], path[-1]
         seconds = self.section.probes[last.probe].time - self.section.probes[first.probe].time
         passed = last.time - first.time
@@ -125,13 +125,8 @@ class StepMatcher:
             picture, match.placement, part, theirs[step], SURROUND_PIXELS, rounds
         )
         _, moved = placed(placement)
-        gain = (
-            UNUSUAL
-            / self.handicap(match.probe, match.file, match.placement)
-            * moved.misfit
-            / match.misfit
-        )
-        return moved if gain < BETTER else match
+        to_beat = BETTER * match.misfit * self.handicap(match.probe, match.file, match.placement)
+        return moved if UNUSUAL * moved.misfit < to_beat else match
 
     def _shown(self, probe: int, placement: Rect) -> tuple[Rect, tuple[slice, slice]]:
         """The whole pixels of a track's picture that a probe shows, as a part and as slices."""

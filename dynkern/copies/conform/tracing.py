@@ -54,7 +54,7 @@ class Tracing:
         return max(float(self._bands.min()), 0.0), float(self._bands.max())
 
     def edits(self, reel: GreyReel) -> list[Edit]:
-        """Those that motion confirms, or that are still and very alike."""
+        """The edits that motion confirms, or that are still and very alike."""
         if not len(reel.times):
             return []
         section, frames, placements = self.section, self.frames, self._placements(reel)
@@ -134,14 +134,16 @@ class Tracing:
             if self.section.jumps[self.frames[row]]:
                 before = np.median(logs[max(row - reach, rows.start) : row])
                 after = np.median(logs[row : min(row + reach, rows.stop)])
-                breaks += [row] * bool(abs(after - before) > np.log(BREAK_RATIO))
+                if abs(after - before) > np.log(BREAK_RATIO):
+                    breaks.append(row)
         return [slice(first, stop) for first, stop in pairwise([*breaks, rows.stop])]
 
 
 def _are_same(placements: dict[int, Rect]) -> bool:
-    """But for a few that were badly measured."""
+    """Are they all alike, but for a few that were badly measured?"""
     typical = np.median([*placements.values()], axis=0)
-    return np.mean([apart(one, typical) < SAME_PLACEMENT for one in placements.values()]) > 0.7
+    alike = sum(apart(one, typical) < SAME_PLACEMENT for one in placements.values())
+    return alike > 0.7 * len(placements)
 
 
 def _credible(edits: list[Edit], section: CutSection) -> list[Edit]:

@@ -34,12 +34,11 @@ def with_transitions(edits: list[Edit], section: CutSection, reels: SourceReels)
     done = list(edits)
     for i, j in pairwise([None, *range(len(edits)), None]):
         before, after = (None if n is None else done[n] for n in (i, j))
+        apart = True
         if before and after:
-            boundary = section.edges[after.frames.start]
-            if before.leads_into(after, boundary, 0.3):
+            if before.leads_into(after, section.edges[after.frames.start]):
                 continue
-        near = before and after and after.frames.start - before.frames.stop
-        apart = near is None or near > section.count(GAP_SECONDS)
+            apart = after.frames.start - before.frames.stop > section.count(GAP_SECONDS)
         if i is not None:
             done[i] = _drawn_out(done[i], None if apart else after, 1, section, reels)
         if j is not None:
@@ -56,10 +55,8 @@ def _dissolved(before: Edit, after: Edit) -> tuple[Edit, Edit]:
     if before.frames.stop <= after.frames.start:
         return before, after
     stop = max(first, stop)
-    before, after = (
-        before.over(range(before.frames.start, stop)),
-        after.over(range(first, after.frames.stop)),
-    )
+    before = before.over(range(before.frames.start, stop))
+    after = after.over(range(first, after.frames.stop))
     return replace(before, fade_out=stop - first), replace(after, fade_in=stop - first)
 
 
@@ -156,7 +153,7 @@ def _ramp(weights: np.ndarray) -> range:
     best = np.unravel_index(errors.argmin(), errors.shape)
     ramp = range(best[0] + 1, min(math.ceil(ends[best] - 0.3), count))  # the rest is too faint
     level = products[best] / squares[best]
-    falls = len(ramp) >= max(SHORTEST_RAMP_FRAMES, LEAST_FALL * lengths[best])
+    falls = len(ramp) >= max(SHORTEST_RAMP_FRAMES, LEAST_FALL * float(lengths[best]))
     straight = errors[best] < count * (WORST_RAMP * level) ** 2
     beats_cuts = errors[best] < RAMP_ERROR * errors[lengths == 1].min()
     return ramp if falls and straight and beats_cuts else range(0)

@@ -36,8 +36,12 @@ class _ProbeMatches(NamedTuple):
 
     @property
     def convinces(self) -> bool:
-        least = LEAST_BRIEF_MATCH if self.seconds < BRIEF_SECONDS else LEAST_MATCH
-        least = LEAST_REPEATED_MATCH if self.probes >= REPEATS else least
+        if self.probes >= REPEATS:
+            least = LEAST_REPEATED_MATCH
+        elif self.seconds < BRIEF_SECONDS:
+            least = LEAST_BRIEF_MATCH
+        else:
+            least = LEAST_MATCH
         return self.changes >= least and self.pictures >= LEAST_PICTURE_MATCH
 
 
