@@ -5,7 +5,20 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from dynkern.basics.text import utf8
+from dynkern.basics.wording import Message, for_shell
+
+
+def _make_encodable(record: logging.LogRecord) -> bool:
+    """A file name that is not UTF-8 would otherwise make a caller's log handler fail."""
+    if (text := utf8(record.msg)) != record.msg:
+        in_shell, record.msg = for_shell(record.msg), Message(text)
+        record.msg.for_shell = in_shell
+    return True
+
+
 log = logging.getLogger("dynkern")
+log.addFilter(_make_encodable)
 
 
 @contextmanager

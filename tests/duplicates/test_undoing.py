@@ -14,6 +14,8 @@ import pytest
 
 import dynkern
 from dynkern.api.duplicates import duplicate_files
+from dynkern.basics.progress import log
+from dynkern.basics.wording import Message, Option
 from dynkern.compute.resources import Resources
 from dynkern.copies.move import aside, files
 from dynkern.copies.move.lists import set_aside
@@ -235,3 +237,10 @@ def test_a_list_of_files_names_what_it_cannot_use(home):
     Path("list.csv").write_text("keep,best\nvideos/pair/a.npy,videos/pair/b.npy\n")
     with pytest.raises(dynkern.InputError, match="no column named path"):
         read_file_list("list.csv", sources)
+
+
+def test_a_notice_can_be_logged_though_its_name_is_not_utf_8(caplog):
+    log.warning(Message("b\udce9.npy needs ", Option("parts", True)))
+    [record] = caplog.records
+    assert record.getMessage() == r"b\xe9.npy needs parts=True"
+    assert record.msg.for_shell == "b\udce9.npy needs --parts"

@@ -12,7 +12,7 @@ PREFERENCES = {
     "ui.prefersReducedMotion": 1,
 }
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"  # WebDriver's key for an element's id
-PATIENCE_SECONDS = 120  # seconds
+PATIENCE_SECONDS = 120
 
 
 class Firefox:

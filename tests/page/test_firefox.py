@@ -27,7 +27,7 @@ def test_the_page_works_in_firefox(tmp_path):
 
         browser.click("#lists label:nth-child(2)")
         browser.click("#row-4")
-        assert browser.evaluate("document.querySelector('#sides img').offsetHeight") > 50
+        assert browser.evaluate("document.querySelector('.side + .side img').offsetHeight") > 50
         browser.click("#select-listed")
         assert browser.send("GetTitle") == "videos · dynkern"
         browser.send("Refresh")
