@@ -35,9 +35,8 @@ if TYPE_CHECKING:
     )
     from dynkern.api.listing import list_kernels
     from dynkern.api.paths import duplicates
-    from dynkern.api.restore import restore
     from dynkern.api.transformer import ClipKernel
-    from dynkern.api.upkeep import check, compact, relocate, remove
+    from dynkern.api.upkeep import check, compact, relocate, remove, restore
 
 __version__ = "0.3.0"
 
@@ -82,8 +81,8 @@ _MODULES = {
     "Collection": "collection",
     "list_kernels": "listing",
     "duplicates": "paths",
-    **{name: name for name in ("compare", "events", "explore", "fit", "restore")},
-    **dict.fromkeys(["check", "compact", "relocate", "remove"], "upkeep"),
+    **{name: name for name in ("compare", "events", "explore", "fit")},
+    **dict.fromkeys(["check", "compact", "relocate", "remove", "restore"], "upkeep"),
 }
 
 

@@ -18,12 +18,13 @@ from threadpoolctl import threadpool_limits
 from dynkern.learn.evaluation import evaluate
 from dynkern.linalg.gaussians import border, divergences, log_determinants, pack
 from dynkern.models.blend import MEAN_SCALE, fit_blend
-from dynkern.models.tuples import PARTS
+from dynkern.models.tuples import FEATURES
 from dynkern.models.vectors import RIDGE
 from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
 
+PARTS = np.array([feature.part for feature in FEATURES for _ in feature.mirrored])
 PART_NAMES = list(dict.fromkeys(PARTS.tolist()))
 
 

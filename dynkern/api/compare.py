@@ -55,8 +55,7 @@ def compare(
     for report in found.files:
         _mention(report)
     if (canvas := Canvas(path, ax)).is_wanted:
-        from dynkern.render.differences import PairFindings
-        from dynkern.render.timelines import FileBar, SharedBand, draw_timelines
+        from dynkern.render.timelines import FileBar, PairFindings, SharedBand, draw_timelines
 
         ours, theirs = (FileBar(report.name, *report.span) for report in found.files)
         bands = [SharedBand(ours, theirs, stretch) for stretch in found.stretches]

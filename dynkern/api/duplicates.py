@@ -1,7 +1,6 @@
 """Groups of clips or files that show the same footage, each headed by the one to keep."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -119,9 +118,7 @@ def _prepared(clips: Clips, move_to: PathLike) -> tuple[Clips, Path]:
 
     current, folder = prepare_folder(clips, move_to)
     if clips.aliases:  # only some paths were asked about
-        stored = current.sources
-        files = [file for file in range(len(stored)) if stored.path(file) in clips.aliases]
-        current = replace(current.of_files(files), aliases=clips.aliases)
+        current = current.under_aliases(clips.aliases)
     return current, folder
 
 

@@ -9,12 +9,12 @@ from dynkern.api.base import CollectionBase
 from dynkern.api.choices import current_space
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.files import PathLike
+from dynkern.basics.limits import MAP_TITLES
 from dynkern.io.labels import LabelSource, label_clips
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import TABLE_SUFFIXES, Table
 from dynkern.kernels import table as kernels
 from dynkern.learn import embedding
-from dynkern.learn.methods import METHODS
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.store.clips import Clips
 
@@ -84,7 +84,7 @@ class EmbedMixin(CollectionBase):
                 clips.names,
                 thumbnail=_thumbnails(clips) if thumbnails else None,
                 labels=marks.labels if marks else None,
-                title=f"{METHODS[method]} map by {kernels.title(space.kernel)}",
+                title=f"{MAP_TITLES[method]} map by {kernels.title(space.kernel)}",
             )
         return table
 

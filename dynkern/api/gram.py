@@ -14,7 +14,7 @@ from dynkern.api.choices import (
     space_against,
 )
 from dynkern.api.keywords import KernelOptions, public
-from dynkern.basics.files import PathLike, whole_file
+from dynkern.basics.files import PathLike, open_whole
 from dynkern.basics.wording import Message, Option
 from dynkern.compute import reducers
 from dynkern.compute.matrices import check_dense, square, stream_matrix
@@ -86,7 +86,7 @@ def _save(path: Path, result: Matrix, with_against: bool) -> None:
     if path.suffix.lower() == ".csv":
         save_csv(path, ["clip", *result.against], result._rows())
         return
-    with whole_file(path) as temporary, temporary.open("wb") as file:
+    with open_whole(path) as file:
         if path.suffix.lower() == ".npy":
             np.save(file, result.matrix)
         else:

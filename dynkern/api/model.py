@@ -7,7 +7,7 @@ import numpy as np
 
 from dynkern.api.base import CollectionBase
 from dynkern.basics.arrays import Arrays
-from dynkern.basics.files import PathLike, whole_file
+from dynkern.basics.files import PathLike, open_whole
 from dynkern.basics.limits import MAX_CLIP_VALUES, check_choice, check_whole
 from dynkern.basics.wording import Option
 from dynkern.io.outputs import output_path
@@ -100,7 +100,7 @@ class ModelMixin(CollectionBase):
         played = np.stack(list(_play(model, frames, np.random.default_rng(seed))))
         played = played if features else played.reshape(frames, height, width)
         if path and path.suffix.lower() == ".npy":
-            with whole_file(path) as temporary, temporary.open("wb") as file:
+            with open_whole(path) as file:
                 np.save(file, played)
         elif path:
             import cv2

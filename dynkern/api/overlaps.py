@@ -15,8 +15,8 @@ from dynkern.copies.align import find
 from dynkern.copies.stored import StoredTracks
 from dynkern.copies.stretch import Pair, Stretch, own_spans
 from dynkern.copies.track import Track
+from dynkern.finding.hits import mention_short_shots
 from dynkern.finding.queries import Queries, Query, read_queries
-from dynkern.finding.unsought import mention_short_shots
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
@@ -92,8 +92,7 @@ def _comparable(clips: Clips, other: Clips) -> Clips:
 
 
 def _stored(clips: Clips) -> _Files:
-    sources, files = clips.sources, range(len(clips.sources))
-    return _Files([*map(sources.name, files)], [*map(sources.path, files)], StoredTracks(clips))
+    return _Files(clips.sources.names, clips.sources.paths, StoredTracks(clips))
 
 
 def _asked(queries: list[Query]) -> _Files:

@@ -13,15 +13,15 @@ from dynkern.api.choices import choose_space, mention_mixed_rates
 from dynkern.api.keywords import KernelOptions, public
 from dynkern.basics.errors import UsageError
 from dynkern.basics.files import PathLike
+from dynkern.basics.limits import MAP_TITLES
 from dynkern.basics.progress import log
 from dynkern.basics.text import counted
 from dynkern.compute.matrices import distances, kernel_in_use
 from dynkern.io.labels import Labels, LabelSource, label_clips, labelled
 from dynkern.io.outputs import output_path
 from dynkern.kernels.table import title
-from dynkern.learn import clustering, embedding
+from dynkern.learn import clustering, embedding, landmarks
 from dynkern.learn.audit import audit
-from dynkern.learn.methods import METHODS
 from dynkern.learn.outliers import outlier_scores
 from dynkern.store.clips import Clips
 
@@ -81,7 +81,7 @@ class PageMixin(CollectionBase):
             distances=D,
             order=clustering.leaf_order(D, clusters),
             layouts={
-                METHODS[method]: embedding.embed(D, method) if D.any() else np.zeros((len(D), 2))
+                MAP_TITLES[method]: embedding.embed(D, method) if D.any() else np.zeros((len(D), 2))
                 for method in ("lle", "tsne")
             },
             duplicates=groups,
@@ -98,7 +98,7 @@ def _sample(clips: Clips, notices: list[str]) -> np.ndarray:
     if len(clips) > MAX_CLIPS:
         notices.append(f"Showing a random {MAX_CLIPS:,} of the {len(clips):,} clips.")
         log.warning(notices[-1])
-    return np.sort(np.random.default_rng(0).permutation(len(clips))[:MAX_CLIPS])
+    return landmarks.sample(len(clips), MAX_CLIPS)
 
 
 def _entries(

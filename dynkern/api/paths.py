@@ -1,7 +1,6 @@
 """Questions that start from paths: fit what is new in them, and answer for those files alone."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any, Unpack
 
 from dynkern.api.base import Other, read_clips
@@ -87,7 +86,8 @@ def fitted_clips(names: list[str], store: StorePath, **settings: Any) -> tuple[C
         report = fit(names, store=store, **settings)
     if not (kept := [source for source in sources if source.name not in report.skipped]):
         raise InputError(f"There is nothing to show: no video in {some(names)} could be fitted.")
-    return _of_sources(read_clips(store), kept), report
+    # The files are named as they were given now. A stored name may hold a private folder.
+    return read_clips(store).under_aliases({source.path: source.name for source in kept}), report
 
 
 def _is_read_only(store: DiskStore) -> bool:
@@ -109,10 +109,3 @@ def _without_fitting(
         skip(report.skipped, name, reason)
     report.unchanged = len(sources) - len(new)
     return report
-
-
-def _of_sources(clips: Clips, sources: list[Source]) -> Clips:
-    """Their clips, named as given now: a stored name may hold a folder that is not to be shown."""
-    names, stored = {source.path: source.name for source in sources}, clips.sources
-    files = [file for file in range(len(stored)) if stored.path(file) in names]
-    return replace(clips.of_files(files), aliases=names)

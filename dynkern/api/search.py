@@ -13,10 +13,9 @@ from dynkern.basics.limits import MAX_COUNT, check_choice, check_whole
 from dynkern.basics.progress import log, progress
 from dynkern.basics.wording import Message, Option
 from dynkern.copies.stretch import MIN_OWN_SECONDS
-from dynkern.finding.hits import Finder, Hit
+from dynkern.finding.hits import Finder, Hit, mention_short_shots
 from dynkern.finding.queries import Queries, Query, read_queries
 from dynkern.finding.saving import check_folder, save_stretches
-from dynkern.finding.unsought import mention_short_shots
 from dynkern.finding.vector_queries import read_vector_queries, those_with_vectors, vectors_among
 from dynkern.io.tables import Table
 from dynkern.neighbors.space import ClipSpace

@@ -1,4 +1,4 @@
-"""Looking after a store."""
+"""Looking after a store, and putting back the files that `duplicates` moved aside."""
 
 import os
 from collections.abc import Iterable
@@ -13,6 +13,8 @@ from dynkern.basics.files import PathLike, as_names
 from dynkern.basics.progress import log, progress
 from dynkern.basics.text import counted
 from dynkern.basics.wording import Call, Option
+from dynkern.copies.move.back import put_back
+from dynkern.io.tables import Table
 from dynkern.store import rewrite, upkeep
 from dynkern.store.clips import Clips
 from dynkern.store.disk import DiskStore, StorePath
@@ -137,3 +139,17 @@ def _bytes(store: DiskStore) -> int:
         with suppress(FileNotFoundError):  # another `compact` has replaced it
             total += (store.folder / name).stat().st_size
     return total
+
+
+def restore(moves: PathLike, *, store: StorePath = None) -> Table:
+    """Put back the files that `duplicates` moved. Nothing is overwritten.
+
+    Args:
+        moves: A list of moves, or the folder that was moved to, for all the lists in it.
+        store: The store that follows the files; by default $DYNKERN_STORE, or dynkern.store.
+
+    Returns:
+        A row `from`, `to` for each file that went back. `skipped` has the others.
+    """
+    undone, skipped = put_back(Path(moves), DiskStore.at(store))
+    return Table(("from", "to"), [(str(m.place), str(m.origin)) for m in undone], skipped)

@@ -1,5 +1,6 @@
 """Named arrays that share their first axis: the form in which many models travel together."""
 
+import math
 from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
@@ -32,6 +33,16 @@ def slices(total: int, size: int) -> list[slice]:
     """Cut `range(total)` into slices of `size` items, but of at least one item."""
     size = max(size, 1)
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def evenly_sampled(items: Array, most: int) -> Array:
+    """Every k-th item, with the smallest k that leaves no more than `most`."""
+    return items[:: math.ceil(len(items) / most)]
+
+
+def true_runs(mask: np.ndarray) -> np.ndarray:
+    """(N, 2): where each run of true values starts, and where it stops."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def length(arrays: Arrays) -> int:

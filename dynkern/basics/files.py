@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 PathLike = str | os.PathLike[str]
 TEMPORARY = ".partial-"
@@ -22,11 +23,16 @@ def obstacle_to_writing(folder: Path) -> Path | None:
     return None if nearest.is_dir() and os.access(nearest, os.W_OK) else nearest
 
 
+def temporary_in(folder: Path, suffix: str = "") -> Path:
+    """A new hidden name, by which a later run can tell that the file was never finished."""
+    return folder / f"{TEMPORARY}{secrets.token_hex(6)}{suffix}"
+
+
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to. If the block succeeds, that file replaces `path`."""
     target = path.resolve()  # write through a link, not over it
-    temporary = target.with_name(f"{TEMPORARY}{secrets.token_hex(6)}{path.suffix}")
+    temporary = temporary_in(target.parent, path.suffix)
     try:
         yield temporary
         publish(temporary, target)
@@ -36,6 +42,13 @@ def whole_file(path: Path) -> Iterator[Path]:
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_whole(path: Path, mode: str = "wb", **options: Any) -> Iterator[Any]:
+    """As `whole_file`, but yield the file already open."""
+    with whole_file(path) as temporary, temporary.open(mode, **options) as file:
+        yield file
 
 
 def publish(temporary: Path, path: Path) -> None:

@@ -23,6 +23,8 @@ MAX_COUNT = 100_000
 PATIENCE_SECONDS = 120.0  # without a frame, after which a decoder counts as hung
 MAX_LIST_BYTES = 256 * 2**20  # of a list of moves, or of files to move
 STABILIZERS = ("all", "unstable", "none")  # which poles of an unstable model are moved
+# The ways to lay out a map, with their titles.
+MAP_TITLES = {"lle": "LLE", "kpca": "Kernel PCA", "mds": "MDS", "isomap": "Isomap", "tsne": "t-SNE"}
 
 
 def check_range(what: Part, value: float, low: float, high: float) -> None:

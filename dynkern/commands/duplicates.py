@@ -1,3 +1,5 @@
+"""The commands that group copies, move them aside, and put them back."""
+
 from typing import Any
 
 import click
@@ -5,7 +7,7 @@ import click
 import dynkern
 from dynkern.basics.errors import UsageError
 from dynkern.commands.shell import options
-from dynkern.commands.shell.group import ASK, command
+from dynkern.commands.shell.group import ASK, KEEP, command
 from dynkern.commands.shell.options import FILE, option, switch, with_stdin
 from dynkern.commands.shell.output import show
 from dynkern.commands.shell.values import choice
@@ -65,3 +67,14 @@ def duplicates(paths: tuple[str, ...] = (), form: str | None = None, **given: An
     if paths and not names:  # no paths would mean the whole store
         raise UsageError("The list on standard input is empty, so there is nothing to compare.")
     show(dynkern.duplicates(names, **given), form)
+
+
+@command(KEEP)
+@click.argument("moves", type=FILE)
+@options.form
+def restore(moves: str, form: str | None = None, **given: Any) -> None:
+    """Put back the files that `duplicates --move-to` moved.
+
+    MOVES is one list of moves, or the folder that was moved to. Nothing is overwritten.
+    """
+    show(dynkern.restore(moves, **given), form)

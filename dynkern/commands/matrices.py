@@ -4,13 +4,13 @@ import sys
 from typing import Any
 
 import dynkern
+from dynkern.basics.limits import MAP_TITLES
 from dynkern.basics.progress import log
 from dynkern.commands.shell import options
 from dynkern.commands.shell.group import MEASURE, command
 from dynkern.commands.shell.options import option, switch
 from dynkern.commands.shell.output import conclude, say, show, show_rows
 from dynkern.commands.shell.values import choice
-from dynkern.learn.methods import METHODS
 
 SHOWN_CLIPS = 12  # a larger matrix is printed only on request
 
@@ -59,7 +59,7 @@ def heatmap(output: str = "heatmap.png", summary: str | None = None, **given: An
 
 
 @command(MEASURE)
-@option("--method", type=choice(*METHODS), help="How to lay the clips out.", usual="lle")
+@option("--method", type=choice(*MAP_TITLES), help="How to lay the clips out.", usual="lle")
 @option(
     "--neighbors", type=int, metavar="N", help="Size of a neighbourhood, for lle, isomap and tsne."
 )

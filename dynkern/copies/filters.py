@@ -4,6 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from dynkern.basics.arrays import evenly_sampled
+
 
 def blurred(values: np.ndarray, axes: tuple[int, ...] = (-2, -1)) -> np.ndarray:
     """The mean of each value and its neighbours, along these axes in turn."""
@@ -35,8 +37,8 @@ def toned(pictures: np.ndarray, model: np.ndarray, sample: np.ndarray) -> np.nda
 
     The curve is a cubic, fitted robustly so that logos and captions do not bend it.
     """
-    some = slice(None, None, -(-len(model) // 4))
-    x, shift = (sample[some].ravel() - 128) / 64, (model[some] - sample[some]).ravel()
+    model, sample = evenly_sampled(model, 4), evenly_sampled(sample, 4)
+    x, shift = (sample.ravel() - 128) / 64, (model - sample).ravel()
     powers, left = np.stack([x**0, x, x * x, x * x * x]).astype(float), shift - np.median(shift)
     for _ in range(3):
         weighted = powers / (1 + (left / (1.5 * np.abs(left).mean() + 0.5)) ** 2) ** 2

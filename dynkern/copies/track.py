@@ -44,6 +44,11 @@ class Track:
         pixels = self.frames.reshape(len(self), -1)
         return self.seen & (np.ptp(pixels, axis=1) < 2 * FLAT_GREY_LEVELS)
 
+    @property
+    def shown(self) -> np.ndarray:
+        """(T,) bool: the steps that show footage, since they are neither blank nor in a gap."""
+        return self.seen & ~self.blank
+
     def is_like(self, other: "Track") -> bool:
         """Can the two be compared at all?"""
         alike = self.frames.shape[1:] == other.frames.shape[1:]

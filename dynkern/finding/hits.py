@@ -1,7 +1,7 @@
 """What a query finds: clips that move like it, and stretches that are its own footage."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from dynkern.basics.errors import StoreError
 from dynkern.basics.progress import log
-from dynkern.basics.wording import Message
+from dynkern.basics.text import some
+from dynkern.basics.wording import Call, Message
 from dynkern.compute.models import LoadedModels, Models
 from dynkern.compute.resources import Resources
 from dynkern.copies.stored import StoredTracks
@@ -138,3 +139,13 @@ class Finder:
 def _holder(table: np.ndarray, start: float, end: float) -> int:
     """Which of these clips holds the most of a stretch of time, or lies nearest to it."""
     return int(np.argmax(np.minimum(table["end"], end) - np.maximum(table["start"], start)))
+
+
+def mention_short_shots(queries: Collection[str]) -> None:
+    """Say what was not looked for in these queries, of which some footage was not found."""
+    if queries:
+        cause = (
+            "Shots shorter than about 3 s, and those that are reversed, frozen or much retimed, "
+            f"were not looked for. To trace those in {some(queries)}, run "
+        )
+        log.info(Message(cause, Call("conform"), "."))

@@ -172,8 +172,7 @@ def _fit_like(
     def fit(jobs: list[Job], split: str) -> dict[str, Clips]:
         settings = replace(clips.manifest.settings, split=split, stride=None)
         fitted = in_memory(jobs, replace(clips.manifest, settings=settings), resources, skipped)
-        files = fitted.sources
-        return {files.path(file): fitted.of_files([file]) for file in range(len(files))}
+        return {path: fitted.of_files([file]) for file, path in enumerate(fitted.sources.paths)}
 
     split = clips.manifest.settings.split
     found = fit(jobs, split if split in ("file", "shots") else "windows")

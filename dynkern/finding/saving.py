@@ -50,7 +50,7 @@ def save_stretches(
 
 
 def _save(item: tuple[FileRecord, Span], beat: Beat, folder: Path, fps: float | None) -> Path:
-    from dynkern.video.excerpts import save_excerpt
+    from dynkern.video.excerpts import SourceSpan, save_excerpts
 
     record, span = item
     try:
@@ -60,7 +60,7 @@ def _save(item: tuple[FileRecord, Span], beat: Beat, folder: Path, fps: float | 
     if source.fingerprint != record.fingerprint:
         raise InputError("has changed since it was fitted. Fit it again.")
     try:
-        return save_excerpt(source, span, folder, fps, beat)
+        return save_excerpts([SourceSpan(source, span)], folder, fps, beat)
     except OSError as error:  # the source's own faults are InputError
         raise DynkernError(
             f"Cannot write in {folder}: {error.strerror}. Choose another."

@@ -71,7 +71,7 @@ class MissingModels:
         self.clips, features = clips, bool(clips.manifest.features)
         self.wanted = [m for m in named(models) if m.reads and m.suits(features)]
         self.has = {model: self._has(model) for model in MODELS.values()}
-        self._numbers = {clips.sources.path(file): file for file in range(len(clips.sources))}
+        self._numbers = {path: file for file, path in enumerate(clips.sources.paths)}
 
     def _has(self, model: type[Model]) -> np.ndarray:
         sources = self.clips.sources

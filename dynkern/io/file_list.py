@@ -32,9 +32,8 @@ def read_file_list(file: PathLike, sources: Sources) -> FileList:
     from the working directory.
     """
     file, subject = Path(file), f"The list {file}"
-    paths = [sources.path(number) for number in range(len(sources))]
-    lookup = Lookup(file.parent, paths, [sources.name(number) for number in range(len(sources))])
-    numbers = {path: number for number, path in enumerate(paths)}
+    lookup = Lookup(file.parent, sources.paths, sources.names)
+    numbers = {path: number for number, path in enumerate(sources.paths)}
 
     def find(cell: str) -> list[str]:
         here = os.path.realpath(cell)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
-from dynkern.basics.files import PathLike, whole_file
+from dynkern.basics.files import PathLike, open_whole
 from dynkern.basics.text import as_cell, printable, utf8
 
 TABLE_SUFFIXES = (".csv", ".parquet")
@@ -33,7 +33,7 @@ class Table(list[dict[str, Any]]):
         if path.suffix.lower() == ".csv":
             save_csv(path, self.columns, rows)
             return
-        with whole_file(path) as temporary, temporary.open("wb") as file:
+        with open_whole(path) as file:
             write_parquet(file, by_column(self.columns, rows))
 
 
@@ -71,5 +71,5 @@ class _UnixLines:
 
 
 def save_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    with whole_file(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+    with open_whole(path, "w", encoding="utf-8", newline="") as file:
         write_csv(file, columns, rows)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dynkern.basics.files import whole_file
+from dynkern.basics.files import open_whole, whole_file
 from dynkern.io.parquet import write_parquet
 from dynkern.io.tables import save_csv
 from dynkern.store import hdf5
@@ -41,7 +41,7 @@ class VectorTable:
                 hdf5.write_names(file, "clips", self.names)
                 file.update({"vectors": self.vectors, **version})
         else:
-            with whole_file(path) as temporary, temporary.open("wb") as stream:
+            with open_whole(path) as stream:
                 if suffix == ".npy":
                     np.save(stream, self.vectors)
                 elif suffix == ".npz":

@@ -89,17 +89,9 @@ def _add_moments(
         add_products(Z, moments)
 
 
-def plain_weighted_tuples(nine: np.ndarray) -> np.ndarray:
-    """√w (tuple, 1) for each voxel, as columns, from its derivatives (9, voxels)."""
-    x, y, t = nine[:3]
-    products, roots = np.stack([x * t, y * t, x * y]), np.sqrt(abs(nine))
-    tuples = [*np.sign(nine) * roots, *roots, *np.sign(products) * abs(products) ** 0.25]
-    return np.stack([*tuples, np.ones_like(t)]) * np.sqrt(abs(t) + STILL_WEIGHT)
-
-
 @compiled
 def weigh_tuples(Z: np.ndarray) -> None:
-    """Turn the derivatives in the first rows of Z into `plain_weighted_tuples`, in place."""
+    """Turn each column of Z, which begins with a voxel's nine derivatives, into √w (tuple, 1)."""
     dx, dy, dt, xt, yt, xy, root_weight = Z[0], Z[1], Z[2], Z[18], Z[19], Z[20], Z[21]
     for voxel in range(len(dt)):
         root_weight[voxel] = math.sqrt(abs(dt[voxel]) + np.float32(STILL_WEIGHT))

@@ -33,17 +33,11 @@ def gradient(fields: np.ndarray) -> np.ndarray:
     return both
 
 
-def plain_nine_derivatives(frame: np.ndarray, dt: np.ndarray, dtt: np.ndarray) -> np.ndarray:
-    """The first and second derivatives (9, H, W) of a frame, in the order of DERIVATIVES."""
-    y, x = np.gradient(frame)
-    (xy, xx), (yt, xt) = np.gradient(x), np.gradient(dt)
-    return np.stack([x, y, dt, xx, xy, xt, np.gradient(y, axis=0), yt, dtt])
-
-
 @compiled
 def nine_derivatives(
     frame: np.ndarray, dt: np.ndarray, dtt: np.ndarray, width: int, nine: np.ndarray
 ) -> None:
+    """Fill `nine` with a frame's first and second derivatives, in the order of DERIVATIVES."""
     x, y, t, xx, xy = nine[0], nine[1], nine[2], nine[3], nine[4]
     xt, yy, yt, tt = nine[5], nine[6], nine[7], nine[8]
     for pixel in range(len(frame)):

@@ -11,7 +11,7 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.models.base import Field, FileModel
-from dynkern.models.vectors import projection
+from dynkern.models.vectors import shortened
 from dynkern.video.clip import Recording
 
 if TYPE_CHECKING:
@@ -109,8 +109,7 @@ def as_levels(steps: np.ndarray) -> np.ndarray:
 def miniatures(frames: np.ndarray) -> np.ndarray:
     if frames.ndim == 3:
         return shrink(frames.astype(np.float32), SHAPE) * (1 if frames.dtype == np.uint8 else 255)
-    rows = frames.astype(np.float64)
-    return rows @ projection(rows.shape[1], FEATURES) if rows.shape[1] > FEATURES else rows
+    return shortened(frames.astype(np.float64), FEATURES)
 
 
 def shrink(frames: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

@@ -10,7 +10,7 @@ from dynkern.linalg.arma import ROUNDING, Arma, stabilized
 from dynkern.linalg.compiled import compiled
 from dynkern.models.base import ClipModel, Field
 from dynkern.models.pixels import arma_arrays, arma_fields
-from dynkern.models.working import at_working_size
+from dynkern.models.working import BLOCK_VOXELS, at_working_size
 from dynkern.video.clip import Clip
 from dynkern.video.settings import FitSettings
 
@@ -20,7 +20,6 @@ ORDER = 16
 # Products are summed in float32, which resolves no smaller ratio between two variances.
 RESOLUTION = 1e-5
 SAMPLED_PATCHES, SAMPLED_FRAMES = 24, 12
-BLOCK_VOXELS = 48_000  # cut into patches at a time, which then stay in the processor's cache
 
 
 class Patches(ClipModel):

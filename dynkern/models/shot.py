@@ -8,14 +8,13 @@ from dynkern.basics.arrays import slices
 from dynkern.models import fields
 from dynkern.models.bag import STILL_WEIGHT
 from dynkern.models.derivatives import along_t
-from dynkern.models.working import halve
+from dynkern.models.working import BLOCK_VOXELS, halve
 
 LAGS = (-0.3, -0.1, 0.1, 0.3)  # seconds
 USUAL_RATE = 25
 USUAL_CONTRAST = 0.1
 IDLE_CHANGE = 3e-4  # a frame with less mean change than this is idle, and counts for less
 FULL_FRAMES = 60  # neighbouring frames say much the same, so past this many, up to half are skipped
-BLOCK_VOXELS = 48_000  # worked on at a time, so that temporary arrays stay in the processor's cache
 
 
 class Shot(NamedTuple):

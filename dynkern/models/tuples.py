@@ -69,7 +69,6 @@ FEATURES = (
     Feature("progress", "phase", (KEPT,), 0.3, lambda shot: shot.progress),
     Feature("nearness to peak", "phase", (KEPT,), 0.2, lambda shot: shot.nearness_to_peak),
 )  # fmt: skip
-PARTS = np.array([feature.part for feature in FEATURES for _ in feature.mirrored])
 FACTORS = np.array([feature.factor for feature in FEATURES for _ in feature.mirrored])
 MIRROR_SIGNS = np.array([sign for feature in FEATURES for sign in feature.mirrored], np.float32)
 LENGTH = len(MIRROR_SIGNS)

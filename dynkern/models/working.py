@@ -4,8 +4,10 @@ from functools import cache
 
 import numpy as np
 
+from dynkern.basics.limits import MIN_SIDE
+
 WORKING_PIXELS = 64 * 48
-MIN_SIDE = 8  # one patch
+BLOCK_VOXELS = 48_000  # So many are worked on at a time, to stay in the processor's cache.
 
 
 def at_working_size(frames: np.ndarray) -> np.ndarray:

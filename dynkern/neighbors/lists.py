@@ -1,7 +1,6 @@
 """Lists of each clip's nearest clips, and the overlapping windows that they pass over."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -38,10 +37,8 @@ def overlapping(clips: Clips) -> np.ndarray:
     """For each clip, the range (N, 2) of the clips that share time with it, itself included."""
     ranges = np.arange(len(clips))[:, None] + [0, 1]
     for file in (file for file in _files(clips) if file.stop - file.start > 1):
-        start, end = (
-            clips.table["start"][file] + TOUCH_SECONDS,
-            clips.table["end"][file] - TOUCH_SECONDS,
-        )
+        start = clips.table["start"][file] + TOUCH_SECONDS
+        end = clips.table["end"][file] - TOUCH_SECONDS
         ranges[file, 0] = file.start + np.searchsorted(np.maximum.accumulate(end), start)
         ranges[file, 1] = file.start + np.searchsorted(start, end)
     return ranges
@@ -54,14 +51,13 @@ def overlaps_in(clips: Clips, other: Clips) -> np.ndarray:
     for own in _files(clips):
         if file := files.get(clips.path(own.start)):
             ours, theirs = clips.table[own], other.table[file]
-            first = np.searchsorted(
-                np.maximum.accumulate(theirs["end"]), ours["start"] + TOUCH_SECONDS
-            )
+            latest_ends = np.maximum.accumulate(theirs["end"])
+            first = np.searchsorted(latest_ends, ours["start"] + TOUCH_SECONDS)
             last = np.searchsorted(theirs["start"], ours["end"] - TOUCH_SECONDS)
             ranges[own] = file.start + np.column_stack([first, last])
     return ranges
 
 
 def _files(clips: Clips) -> list[slice]:
-    bounds = np.flatnonzero(np.diff(clips.files, prepend=-1, append=-1))
-    return [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
+    """The clips of each file."""
+    return [clips.sources.clips_of(file) for file in range(len(clips.sources))]

@@ -10,9 +10,8 @@ from dynkern.basics.text import printable
 from dynkern.copies.choose.members import Group
 from dynkern.neighbors.lists import Neighbors
 from dynkern.render.page_content import Page, PageClip
-from dynkern.render.page_distances import encode
 from dynkern.render.page_duplicates import duplicates_data
-from dynkern.render.page_values import csv_line, rounded, rounded_time, shown_path
+from dynkern.render.page_values import coded_distances, csv_line, rounded, rounded_time, shown_path
 from dynkern.render.standalone import Assets, image_url, write_html
 from dynkern.video.clip import PREVIEW_FRAMES
 
@@ -56,7 +55,7 @@ def room_for_passages(clips: list[PageClip], groups: list[Group]) -> int:
 
 def _clips_data(page: Page) -> dict[str, Any]:
     clips, D = page.clips, page.distances
-    nearest, coded = Neighbors.of(D, _NEIGHBORS), encode(D)
+    nearest, coded = Neighbors.of(D, _NEIGHBORS), coded_distances(D)
     judged = any(clip.suspicion is not None for clip in clips)
     return {
         "kernel": page.kernel,

@@ -1,6 +1,7 @@
-"""Files as timelines, joined by a band wherever they share a stretch."""
+"""Files as timelines, joined by a band wherever they share a stretch, with what only one has."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from scipy.sparse.csgraph import connected_components, laplacian
 
 from dynkern.basics.text import counted, elapsed
 from dynkern.copies.stretch import WHOLE, Stretch, own_spans
-from dynkern.render.differences import PairFindings, draw_evidence
+from dynkern.copies.verify.findings import Findings
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
 from dynkern.render.lettering import short_names, write, write_heading, write_ticks
 
@@ -21,6 +22,8 @@ MAX_LABELLED_BANDS = 12  # With up to this many bands, each is labelled with its
 HALF_BAR_ROWS = 0.16  # half the thickness of a file's bar, where the rows are 1 apart
 SHARED_COLORS = ("#2a6fdb", "#12917e", "#7a5bd0", "#2b9bc4", "#5c9a2e", "#b0559c", "#a98a16")
 OWN_COLOR = "#e8590c"
+FINDING_COLORS = {"picture": "#c2255c", "sound": "#6741d9"}
+FIRST_ROWS, STEP_ROWS = 0.36, 0.1  # from the middle of a file's bar to its marks, and between them
 TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 
 
@@ -30,6 +33,10 @@ class FileBar:
     start: float
     end: float
 
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
 
 class SharedBand(NamedTuple):
     line: FileBar
@@ -38,6 +45,11 @@ class SharedBand(NamedTuple):
 
     def swapped(self) -> "SharedBand":
         return SharedBand(self.other, self.line, self.stretch.swapped())
+
+
+class PairFindings(NamedTuple):
+    findings: Sequence[Findings]  # of the first file and of the second
+    closeups: Sequence[np.ndarray] = ()  # of the first one's worst patch, in both
 
 
 def draw_timelines(
@@ -57,23 +69,16 @@ def draw_timelines(
         _bar(axes, row, line.start, line.end, FAINT)
     drawn = [band for band in needed if band.line in rows and band.other in rows]
     sources = list(dict.fromkeys(band.other for band in drawn))
+    is_labelled = len(drawn) <= MAX_LABELLED_BANDS
     for number, band in enumerate(drawn):
-        color = SHARED_COLORS[
-            (number if len(sources) < 3 else sources.index(band.other)) % len(SHARED_COLORS)
-        ]
-        _band(
-            axes,
-            rows[band.line],
-            rows[band.other],
-            band.stretch,
-            color,
-            len(drawn) <= MAX_LABELLED_BANDS,
-        )
+        turn = number if len(sources) < 3 else sources.index(band.other)
+        color = SHARED_COLORS[turn % len(SHARED_COLORS)]
+        _band(axes, rows[band.line], rows[band.other], band.stretch, color, is_labelled)
     if mark_own:
         _own(axes, rows, bands)
     _frame(axes, shown)
     if evidence:
-        draw_evidence(axes, [line.name for line in lines], evidence)
+        _findings(axes, [line.name for line in lines], evidence)
     if canvas.explains:
         note = "A band joins the same footage. "
         note += "Orange" if mark_own else "Grey"
@@ -90,9 +95,7 @@ def draw_timelines(
 
 def _needed(bands: list[SharedBand]) -> list[SharedBand]:
     """The bands to draw, each led by its shorter file. Two copies of a third need none between."""
-    bands = [
-        b.swapped() if b.line.end - b.line.start > b.other.end - b.other.start else b for b in bands
-    ]
+    bands = [band.swapped() if band.line.seconds > band.other.seconds else band for band in bands]
     joined: dict[FileBar, list[Stretch]] = defaultdict(list)
     needed = []
     for band in sorted(bands, key=_weight, reverse=True):
@@ -106,7 +109,7 @@ def _needed(bands: list[SharedBand]) -> list[SharedBand]:
 
 def _weight(band: SharedBand) -> tuple[int, int, float]:
     """A longer source counts for most, then a longer stretch, then a closer match."""
-    return round(band.other.end - band.other.start), round(band.stretch.seconds), band.stretch.match
+    return round(band.other.seconds), round(band.stretch.seconds), band.stretch.match
 
 
 def _arranged(lines: list[FileBar], bands: list[SharedBand]) -> list[FileBar]:
@@ -158,9 +161,8 @@ def _band(axes: Axes, row: int, other_row: int, stretch: Stretch, color: str, no
         y = np.concatenate([y, y[::-1]])
     axes.fill(np.concatenate([left, right[::-1]]), y, color=color, alpha=0.22, linewidth=0)
     if noted and row != other_row and (note := _edits(stretch)):
-        write(
-            axes, (left[7] + right[7]) / 2, y[7], note, size=8, ha="center", va="center", zorder=4
-        )
+        x = (left[7] + right[7]) / 2
+        write(axes, x, y[7], note, size=8, ha="center", va="center", zorder=4)
 
 
 def _edits(stretch: Stretch) -> str:
@@ -200,3 +202,25 @@ def _frame(axes: Axes, lines: list[FileBar]) -> None:
     write_ticks(axes.yaxis, list(enumerate(names)), 9)
     axes.spines[["left", "right", "top"]].set_visible(False)
     axes.spines["bottom"].set_color(MUTED)
+
+
+def _findings(axes: Axes, names: list[str], evidence: PairFindings) -> None:
+    """A strip beside each file's bar for each kind of difference, and the close-ups below."""
+    left, right = axes.get_xlim()
+    for row, findings in enumerate(evidence.findings):
+        kinds = {"picture": findings.picture, "sound": findings.sound}
+        for place, (kind, spans) in enumerate(one for one in kinds.items() if one[1]):
+            color = FINDING_COLORS[kind]
+            y = row + (FIRST_ROWS + STEP_ROWS * place) * (1 if row else -1)
+            bars = [(start, max(end - start, (right - left) / 400)) for start, end in spans]
+            axes.broken_barh(bars, (y - 0.03, 0.06), color=color, linewidth=0)
+            write(axes, left, y, f"own {kind}  ", size=8, color=color, ha="right", va="center")
+    if evidence.closeups and (worst := evidence.findings[0].worst):
+        shown = zip(short_names(names, 36), worst[:2], evidence.closeups, strict=True)
+        for number, (name, time, picture) in enumerate(shown):
+            panel = axes.inset_axes((0.14 + 0.38 * number, -1.0, 0.34, 0.8))
+            panel.imshow(picture, cmap="gray", vmin=0, vmax=255, interpolation="nearest")
+            panel.set(xticks=[], yticks=[], anchor="N")
+            caption = f"Worst patch in {name} at {time:.1f} s"
+            x, y = picture.shape[1] / 2, 1.04 * picture.shape[0]
+            write(panel, x, y, caption, size=9, color=MUTED, ha="center", va="top")

@@ -64,6 +64,11 @@ class Clips:
         """The clips of these files, which are numbered as in `sources`."""
         return self.subset(np.flatnonzero(np.isin(self.sources.of_clips, files)))
 
+    def under_aliases(self, aliases: Mapping[str, str]) -> "Clips":
+        """Only the clips of the files at these paths, shown under the names given for them."""
+        files = [file for file, path in enumerate(self.sources.paths) if path in aliases]
+        return replace(self.of_files(files), aliases=aliases)
+
     @cached_property
     def table(self) -> np.ndarray:
         return self.ledger.clips[self.rows]

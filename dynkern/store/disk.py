@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import secrets
 import shutil
 import time
 from contextlib import AbstractContextManager
@@ -14,7 +13,7 @@ import numpy as np
 
 from dynkern.basics.arrays import Arrays
 from dynkern.basics.errors import StoreError
-from dynkern.basics.files import TEMPORARY, publish, whole_file
+from dynkern.basics.files import TEMPORARY, obstacle_to_writing, publish, temporary_in, whole_file
 from dynkern.basics.wording import Call, Option
 from dynkern.store import hdf5, npz, segment
 from dynkern.store.base import Store
@@ -121,12 +120,11 @@ class DiskStore(Store):
                 Option("store"),
                 " at a store's directory.",
             )
-        nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            raise StoreError(
-                f"{nearest} cannot be written to. Choose another ", Option("store"), "."
-            )
-        if nearest == self.path and any(
+        if obstacle := obstacle_to_writing(self.folder):
+            cause = f"{obstacle} cannot be written to. "
+            raise StoreError(cause, "Choose another ", Option("store"), ".")
+        is_new_in_folder = self.path.exists() and not self.folder.exists()
+        if is_new_in_folder and any(
             entry.name not in OWN_ENTRIES and not entry.name.startswith(".")
             for entry in self.path.iterdir()
         ):
@@ -140,7 +138,7 @@ class DiskStore(Store):
         if not self.exists():
             # Renaming onto a directory that holds files fails. So if several jobs create the store
             # at once, exactly one of them succeeds, and the others use its manifest.
-            draft = self.path / f"{TEMPORARY}{secrets.token_hex(6)}"
+            draft = temporary_in(self.path)
             try:
                 draft.mkdir(parents=True)
                 (draft / TEMPORARY).write_text(manifest.to_json())
@@ -155,7 +153,7 @@ class DiskStore(Store):
 
     def add_segment(self, contents: segment.SegmentContents) -> None:
         manifest, seen = self.manifest(), [*contents.seen, *self.segments()[-LINKED_SEGMENTS:]]
-        temporary = self.folder / f"{TEMPORARY}{secrets.token_hex(6)}"
+        temporary = temporary_in(self.folder)
         try:
             segment.write(temporary, manifest, replace(contents, seen=seen))
             # The format is raised first, so that an earlier release never meets the new segment.

@@ -49,6 +49,14 @@ class Sources:
         return slice(int(self.bounds[file]), int(self.bounds[file + 1]))
 
     @cached_property
+    def names(self) -> list[str]:
+        return [self.name(file) for file in range(len(self))]
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [self.path(file) for file in range(len(self))]
+
+    @cached_property
     def of_clips(self) -> np.ndarray:
         """The file of each clip."""
         return np.repeat(np.arange(len(self)), np.diff(self.bounds))

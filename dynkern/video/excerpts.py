@@ -59,16 +59,6 @@ class Playlist:
                 yield SoundBlock(block.time + offset, block.samples)
 
 
-def save_excerpt(
-    source: Source,
-    span: Span,
-    folder: Path,
-    fps: float | None = None,
-    beat: Callable[[], None] = lambda: None,
-) -> Path:
-    return save_excerpts([SourceSpan(source, span)], folder, fps, beat)
-
-
 def save_excerpts(
     excerpts: Sequence[SourceSpan], folder: Path, fps: float | None, beat: Callable[[], None]
 ) -> Path:

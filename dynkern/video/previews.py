@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
+from dynkern.basics.arrays import evenly_sampled
 from dynkern.video.clip import PREVIEW_FRAMES
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ JPEG_SIZES = {
 
 def typical(frames: list[Miniature]) -> list[Miniature]:
     """For the thumbnail: the one frame nearest to the mean, of those not faded or blank."""
-    frames = frames[:: -(-len(frames) // 24)]
+    frames = evenly_sampled(frames, 24)
     sample = np.array([frame.values.ravel() for frame in frames], np.float32)
     contrast = sample.std(axis=1)
     distance = np.abs(sample - sample.mean(axis=0)).mean(axis=1)

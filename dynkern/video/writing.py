@@ -12,7 +12,7 @@ import numpy as np
 from av.container import OutputContainer
 
 from dynkern.basics.errors import UsageError
-from dynkern.basics.files import whole_file
+from dynkern.basics.files import open_whole
 from dynkern.video.sound import SoundBlock
 
 # By suffix: the codec, its pixel format and its options.
@@ -34,11 +34,7 @@ def write_video(path: Path, frames: Iterable[np.ndarray], rate: float) -> None:
         raise UsageError(f"Cannot write video as {path.name!r}. Use {', '.join(ENCODINGS)}.")
     if (first := next(frames, None)) is None:
         raise UsageError("There are no frames to write. Ask for at least one.")
-    with (
-        whole_file(path) as temporary,
-        temporary.open("wb") as file,
-        av.open(file, "w", format=suffix[1:]) as container,
-    ):
+    with open_whole(path) as file, av.open(file, "w", format=suffix[1:]) as container:
         stream = _add_picture(container, suffix, first, rate)
         for number, pixels in enumerate(chain([first], frames)):
             container.mux(stream.encode(_frame(stream, pixels, number)))

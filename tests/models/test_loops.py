@@ -5,13 +5,28 @@ import pytest
 
 from dynkern.linalg.moments import add_products
 from dynkern.models import bag, fields, patches
-from dynkern.models.derivatives import along_t, gradient, plain_nine_derivatives
+from dynkern.models.derivatives import along_t, gradient
 
 SHAPES = pytest.mark.parametrize("shape", [(3, 2, 2), (4, 8, 12), (3, 48, 64)])
 
 
 def noise(*shape):
     return np.random.default_rng(0).normal(size=shape).astype(np.float32)
+
+
+def plain_nine_derivatives(frame, dt, dtt):
+    """The first and second derivatives (9, H, W) of a frame, in the order of DERIVATIVES."""
+    y, x = np.gradient(frame)
+    (xy, xx), (yt, xt) = np.gradient(x), np.gradient(dt)
+    return np.stack([x, y, dt, xx, xy, xt, np.gradient(y, axis=0), yt, dtt])
+
+
+def plain_weighted_tuples(nine):
+    """√w (tuple, 1) for each voxel, as columns, from its derivatives (9, voxels)."""
+    x, y, t = nine[:3]
+    products, roots = np.stack([x * t, y * t, x * y]), np.sqrt(abs(nine))
+    tuples = [*np.sign(nine) * roots, *roots, *np.sign(products) * abs(products) ** 0.25]
+    return np.stack([*tuples, np.ones_like(t)]) * np.sqrt(abs(t) + bag.STILL_WEIGHT)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (22, 3072), (41, 2500)])
@@ -46,7 +61,7 @@ def test_signed_roots():
 def test_the_bags_tuples():
     Z = noise(bag.LENGTH + 1, 101)
     Z[:, 0] = 0
-    expected = bag.plain_weighted_tuples(Z[:9])
+    expected = plain_weighted_tuples(Z[:9])
     bag.weigh_tuples(Z)
     np.testing.assert_allclose(Z, expected, rtol=1e-5)
 

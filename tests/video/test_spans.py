@@ -11,7 +11,7 @@ import pytest
 
 from dynkern.basics.errors import InputError, UsageError
 from dynkern.video.decoding import Video
-from dynkern.video.excerpts import save_excerpt
+from dynkern.video.excerpts import SourceSpan, save_excerpts
 from dynkern.video.ranges import split_range
 from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings, Region
@@ -156,7 +156,7 @@ def test_an_excerpt_plays_its_span_in_colour_and_replaces_nothing(tmp_path, name
     source = Source.at(str(AWKWARD / name))
     taken = tmp_path / f"{name[:-4]}_1.0-2.0.mp4"
     taken.write_text("mine")
-    path = save_excerpt(source, (1, 2), tmp_path)
+    path = save_excerpts([SourceSpan(source, (1, 2))], tmp_path, None, lambda: None)
     assert (taken.read_text(), sorted(tmp_path.iterdir())) == ("mine", [taken, path])
     with av.open(path) as container:
         saved = [(f.time, f.to_ndarray(format="bgr24")) for f in container.decode(video=0)]
@@ -174,6 +174,7 @@ def test_an_excerpt_plays_its_span_in_colour_and_replaces_nothing(tmp_path, name
 
 
 def test_an_excerpt_of_nothing_leaves_nothing(tmp_path):
+    nothing = SourceSpan(Source.at(str(REFERENCE)), (5, 6))
     with pytest.raises(InputError, match="no frame from 5 to 6 s"):
-        save_excerpt(Source.at(str(REFERENCE)), (5, 6), tmp_path / "out")
+        save_excerpts([nothing], tmp_path / "out", None, lambda: None)
     assert not list(tmp_path.iterdir())

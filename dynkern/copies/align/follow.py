@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dynkern.basics.arrays import evenly_sampled
 from dynkern.copies.align.agreement import ALIKE_COSINE, agreement, change_cosines
 from dynkern.copies.align.overlay import Overlay, refined
 from dynkern.copies.align.run import Run
@@ -49,7 +50,7 @@ def polished(run: Run) -> Run:
 
 
 def _misfit(overlay: Overlay, steps: np.ndarray) -> float:
-    steps = steps[:: -(-len(steps) // SAMPLED_STEPS)]
+    steps = evenly_sampled(steps, SAMPLED_STEPS)
     a = overlay.ours(steps + 1) - overlay.ours(steps)
     b = overlay.theirs(overlay.places(steps + 1)) - overlay.theirs(overlay.places(steps))
     ab, aa, bb = ((X * Y).sum(axis=(1, 2)) for X, Y in ((a, b), (a, a), (b, b)))

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dynkern.basics.arrays import evenly_sampled
 from dynkern.copies.align.framing import UNCHANGED, Axis, Framing
 from dynkern.copies.filters import cubic, edges, slope
 from dynkern.copies.stretch import MAX_SPEED, Rect
@@ -103,7 +104,7 @@ def refined(
     """
     if not len(steps):
         return overlay
-    steps = steps[:: -(-len(steps) // REFINING_STEPS)]
+    steps = evenly_sampled(steps, REFINING_STEPS)
     middle, half = steps.mean(), _half_length(steps)
     for _ in range(rounds):
         lag, spread, *moves = _correction(overlay, steps, retime)

@@ -38,8 +38,8 @@ def may_share(track: Track, other: Track, seeds: np.ndarray, least: float) -> bo
     A step counts if it lies between two close seeds. It also counts if the two tracks show the
     same scene there, at the lag of the nearest or the strongest seed: calm footage has no seeds.
     """
-    shown = np.flatnonzero(track.seen & ~track.blank)
-    if len(shown) > np.count_nonzero(other.seen & ~other.blank):
+    shown = np.flatnonzero(track.shown)
+    if len(shown) > np.count_nonzero(other.shown):
         return may_share(other, track, swapped(seeds), least)
     if not (track.has_pictures and len(shown)):
         return True

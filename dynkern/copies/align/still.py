@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dynkern.basics.arrays import slices
+from dynkern.basics.arrays import evenly_sampled, slices, true_runs
 from dynkern.copies.align.follow import extended
 from dynkern.copies.align.overlay import Overlay
 from dynkern.copies.align.run import Run, as_stretch
@@ -22,7 +22,7 @@ def identical_stretches(track: Track, idle: bool) -> list[Stretch]:
     for codes in whole_codes(track, 1):
         moving[codes["step"]] = True
     found = []
-    for first, stop in np.flatnonzero(np.diff(track.seen, prepend=0, append=0)).reshape(-1, 2):
+    for first, stop in true_runs(track.seen):
         run = Run(Overlay(track, track, 0), 0, len(track), np.flatnonzero(moving)).cut(first, stop)
         run = run if idle else run.without_blank_ends()
         if len(run.moving) or (idle and not track.blank[first:stop].all()):
@@ -40,10 +40,10 @@ def still_stretches(track: Track, other: Track) -> list[Stretch]:
     """Where the pictures are the same, if they are for most of the shorter track."""
     if len(track) > len(other):
         return [stretch.swapped() for stretch in still_stretches(other, track)]
-    shown = np.flatnonzero(track.seen & ~track.blank)
+    shown = np.flatnonzero(track.shown)
     if not (track.has_pictures and len(shown)):
         return []
-    steps = shown[:: -(-len(shown) // SAMPLED_STEPS)]
+    steps = evenly_sampled(shown, SAMPLED_STEPS)
     overlay = _placed(track, other, steps)
     A, B = _centred(overlay.ours(steps)), _centred(overlay.theirs(overlay.places(steps)))
     # The flat ground is left out, or two small things on black would hardly differ.

@@ -7,10 +7,9 @@ from typing import Any
 
 from dynkern.copies.align import find
 from dynkern.copies.choose.items import StoredItems
-from dynkern.copies.choose.relate import CopyPair, copy_pair
+from dynkern.copies.choose.relate import CopyPair, copy_pair, whole_stretch
 from dynkern.copies.settings import MAX_LOOK_ALIKES, MIN_SHARE, SearchOptions
 from dynkern.copies.stretch import Pair, Stretch
-from dynkern.copies.track import Track
 
 
 class Candidates:
@@ -102,7 +101,9 @@ class Candidates:
         a, b = self._searched[0][first], self._searched[1][other]
         if self.ours is self.theirs and a == b:
             repeats = self._found.get((a, a), [])
-            itself = [_entire(self.ours.track(a))] if first != other else []
+            itself = (
+                [whole_stretch(self.ours.track(a), self.ours.track(a))] if first != other else []
+            )
             return [*itself, *repeats, *(stretch.swapped() for stretch in repeats)]
         if self.ours is self.theirs and a > b:
             return [stretch.swapped() for stretch in self._stretches(other, first)]
@@ -125,7 +126,3 @@ def _keyed(items: StoredItems) -> Iterator[tuple[int, Hashable]]:
     for file in items.files():
         for item in items.items_of(file):
             yield from ((item, key) for key in items.keys(item))
-
-
-def _entire(track: Track) -> Stretch:
-    return Stretch(track.start, track.end, track.start, track.end, 1.0, track.seconds)

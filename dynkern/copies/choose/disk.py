@@ -12,7 +12,9 @@ from typing import Self
 
 from dynkern.video.source import files_of
 
-SEARCHED_ENTRIES, ENTRIES_A_FILE = 10_000, 20  # of folders, in the search for links
+# The search for links reads this many entries of folders, and a few more for each stored file.
+SEARCHED_ENTRIES, ENTRIES_A_FILE = 10_000, 20
+SEARCHED_PARENTS = 2  # It climbs this many levels above the files' own folders.
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,10 @@ class Links:
         return found
 
 
-def _outwards(folders: set[Path], levels: int = 2) -> Iterator[os.DirEntry[str]]:
+def _outwards(folders: set[Path]) -> Iterator[os.DirEntry[str]]:
     """The entries below these folders, and then those below their parents, and so on."""
     seen: set[Path] = set()
-    for _ in range(levels + 1):
+    for _ in range(SEARCHED_PARENTS + 1):
         waiting = sorted(folders - seen)
         seen.update(waiting)
         for folder in waiting:  # the list grows as subfolders are found

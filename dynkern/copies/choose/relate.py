@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dynkern.basics.arrays import true_runs
 from dynkern.copies.choose.members import Copy
 from dynkern.copies.choose.surround import surround
 from dynkern.copies.settings import COPY_DISTANCE
@@ -62,7 +63,7 @@ class CopyPair:
         if self.first.is_identical(self.other):
             return True
         track = self.first.track()
-        starts, stops = _runs(~(self._covered | track.blank))
+        starts, stops = true_runs(~(self._covered | track.blank)).T
         brief = (stops - starts) * track.step <= min(GAP_SECONDS, track.seconds / 2)
         return bool(brief.all()) and not (self.is_partly_unknown or self._wider)
 
@@ -76,7 +77,7 @@ class CopyPair:
             own |= _stirring(track)  # in a still, not even what could be a caption is passed over
         leader = own & track.blank
         leader &= self._is_silent and leader.sum() * track.step <= LEADER_SECONDS
-        starts, stops = _runs(own & ~leader)
+        starts, stops = true_runs(own & ~leader).T
         beyond = np.pad(leader, 1, constant_values=True)
         slack = min(max(END_SECONDS, 2 / min(self.first.rate, self.other.rate)), track.seconds / 4)
         counts = (stops - starts) * track.step > np.where(
@@ -130,8 +131,7 @@ def copy_pair(
     """What two copies share. `find` gives the stretches that their files do."""
     ours, theirs = first.track(), other.track()
     if first.is_identical(other) or _equal(ours, theirs):
-        whole = Stretch(ours.start, ours.end, theirs.start, theirs.end, 1.0, ours.seconds)
-        return CopyPair(first, other, (whole,), same_frames=True)
+        return CopyPair(first, other, (whole_stretch(ours, theirs),), same_frames=True)
     kept = [
         part
         for stretch in (find() if least_match < 1 else [])
@@ -142,6 +142,11 @@ def copy_pair(
     alike = abs(first.seconds - other.seconds) <= END_SECONDS
     is_still = not moving and alike and (is_frozen(ours) or is_frozen(theirs))
     return CopyPair(first, other, tuple(kept if is_still else moving))
+
+
+def whole_stretch(ours: Track, theirs: Track) -> Stretch:
+    """What two tracks share if they have the same frames."""
+    return Stretch(ours.start, ours.end, theirs.start, theirs.end, 1.0, ours.seconds)
 
 
 def is_frozen(track: Track) -> bool:
@@ -161,7 +166,7 @@ def _equal(first: Track, other: Track) -> bool:
     return (
         np.array_equal(first.frames, other.frames)
         and np.array_equal(first.seen, other.seen)
-        and bool((first.seen & ~first.blank).any())
+        and bool(first.shown.any())
     )
 
 
@@ -175,11 +180,6 @@ def _within(stretch: Stretch, first: Copy, other: Copy) -> Stretch | None:
     return stretch.during(start, end) if end > start else None
 
 
-def _runs(steps: np.ndarray) -> np.ndarray:
-    """(2, N): where each run of true steps starts, and where it stops."""
-    return np.flatnonzero(np.diff(steps, prepend=False, append=False)).reshape(-1, 2).T
-
-
 def _covered(track: Track, stretches: Iterable[Stretch]) -> np.ndarray:
     covered, times = np.zeros(len(track), bool), track.times
     for stretch in stretches:
@@ -188,5 +188,4 @@ def _covered(track: Track, stretches: Iterable[Stretch]) -> np.ndarray:
 
 
 def _covered_share(track: Track, stretches: tuple[Stretch, ...]) -> float:
-    footage = track.seen & ~track.blank
-    return float((_covered(track, stretches) & footage).sum() / max(footage.sum(), 1))
+    return float((_covered(track, stretches) & track.shown).sum() / max(track.shown.sum(), 1))

@@ -97,7 +97,7 @@ def still_codes(track: Track, most: int | None = None, probed: int = 0) -> Itera
     """Codes of the picture itself, now and then, for footage in which nothing moves."""
     if not track.has_pictures:
         return
-    shown = np.flatnonzero(track.seen & ~track.blank)
+    shown = np.flatnonzero(track.shown)
     steps = shown[min(STILL_STRIDE_STEPS, len(shown)) // 2 :: STILL_STRIDE_STEPS]
     steps = steps[:: 1 + len(steps) // most] if most else steps
     for part in slices(len(steps), BLOCK_STEPS):

@@ -97,7 +97,7 @@ def _drop_second_name(move: Move) -> None:
 
 def _plan(clips: Clips, spares: list[Spare], folder: Path) -> dict[Move, Spare]:
     """Each file keeps its subfolders, below the folder that holds all the store's files."""
-    stored = {clips.sources.path(file) for file in range(len(clips.sources))}
+    stored = set(clips.sources.paths)
     present = {path for path in stored - set_aside(stored) if lexists(path)}
     roots = roots_by_drive(map(Path, present | {str(spare.copy.path) for spare in spares}))
     plan, taken = {}, set[Path]()

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import secrets
 import shutil
 import sys
 from collections.abc import Container, Iterable, Iterator
@@ -10,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from dynkern.basics.files import TEMPORARY, sync_folder
+from dynkern.basics.files import TEMPORARY, sync_folder, temporary_in
 from dynkern.basics.progress import log
 from dynkern.video.source import contents_of
 
@@ -124,7 +123,7 @@ def _add_name(origin: Path, target: Path) -> None:
 
 def _copy(origin: Path, target: Path) -> list[str]:
     """To another file system. The copy gets its name only once it is on the disk, and right."""
-    temporary = target.with_name(f"{TEMPORARY}{secrets.token_hex(6)}")
+    temporary = temporary_in(target.parent)
     try:
         shutil.copyfile(origin, temporary)
         with temporary.open("r+b") as file:

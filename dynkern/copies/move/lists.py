@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from dynkern.basics.errors import InputError
-from dynkern.basics.files import whole_file
+from dynkern.basics.files import open_whole
 from dynkern.basics.limits import MAX_LIST_BYTES
 from dynkern.basics.progress import log
 from dynkern.basics.spreadsheet import Line, find_table, headings, read_sheet, refusal
@@ -41,10 +41,7 @@ class Move(NamedTuple):
 
 def write_list(path: Path, moves: Iterable[Move]) -> None:
     rows = ((move.origin, move.target, move.keep, move.digest) for move in moves)
-    with (
-        whole_file(path) as temporary,
-        temporary.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
-    ):
+    with open_whole(path, "w", encoding="utf-8", errors="surrogateescape", newline="") as file:
         csv.writer(file).writerows([HEADER, *rows])
 
 

@@ -55,7 +55,7 @@ def _why_needed(member: Member, preferences: Preferences) -> Message:
 
 def _left_behind(clips: Clips, spares: list[Spare]) -> list[tuple[str, str]]:
     """For each file that has them, its sidecars and the links to it, in words."""
-    links = Links([clips.sources.path(file) for file in range(len(clips.sources))])
+    links = Links(clips.sources.paths)
     sidecars, notices = Sidecars(), []
     for copy, keep in spares:
         kept = sidecars.of(str(keep.path))

@@ -5,7 +5,7 @@ That includes key frames alone, and a frame's luma plane together with its colou
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -49,10 +49,7 @@ class PyAVReader(Reader):
 
     def key_frames(self, jumps: list[float] | None, beat: Callable[[], None]) -> Frames:
         """The first frame, then the key frame before each of `jumps`, or else every key frame."""
-        with open_again(self.path, self.header) as (container, stream):
-            self.rate = plausible(float(self.header.rate))
-            for other in container.streams:  # so that their packets are not even read
-                other.discard = Discard.default if other is stream else Discard.all
+        with self._picture_only() as (container, stream):
             if (first := first_frame(container, stream)) is None:
                 return
             convert, latest = _Converter(stream, first, self.header.luma), first.pts
@@ -71,10 +68,7 @@ class PyAVReader(Reader):
 
     def bursts(self, wanted: list[Burst], beat: Callable[[], None]) -> Iterator[Frames]:
         """For each burst, the frames that others are predicted from. See `Video.bursts`."""
-        with open_again(self.path, self.header) as (container, stream):
-            self.rate = plausible(float(self.header.rate))
-            for other in container.streams:
-                other.discard = Discard.default if other is stream else Discard.all
+        with self._picture_only() as (container, stream):
             # These spare a third of the work, and do no harm to a picture that is much reduced.
             stream.codec_context.options = {"skip_frame": "noref", "skip_loop_filter": "all"}
             unit, origin = float(stream.time_base or 1), stream.start_time or 0
@@ -91,6 +85,15 @@ class PyAVReader(Reader):
                 if not any(first <= start < last for first, last in given):
                     given.append((start, start + seconds))
                     yield self._burst(container, stream, key, given[-1])
+
+    @contextmanager
+    def _picture_only(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+        """Open the file so that the packets of its other streams are not even read."""
+        with open_again(self.path, self.header) as (container, stream):
+            self.rate = plausible(float(self.header.rate))
+            for other in container.streams:
+                other.discard = Discard.default if other is stream else Discard.all
+            yield container, stream
 
     def _burst(
         self, container: InputContainer, stream: av.VideoStream, key: av.Packet, span: Span
