@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -9,8 +10,10 @@ import numpy as np
 import pytest
 
 import dynkern
-from dynkern.compute import matrices, reducers
+from dynkern.compute import matrices
 from dynkern.neighbors import space
+from dynkern.store.caches import current_kernel, current_values
+from dynkern.store.disk import DiskStore
 from tests.support import KINDS, ROOT, finish, spawn, wave
 
 
@@ -60,28 +63,28 @@ def test_against_a_store_of_another_order_leaves_the_current_matrix(waves, cli):
     assert "8x8 frames" in cli("gram", "--against", "small").err
 
 
-def test_the_current_matrix_is_brought_up_to_date_by_its_new_rows_alone(waves, monkeypatch):
+def test_the_current_matrix_is_brought_up_to_date_by_its_new_rows_alone(waves):
     dynkern.gram(kernel="trace", lambda_=0.2)
+    store, mark = DiskStore.at(None), 1.001  # by which a value that was kept can be told
+    saved = current_values(store, current_kernel(store))
+    replace(saved, raw=mark * saved.raw).save(store)
     np.save("clips/down/9.npy", wave("down", 9))
     dynkern.fit("clips")
     dynkern.remove("clips/across/1.npy")
-    shapes, matrix = [], reducers.matrix
-
-    def spy(kernel, left, right, resources):
-        shapes.append((kernel.lambda_, len(left), len(right or left)))
-        return matrix(kernel, left, right, resources)
-
-    monkeypatch.setattr(reducers, "matrix", spy)
     dynkern.embed()
-    updated = dynkern.gram(kernel="trace", lambda_=0.2).matrix
-    assert shapes == [(0.2, 1, 11), (0.2, 1, 1)]
+    updated = current_values(store, saved.kernel).raw
+    np.testing.assert_array_equal(dynkern.gram(kernel="trace", lambda_=0.2).matrix, updated)
+
     Path("dynkern.store/cache/current.npz").write_text("lost")
-    np.testing.assert_allclose(dynkern.gram(kernel="trace", lambda_=0.2).matrix, updated, rtol=1e-6)
+    fresh = dynkern.gram(kernel="trace", lambda_=0.2)
+    is_old = np.array([not name.endswith("9.npy") for name in fresh.clips])
+    marks = np.where(np.outer(is_old, is_old), mark, 1)
+    np.testing.assert_allclose(updated, marks * fresh.matrix, rtol=1e-6)
 
 
 @pytest.mark.parametrize("large", [False, True])
 def test_like_clips_are_mapped_clustered_and_labelled_together(waves, cli, monkeypatch, large):
-    monkeypatch.setattr(space, "LARGE", 5 if large else 100)
+    monkeypatch.setattr(space, "LARGE_CLIPS", 5 if large else 100)
     kinds = np.repeat(np.arange(3), 4)
     cli("embed", "--neighbors", 3, "-o", "map.csv")
     assert Path("map.csv").read_text().startswith("clip,x,y\n")

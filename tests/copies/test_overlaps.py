@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import dynkern
-from dynkern.basics.errors import InputError, UsageError
+from dynkern.basics.errors import InputError, StoreError, UsageError
 from dynkern.copies.align import history
 from dynkern.copies.align.find import against
 from dynkern.copies.index import table
@@ -144,14 +144,19 @@ def test_compare_names_what_is_wrong(folder):
         dynkern.compare(FILMS["a"], FILMS["a"][:, 0, :5])
 
 
-@pytest.mark.parametrize(("room", "openings"), [(2**20, 1), (1, 5)])
-def test_tracks_out_of_order_are_read_together_where_there_is_room(
-    store, monkeypatch, room, openings
-):
-    dynkern.compact(store=store)
+@pytest.mark.parametrize("room", [2**20, 1])
+def test_tracks_come_in_the_order_asked_for(store, room):
     tracks, order = StoredTracks(Clips.read(DiskStore.at(store))), [2, 0, 2, 1, 0]
-    expected, opened, real = [tracks[number] for number in order], [], DiskStore.open
-    monkeypatch.setattr(DiskStore, "open", lambda *given: opened.append(given) or real(*given))
-    for found, track in zip(tracks.in_turn(order, room), expected, strict=True):
-        np.testing.assert_array_equal(found.frames, track.frames)
-    assert len(opened) == openings
+    for found, number in zip(tracks.in_turn(order, room), order, strict=True):
+        np.testing.assert_array_equal(found.frames, tracks[number].frames)
+
+
+def test_tracks_are_read_ahead_only_where_there_is_room(store, tmp_path):
+    copy = shutil.copytree(store, tmp_path / "copy.store")
+    tracks = StoredTracks(Clips.read(DiskStore.at(copy)))
+    roomy, cramped = (tracks.in_turn([2, 0, 2, 1, 0], room) for room in (2**20, 1))
+    assert next(roomy).seconds == next(cramped).seconds
+    shutil.rmtree(copy)
+    assert len(list(roomy)) == 4
+    with pytest.raises(StoreError, match="There is no store"):
+        next(cramped)
