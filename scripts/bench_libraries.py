@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_limits
 
 from dynkern.compute.resources import Resources
 from dynkern.learn.tsne import tsne
-from dynkern.neighbors.cells import SCANNED
+from dynkern.neighbors.cells import MIN_SCANNED_VECTORS
 from dynkern.neighbors.shortlist import shortlist
-from dynkern.neighbors.space import SHORTLIST
+from dynkern.neighbors.space import SHORTLIST_CLIPS
 
 CLIPS, QUERIES = 20_000, 4000
 
@@ -31,10 +31,10 @@ def inverted_index(queries: np.ndarray, vectors: np.ndarray) -> None:
     """With as many cells as the shortlist makes, and as many vectors scanned."""
     cells = math.isqrt(len(vectors))
     index = faiss.index_factory(vectors.shape[1], f"IVF{cells},Flat")
-    index.cp.niter, index.nprobe = 5, cells * SCANNED // len(vectors)
+    index.cp.niter, index.nprobe = 5, cells * MIN_SCANNED_VECTORS // len(vectors)
     index.train(vectors)
     index.add(vectors)
-    index.search(queries, SHORTLIST)
+    index.search(queries, SHORTLIST_CLIPS)
 
 
 def main() -> None:
@@ -43,7 +43,7 @@ def main() -> None:
     D = cdist(vectors[:1000], vectors[:1000])
     shortlist(vectors[:5], vectors[:50], 3, resources)  # these two load the compiled loops
     tsne(D[:20, :20], 2, 4)
-    ours = seconds(shortlist, vectors[:QUERIES], vectors, SHORTLIST, resources)
+    ours = seconds(shortlist, vectors[:QUERIES], vectors, SHORTLIST_CLIPS, resources)
     theirs = seconds(inverted_index, vectors[:QUERIES], vectors)
     print(
         f"Shortlist of {QUERIES:,} among {CLIPS:,}: Faiss takes {theirs / ours:.1f} times as long"

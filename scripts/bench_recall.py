@@ -39,13 +39,12 @@ def main() -> None:
         shared = overlapping(clips)
         rows = np.sort(np.random.default_rng(0).permutation(len(clips))[: given.queries])
         exact = ClipSpace(clips, blend, resources).nearest(10, clips.subset(rows), shared[rows])
-        for scanned in given.scanned or [cells.SCANNED]:
-            cells.SCANNED = scanned
+        for scanned in given.scanned or [cells.MIN_SCANNED_VECTORS]:
+            cells.MIN_SCANNED_VECTORS = scanned
             quick = ClipSpace(clips, blend, resources, is_large=True).nearest(10, None, shared)
             recall = (exact.index[:, :, None] == quick.index[rows, None]).any(axis=2).mean()
-            print(
-                f"{len(clips):,} windows, {cells.SCANNED:,} scanned: recall at 10 is {recall:.3f}"
-            )
+            scanned = cells.MIN_SCANNED_VECTORS
+            print(f"{len(clips):,} windows, {scanned:,} scanned: recall at 10 is {recall:.3f}")
 
 
 if __name__ == "__main__":

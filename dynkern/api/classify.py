@@ -51,21 +51,19 @@ class ClassifyMixin(CollectionBase):
         classification.encode(names)  # explains when there are too few classes
         columns = ["clip", "label", "confidence"]
         if not len(unknown):
-            log.warning(
-                Message("Every clip has a label already. To test them, use ", Call("evaluate"), ".")
-            )
+            cause = "Every clip has a label already. "
+            log.warning(Message(cause, "To test them, use ", Call("evaluate"), "."))
             return Table(columns)
-        landmarks.require_variety(
-            clips.models.digests[:, None] != clips.models.digests[0], "classifying"
-        )
+        digests = clips.models.digests
+        landmarks.require_variety(digests[:, None] != digests[0], "classifying")
 
         if method == "svm":
             check_dense(len(clips), len(known), Message("Use ", Option("method", "knn"), "."))
             train, test = clips.models[known], clips.models[unknown]
             D_test = reducers.finished(space.kernel, test, train, space.resources)
-            found = classification.svm(space.distances(known), names, D_test)
+            guesses, confidence = classification.svm(space.distances(known), names, D_test)
         else:
             near = space.subset(known).nearest(min(k, len(known)), clips.subset(unknown))
-            found = classification.vote(near, names)
-        guesses, confidence = map(marks.as_given, found[0]), found[1].round(4)
-        return Table(columns, zip(map(clips.name, unknown), guesses, confidence, strict=True))
+            guesses, confidence = classification.vote(near, names)
+        cells = map(clips.name, unknown), map(marks.as_given, guesses), confidence.round(4)
+        return Table(columns, zip(*cells, strict=True))

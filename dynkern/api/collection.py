@@ -109,6 +109,5 @@ class Collection(
 
     def __repr__(self) -> str:
         place = "memory" if self._all.store.in_memory else self._all.store.path
-        return (
-            f"<Collection of {counted(len(self), 'clip')} of {self._all.manifest.shape} in {place}>"
-        )
+        clips = counted(len(self), "clip")
+        return f"<Collection of {clips} of {self._all.manifest.shape} in {place}>"

@@ -9,6 +9,7 @@ from dynkern.api.stretches import COLUMNS, row_of, side
 from dynkern.basics.errors import InputError, UsageError
 from dynkern.basics.files import PathLike
 from dynkern.basics.progress import log
+from dynkern.basics.text import that_hold
 from dynkern.compute.workers import Workers
 from dynkern.copies.pair import FileReport, PairReport, compare_sources
 from dynkern.copies.stretch import Stretch, own_spans
@@ -85,7 +86,7 @@ def _mention(report: FileReport) -> None:
         f"{', '.join(report.sidecars)} beside it": report.sidecars,
         "a fixed logo": found.logo,
     }
-    if has := [text for text, holds in words.items() if holds]:
+    if has := that_hold(words):
         log.warning(f"{report.name} has {'; '.join(has)}.")
     if found.failure:
         log.warning(f"{report.name} is unverified: {found.failure}.")
@@ -116,8 +117,8 @@ def _rows(found: PairReport) -> list[tuple[object, ...]]:
 def _evidence(report: FileReport, stretches: list[Stretch]) -> list[tuple[str | None, str | None]]:
     """For each stretch, what only this file has in it or nearest to it, and when."""
     found, cells = report.findings, []
-    throughout = [*found.container, *["sidecar"] * bool(report.sidecars)]
-    throughout += ["unverified"] * bool(found.failure)
+    others = that_hold({"sidecar": report.sidecars, "unverified": found.failure})
+    throughout = [*found.container, *others]
 
     def nearest(span: Span) -> list[Stretch]:
         gaps = [max(stretch.start - span[1], span[0] - stretch.end, 0) for stretch in stretches]

@@ -123,22 +123,34 @@ def _prepared(clips: Clips, move_to: PathLike) -> tuple[Clips, Path]:
 
 
 def _as_table(groups: list[Group]) -> Table:
-    numbered = enumerate(groups, 1)
-    return Table(COLUMNS, [(n, *_row(member)) for n, group in numbered for member in group.members])
+    rows = (_row(n, member) for n, group in enumerate(groups, 1) for member in group.members)
+    return Table(COLUMNS, ([row[column] for column in COLUMNS] for row in rows))
 
 
-def _row(member: Member) -> tuple[object, ...]:
+def _row(group: int, member: Member) -> dict[str, object]:
     copy, is_best = member.copy, member.relation == "best"
-    released = copy.name, member.distance, is_best, copy.width, copy.height, round(copy.seconds, 3)
-    relation = None if is_best else member.relation
-    footage = member.note, copy.path, copy.bytes, relation, member.own_seconds
-    keep = member.keep and (member.keep.path or member.keep.name)
-    return *released, *footage, keep, ", ".join(member.own) or None
+    return {
+        "group": group,
+        "clip": copy.name,
+        "distance": member.distance,
+        "best": is_best,
+        "width": copy.width,
+        "height": copy.height,
+        "seconds": round(copy.seconds, 3),
+        "note": member.note,
+        "path": copy.path,
+        "bytes": copy.bytes,
+        "relation": None if is_best else member.relation,
+        "own_seconds": member.own_seconds,
+        "keep": member.keep and (member.keep.path or member.keep.name),
+        "own": ", ".join(member.own) or None,
+    }
 
 
 def _summarize(clips: Clips, groups: list[Group], by: str, archived: bool) -> None:
     total = counted(len(clips) if by == "clip" else len(clips.sources), by)
     copies = [member for group in groups for member in group.copies]
+    files = [member.copy for member in copies]
     if archived:
         had = sum(member.relation != "overlap" for member in copies)
         log.warning(f"The archive has all the footage of {had:,} of the {total}.")
@@ -146,11 +158,9 @@ def _summarize(clips: Clips, groups: list[Group], by: str, archived: bool) -> No
         log.warning("The store holds one clip, so there is nothing for it to be a copy of.")
     elif not groups:
         log.warning(f"None of the {total} is a copy of another.")
-    elif len(copies) + 1 == len(clips) and all(
-        m.copy.is_identical(groups[0].best.copy) for m in copies
-    ):
+    elif len(copies) + 1 == len(clips) and all(map(groups[0].best.copy.is_identical, files)):
         log.warning(f"All {len(clips):,} clips are identical.")
-    if not all(member.copy.whole for member in copies):
+    if not all(file.whole for file in files):
         advice = "These are clips. To see which files can go, use "
         log.warning(Message(advice, Option("by", "file"), "."))
     elif any(member.freed for member in copies):

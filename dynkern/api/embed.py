@@ -56,9 +56,7 @@ class EmbedMixin(CollectionBase):
         space = current_space(self._clips, kernel, options, exact)
         clips = space.clips
         inputs = clips, labels, options.get("weight")
-        path = (
-            output_path(output, (*PICTURE_SUFFIXES, *TABLE_SUFFIXES), *inputs) if output else None
-        )
+        path = output_path(output, PICTURE_SUFFIXES + TABLE_SUFFIXES, *inputs) if output else None
         is_table = path is not None and path.suffix.lower() in TABLE_SUFFIXES
         canvas = Canvas(None if is_table else path, ax, title, figsize, dpi)
         marks = label_clips(self._clips, labels, kept=clips) if labels is not None else None

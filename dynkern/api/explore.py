@@ -75,9 +75,8 @@ def explore(
 
 def _check_kernel(name: str | None, options: dict[str, Any], sources: list[Source]) -> None:
     """With no name, the store is new, and its kernel depends on what its files turn out to hold."""
-    own = {
-        k: v for k, v in kernel_options_in(options).items() if k not in ("weight", "mirror_blind")
-    }
+    needs_store = "weight", "mirror_blind"
+    own = {k: v for k, v in kernel_options_in(options).items() if k not in needs_store}
     name = "joint" if "vector_weight" in own and name in (None, "blend", "series") else name
     if name is None:
         videos = any(VIDEO_SUFFIXES.fullmatch(Path(source.path).suffix) for source in sources)

@@ -14,7 +14,7 @@ from dynkern.store import rewrite
 from dynkern.store.clips import Clips
 from dynkern.store.given import having_vectors
 
-BATCH = 4096  # clips loaded at a time
+BATCH_CLIPS = 4096  # clips loaded at a time
 
 
 class ExportMixin(CollectionBase):
@@ -57,7 +57,7 @@ class ExportMixin(CollectionBase):
 def _tangents(clips: Clips) -> np.ndarray:
     parts = []
     with progress("Making vectors", len(clips)) as advance:
-        for rows in slices(len(clips), BATCH):
+        for rows in slices(len(clips), BATCH_CLIPS):
             gaussians = clips.models[rows].load(["blend/gaussian"])["blend/gaussian"]
             parts.append(tangents(gaussians).astype(np.float32))
             advance(len(gaussians))

@@ -114,12 +114,12 @@ def _for_paths(
     sources = plan.in_natural_order(sources)
     if clips is not None and plan.follow_renames(clips, sources):
         clips = Clips.read(store)
-    strays = plan.of_another_kind(sources) if clips is None else {}
+    odd = plan.of_another_kind(sources) if clips is None else {}
     sources = list(plan.of_shard(sources, shard))
-    for name, reason in problems + [(s.name, strays[s.path]) for s in sources if s.path in strays]:
+    for name, reason in problems + [(s.name, odd[s.path]) for s in sources if s.path in odd]:
         skip(report.skipped, name, reason)
     if clips is None:
-        return new_jobs((source for source in sources if source.path not in strays), models)
+        return new_jobs((source for source in sources if source.path not in odd), models)
 
     stored, new = list[Source](), list[Source]()
     for source in sources:

@@ -32,10 +32,8 @@ def on_store(method: Callable[Concatenate[Collection, P], R], **defaults: Any) -
     own.append(inspect.signature(call).parameters["store"])
     call.__signature__ = signature.replace(parameters=own)  # type: ignore[attr-defined]
     call.__name__ = call.__qualname__ = method.__name__
-    call.__doc__ = doc + "\n\nArgs:" * ("Args:" not in doc)
-    call.__doc__ += (
-        "\n    store: A store or an export; by default $DYNKERN_STORE, or dynkern.store."
-    )
+    note = "store: A store or an export; by default $DYNKERN_STORE, or dynkern.store."
+    call.__doc__ = f"{doc}\n    {note}" if "Args:" in doc else f"{doc}\n\nArgs:\n    {note}"
     return cast(OnStore[P, R], call)
 
 

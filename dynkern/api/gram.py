@@ -61,9 +61,8 @@ class GramMixin(CollectionBase):
         clips, chosen, resources = space.clips, space.kernel, space.resources
         other = None if against is None else space_against(space, against).clips
         columns = clips if other is None else other
-        path = (
-            output_path(output, SUFFIXES, clips, columns, options.get("weight")) if output else None
-        )
+        inputs = clips, columns, options.get("weight")
+        path = output_path(output, SUFFIXES, *inputs) if output else None
         mention_mixed_rates(chosen, clips, columns)
         if path and path.suffix.lower() == ".h5":
             values = stream_matrix(path, chosen, clips, other, distance, resources)

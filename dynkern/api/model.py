@@ -14,7 +14,7 @@ from dynkern.io.outputs import output_path
 from dynkern.linalg.spectra import root
 
 WRITTEN_SUFFIXES = (".mp4", ".webm", ".avi", ".gif")
-HEADROOM = 1.25  # how far a state may go, against the farthest that it went in the clip
+HEADROOM = 1.25  # A state may go this many times as far as it ever went in the clip.
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,8 @@ class ModelMixin(CollectionBase):
             view: "pixels" for the model of whole frames or feature vectors, or "patches".
         """
         clips = self._clips
-        check_choice(
-            Option("view"), view, ("pixels",) if clips.manifest.features else ("pixels", "patches")
-        )
+        views = ("pixels",) if clips.manifest.features else ("pixels", "patches")
+        check_choice(Option("view"), view, views)
         row = clips.find_one(clip)
         parts = ("A", "C", "Q", "r", "x0", "P", "mean", "states", "order")
         stored = clips.load_one(row, [f"{view}/{part}" for part in parts])

@@ -112,7 +112,7 @@ def _pairs(
         return
     for pair in find.against(ours.tracks, theirs.tracks, **given):
         if ours.paths[pair.first] == theirs.paths[pair.other]:
-            # A file is no find in its own record, but a range of it may recur elsewhere.
+            # A file trivially matches itself, but a range of it may recur at another time.
             elsewhere = [s for s in pair.stretches if abs(s.start - s.other_start) > 1]
             whole = ours.tracks[pair.first].seconds >= theirs.tracks[pair.other].seconds
             pair = pair._replace(stretches=[] if whole else elsewhere)

@@ -102,11 +102,7 @@ def _sample(clips: Clips, notices: list[str]) -> np.ndarray:
 
 
 def _entries(
-    clips: Clips,
-    D: np.ndarray,
-    clusters: np.ndarray,
-    files: np.ndarray,
-    notices: list[str],
+    clips: Clips, D: np.ndarray, clusters: np.ndarray, files: np.ndarray, notices: list[str]
 ) -> list["PageClip"]:
     from dynkern.render.page import MAX_PREVIEWS
     from dynkern.render.page_content import PageClip
@@ -152,16 +148,14 @@ def _with_labels(
     known, labels = labelled([entry.label for entry in entries])
     with suppress(UsageError):
         found = audit(D[np.ix_(known, known)], labels, [marks.groups[i] for i in shown[known]])
-        for place, predicted, doubt in zip(known, found.predicted, found.suspicion, strict=True):
-            if predicted is not None:
-                entries[place] = replace(
-                    entries[place], predicted=predicted, suspicion=float(doubt)
-                )
+        for at, label, score in zip(known, found.predicted, found.suspicion.tolist(), strict=True):
+            if label is not None:
+                entries[at] = replace(entries[at], predicted=label, suspicion=score)
     return entries
 
 
 def _common_folder(clips: Clips) -> str:
-    """Where the files were named to be, since a link's target is not for the page's readers."""
+    """The folder that holds the files, by their given names. A link's target may be private."""
     paths = {os.path.abspath(name) for name in clips.aliases.values()} or set(clips.paths)  # noqa: PTH100
     with suppress(ValueError):  # they are on different drives
         return Path(os.path.commonpath([Path(path).parent for path in paths])).name

@@ -78,7 +78,7 @@ class SearchMixin(CollectionBase):
             raise UsageError("A vector has no footage to copy. Drop ", Option("only_copies"), ".")
         has_footage = only_copies or (clips.manifest.has_footage and not vectors)
         copied = finder.copies(asked, only_copies) if has_footage else [[] for _ in asked]
-        with progress("Searching", len(asked) * (len(asked) > 1)) as advance:
+        with progress("Searching", len(asked) if len(asked) > 1 else 0) as advance:
             for query, copies in zip(asked, copied, strict=True):
                 look_alikes = () if only_copies else finder.look_alikes(query, k)
                 hits = finder.ranked(copies, look_alikes)[:k]
@@ -90,9 +90,8 @@ class SearchMixin(CollectionBase):
                     _explain_nothing(query, clips, only_copies)
                 advance(1)
         if has_footage and not clips.manifest.features:
-            mention_short_shots(
-                [q.name for q, hits in zip(asked, copied, strict=True) if _has_rest(q, hits)]
-            )
+            pairs = zip(asked, copied, strict=True)
+            mention_short_shots([query.name for query, hits in pairs if _has_rest(query, hits)])
         if len(clips) > 1 and (clips.models.digests == clips.models.digests[0]).all():
             log.warning(
                 f"All {len(clips):,} stored clips are identical, so their order means nothing."
@@ -127,7 +126,7 @@ def _read(
 
 
 def _has_rest(query: Query, copies: list[Hit]) -> bool:
-    """Is any of it in none of its copies?"""
+    """Is there some part of the query that none of its copies covers?"""
     table = query.clips.table
     whole = table["start"].min(), table["end"].max()
     found = [(hit.query_start, hit.query_end) for hit in copies]
@@ -146,9 +145,8 @@ def _explain_nothing(query: Query, clips: Clips, only_copies: bool) -> None:
     if only_copies:
         log.warning(f"No copy of {query.name} was found in the store.")
     elif query.span and clips.manifest.settings.split == "file":
-        cause = (
-            f"The file of {query.name} is the store's one clip. To find moments that are alike, "
-        )
-        log.warning(Message(cause, "fit a store with ", Option("split", "windows"), "."))
+        cause = f"The file of {query.name} is the store's one clip. "
+        remedy = "To find moments that are alike, fit a store with "
+        log.warning(Message(cause, remedy, Option("split", "windows"), "."))
     else:
         log.warning(f"The store holds nothing but {query.name}. Fit more clips.")

@@ -39,7 +39,7 @@ def remove(
         raise UsageError(
             "Name the clips, files or folders to remove, or give ", Option("missing", True), "."
         )
-    doomed = np.zeros(len(held), bool)
+    unwanted = np.zeros(len(held), bool)
     for name in names:
         found = held.find(name)
         found = held.under(name) if name and not len(found) else found
@@ -47,12 +47,12 @@ def remove(
             raise InputError(
                 f"No stored clip matches {name}. See their names with ", Call("list_clips"), "."
             )
-        doomed[found] = True
+        unwanted[found] = True
     ledger = held.ledger
     gone = [index for index in ledger.held if missing and not exists(ledger.paths[index])]
-    doomed |= np.isin(held.files, gone)
-    upkeep.forget(held, doomed, gone)
-    return int(doomed.sum())
+    unwanted |= np.isin(held.files, gone)
+    upkeep.forget(held, unwanted, gone)
+    return int(unwanted.sum())
 
 
 def relocate(old: PathLike, new: PathLike, *, store: StorePath = None) -> int:

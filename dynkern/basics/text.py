@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 # Controls, line separators, overrides of direction, surrogates, and what XML forbids.
 _UNPRINTABLE = re.compile(
@@ -49,12 +49,17 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def that_hold(conditions: Mapping[str, object]) -> list[str]:
+    """The words or phrases whose condition is true, in order."""
+    return [words for words, holds in conditions.items() if holds]
+
+
 def elapsed(seconds: float) -> str:
     """A number of seconds as on a clock, such as 1:05 or 2:01:05."""
     minutes, rest = divmod(int(seconds), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-    )
+    if minutes < 60:
+        return f"{minutes}:{rest:02}"
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 
 def natural_key(path: str) -> str:

@@ -56,7 +56,9 @@ def evaluate(
     from dynkern.kernels.table import option_names
 
     names = [kernel] if isinstance(kernel, str) else list(kernel)
-    names = names + ["joint"] * ("vector_weight" in given) or [store_kernel(given)]
+    if "vector_weight" in given:
+        names.append("joint")
+    names = names or [store_kernel(given)]
     own = {name: {key: given[key] for key in option_names(name) if key in given} for name in names}
     rest = {key: value for key, value in given.items() if all(key not in o for o in own.values())}
     kernels = [{"name": name} | kernel_table(name) | own[name] for name in own]

@@ -17,7 +17,7 @@ from dynkern.kernels.base import Kernel
 TILE_BYTES = {"cpu": 32 * 2**20, "cuda": 6 * 2**30}
 LARGEST_TILE, DIAGONAL_TILE = 256, 64  # sides on a CPU, which leave work for every core
 LARGEST_BLOCK = {"cpu": 4096, "cuda": 16384}
-CLUSTER_BLOCK = 256  # small enough to share out, large enough to repay the loading
+CLUSTER_BLOCK = 256  # Blocks of this side share out well, yet are worth loading models for.
 
 RowsAndColumns = tuple[slice, slice]
 
@@ -82,9 +82,7 @@ def _block_size(
 def _grid(down: list[slice], across: list[slice], symmetric: bool) -> list[RowsAndColumns]:
     """Every cell, or those of the upper triangle."""
     cells = product(down, across)
-    return [
-        (rows, columns) for rows, columns in cells if not symmetric or columns.start >= rows.start
-    ]
+    return [(row, column) for row, column in cells if not symmetric or column.start >= row.start]
 
 
 def _pairs(span: RowsAndColumns, symmetric: bool) -> int:

@@ -43,9 +43,8 @@ def at_most(jobs: int | None) -> Iterator[None]:
     """
     count = jobs if isinstance(jobs, int) and jobs > 0 else cores()
     with ExitStack() as stack:
-        stack.enter_context(
-            environment({n: v for n, v in NO_SPINNING.items() if n not in os.environ})
-        )
+        unset = {name: value for name, value in NO_SPINNING.items() if name not in os.environ}
+        stack.enter_context(environment(unset))
         if count < (os.cpu_count() or 1):
             stack.enter_context(_threads(count))
         yield

@@ -67,18 +67,15 @@ def distances(
 
 def make_current(clips: Clips, kernel: Kernel, block: Block | None) -> None:
     """Remember the kernel, and its values if they are at hand."""
-    ids = clips.cache_keys[: len(block.raw) if block else 0]
+    raw = block.raw if block else np.zeros((0, 0))
     try:
-        CurrentMatrix(describe(kernel), ids, block.raw if block else np.zeros((0, 0))).save(
-            clips.store
-        )
+        CurrentMatrix(describe(kernel), clips.cache_keys[: len(raw)], raw).save(clips.store)
     except OSError as error:
         if kernel != kernel_in_use(clips):
             cause = "it is an export" if clips.store.is_export else error.strerror
             unkept = f"{clips.store.path} cannot keep this matrix ({cause}). "
-            log.warning(
-                Message(unkept, "Give `heatmap` and `embed` the same ", Option("kernel"), ".")
-            )
+            remedy = "Give `heatmap` and `embed` the same "
+            log.warning(Message(unkept, remedy, Option("kernel"), "."))
 
 
 def stream_matrix(

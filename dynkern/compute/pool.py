@@ -119,7 +119,7 @@ class _Worker(LokyContext):
             1, context=self, initializer=_start_worker, initargs=(os.getpid(),), env=environment
         )
         try:
-            with _deaf():
+            with _ctrl_c_blocked():
                 future = self.executor.submit(_perform, task, *arguments)
         except TerminatedWorkerError as error:
             future = _failed(error)
@@ -143,7 +143,7 @@ def _failed(error: Exception) -> Future[Any]:
 
 
 @contextmanager
-def _deaf() -> Iterator[None]:
+def _ctrl_c_blocked() -> Iterator[None]:
     """Block Ctrl-C. A worker inherits that, or each would print a traceback."""
     if os.name != "posix":
         yield

@@ -87,9 +87,8 @@ class NearestLists:
 
     def offer(self, rows: np.ndarray, columns: np.ndarray, D: np.ndarray) -> None:
         if self.index.size:
-            _insert(
-                rows, columns, np.ascontiguousarray(D), self.excluded, self.index, self.distance
-            )
+            D = np.ascontiguousarray(D)
+            _insert(rows, columns, D, self.excluded, self.index, self.distance)
 
 
 def least(index: np.ndarray, distance: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

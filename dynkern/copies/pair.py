@@ -85,7 +85,7 @@ def compare_sources(
 def _request(
     ours: Subject, theirs: Subject, stretches: list[Stretch], span: Span | None
 ) -> Request:
-    """Where a file goes on with other footage, the look keeps clear of a stretch's blurred ends."""
+    """If a file has other footage too, the inexact ends of each stretch are not compared."""
     if span or own_spans(*ours.span, stretches):
         return Request(ours, theirs, stretches, margin=-JOINT_SECONDS)
     return Request(ours, theirs, stretches)
@@ -95,7 +95,7 @@ def _read_both(
     inputs: Sequence[tuple[Source, Span | None]], fps: float | None, workers: Workers
 ) -> list[_Skimmed]:
     task = partial(_read, FitSettings(fps=fps), workers.count)
-    outcomes = {job[0]: outcome for job, outcome in workers.run(task, enumerate(inputs))}
+    outcomes = {number: outcome for (number, _), outcome in workers.run(task, enumerate(inputs))}
     readings = []
     for number, (source, _) in enumerate(inputs):
         if isinstance(outcome := outcomes[number], InputError):
@@ -109,7 +109,8 @@ def _read_both(
 def _read(
     settings: FitSettings, threads: int, job: tuple[int, tuple[Source, Span | None]], beat: Beat
 ) -> _Skimmed:
-    (source, span), model, notices = job[1], Footage(), list[str]()
+    _, (source, span) = job
+    model, notices = Footage(), list[str]()
     reading = Reading(
         source,
         settings,

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-COPY_DISTANCE = 0.3  # past which `duplicates` takes two clips for different footage
-MIN_SHARE = 0.55  # of the shorter of two files, that copies have in common
-MAX_LOOK_ALIKES = 2  # look-alikes among the best partners of a file, after which no more are tried
+COPY_DISTANCE = 0.3  # Past this, `duplicates` takes two clips for different footage.
+MIN_SHARE = 0.55  # Two copies share at least this much of the shorter one.
+MAX_LOOK_ALIKES = 2  # Once so many of a file's best partners are look-alikes, the search stops.
 
 
 class SearchOptions(NamedTuple):

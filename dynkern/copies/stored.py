@@ -19,15 +19,15 @@ from dynkern.models.footage import SHAPE, STEP, Footage, as_levels, step_for, st
 from dynkern.store.clips import Clips
 
 OF_FORMAT_1 = ("track/frames", "track/scale", "track/mean", "pixels/times")  # for each clip
-HELD_BYTES = 2**25  # of tracks, that are kept at hand
-READ_AHEAD_BYTES = 2**22  # of tracks, that are read in one go
+HELD_BYTES = 2**25  # of recently used tracks stay in memory
+READ_AHEAD_BYTES = 2**22  # of tracks are read in one go
 BYTES_A_SECOND = SHAPE[0] * SHAPE[1] / STEP
-MIN_BYTES = 2000  # that a track takes as an object, however short it is
+MIN_BYTES = 2000  # what even the shortest track takes as an object
 GAP_SECONDS = 0.3  # a frame that is late by more than this leaves a gap in the track
 
 
 class StoredTracks(Sequence[Track]):
-    """A track for each of `clips.sources`. Unless `quiet`, it tells of files that have none."""
+    """A track for each of `clips.sources`. Unless `quiet`, it warns of files that have none."""
 
     def __init__(self, clips: Clips, quiet: bool = False) -> None:
         self._clips, sources = clips, clips.sources
@@ -39,9 +39,8 @@ class StoredTracks(Sequence[Track]):
         self._bytes = 0
         self.store = clips.store
         # A key tells one track from any other. It changes when the file gains the model.
-        self.keys = self.all_keys = np.where(
-            self._has_model, sources.models.keys, ~sources.models.keys
-        )
+        fits = sources.models.keys
+        self.keys = self.all_keys = np.where(self._has_model, fits, ~fits)
         if lack := sources.models.lack(Footage.names()):
             self._in_clips = clips.models.has(OF_FORMAT_1)[sources.bounds[:-1]] & ~self._has_model
             if not quiet:
@@ -115,9 +114,8 @@ class StoredTracks(Sequence[Track]):
         if without == len(self):
             raise StoreError(lack)
         if older:
-            outcome = (
-                f"{counted(older, 'file')} can be compared only where the stored clips have frames"
-            )
+            files = counted(older, "file")
+            outcome = f"{files} can be compared only where the stored clips have frames"
         else:
             outcome = f"{counted(without, 'file')} cannot be searched for shared footage"
         log.warning(Message(lack, f" Until then, {outcome}."))
@@ -131,16 +129,14 @@ class StoredTracks(Sequence[Track]):
     def _from_clips(self, file: int) -> Track:
         """From the frames that format 1 kept of each clip, with gaps where it kept none."""
         if not self._in_clips[file]:
-            return Track(
-                np.zeros((1, 1), np.uint8), np.zeros(1, bool), 0, self._seconds[file], STEP
-            )
+            nothing, unseen = np.zeros((1, 1), np.uint8), np.zeros(1, bool)
+            return Track(nothing, unseen, 0, self._seconds[file], STEP)
         rows = self._clips.sources.clips_of(file)
         frames, moments, latest = [], [], -np.inf
         for part in slices(rows.stop - rows.start, 64):
             arrays = self._clips.models[rows][part].load(OF_FORMAT_1)
-            for levels, scale, mean, times in zip(
-                *(arrays[name] for name in OF_FORMAT_1), strict=True
-            ):
+            columns = (arrays[name] for name in OF_FORMAT_1)
+            for levels, scale, mean, times in zip(*columns, strict=True):
                 fresh, latest = times > latest, max(latest, times[-1])  # windows overlap
                 small = levels[fresh] * scale + mean
                 frames.append(np.float16(255 * small) if small.ndim == 3 else small)

@@ -23,8 +23,8 @@ from dynkern.neighbors.shortlist import rerank
 from dynkern.neighbors.space import ClipSpace
 from dynkern.store.clips import Clips
 
-SPARE = 4  # neighbours, since a copy swallows the windows that it lies across
-COPY_SCALE = 0.25  # the most that a copy keeps of its distance
+SPARE_NEIGHBORS = 4  # So many more are sought, since a copy displaces the windows that it overlaps.
+COPY_SCALE = 0.25  # A verified copy's distance is multiplied by this, or by less.
 
 
 @dataclass(frozen=True)
@@ -48,18 +48,17 @@ class Finder:
 
     @property
     def favours_copies(self) -> bool:
-        """Any other kernel was asked for by name, so its distances are left as they are."""
+        """Copies come first under the default kernel. One chosen by name keeps its own order."""
         return self.kernel.name in ("blend", self.clips.manifest.kernel)
 
     def look_alikes(self, query: Query, k: int) -> Iterator[Hit]:
         """Enough for k to remain once those that overlap are dropped."""
         models, table = query.clips.models, self.clips.table
-        count = min((k + SPARE) * self._crowding(), len(self.clips))
+        count = min((k + SPARE_NEIGHBORS) * self._crowding(), len(self.clips))
         excluded = np.tile([query.own.start, query.own.stop], (len(models), 1))
         near = self._space.nearest(count, query.clips, excluded)
-        for part, index, distances in zip(
-            query.clips.table, near.index, near.distance, strict=True
-        ):
+        parts = query.clips.table
+        for part, index, distances in zip(parts, near.index, near.distance, strict=True):
             for clip, distance in zip(index, distances, strict=True):
                 if np.isfinite(distance):
                     there = table["start"][clip], table["end"][clip]
@@ -100,9 +99,8 @@ class Finder:
             kept[self.clips.files[hit.clip]].append(hit)
         for hit in sorted(look_alikes, key=rank):
             others = kept[self.clips.files[hit.clip]]
-            if not any(
-                min(hit.end, o.end) - max(hit.start, o.start) > TOUCH_SECONDS for o in others
-            ):
+            overlaps = (min(hit.end, other.end) - max(hit.start, other.start) for other in others)
+            if not any(seconds > TOUCH_SECONDS for seconds in overlaps):
                 others.append(hit)
         return sorted((hit for hits in kept.values() for hit in hits), key=rank)
 

@@ -28,7 +28,7 @@ from dynkern.video.walk import find_sources
 
 Queries = PathLike | ArrayLike | Iterable[PathLike | ArrayLike] | Mapping[Any, ArrayLike]
 
-LEFT_OUT = 0.15  # of a short query, that its one window may leave out
+MAX_LEFT_OUT_SHARE = 0.15  # If a short query's one window leaves out more, it is fitted whole.
 
 
 @dataclass(frozen=True)
@@ -148,10 +148,8 @@ def _during(clips: Clips, file: str, span: Span | None) -> np.ndarray:
     rows = clips.find(file)
     if span is None:
         return rows
-    table = clips.table[rows]
-    return rows[
-        (table["end"] > span[0] + TOUCH_SECONDS) & (table["start"] < span[1] - TOUCH_SECONDS)
-    ]
+    table, start, end = clips.table[rows], span[0] + TOUCH_SECONDS, span[1] - TOUCH_SECONDS
+    return rows[(table["end"] > start) & (table["start"] < end)]
 
 
 def _stored(name: str, clips: Clips, rows: np.ndarray, span: Span | None) -> Query:
@@ -185,4 +183,4 @@ def _is_cut_short(clips: Clips) -> bool:
     if len(clips) > 1 or clips.table["whole"][0]:
         return False
     [row], [track] = clips.table, StoredTracks(clips)
-    return bool(row["end"] - row["start"] < (1 - LEFT_OUT) * track.seconds)
+    return bool(row["end"] - row["start"] < (1 - MAX_LEFT_OUT_SHARE) * track.seconds)

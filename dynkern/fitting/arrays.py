@@ -21,7 +21,7 @@ from dynkern.store.records import Manifest
 from dynkern.video.source import Source
 
 FROM_VECTORS = "call Collection.from_vectors, which takes one vector for each clip."
-SHORTEST_EMBEDDING = 32
+MIN_EMBEDDING_LENGTH = 32
 
 
 def fit_arrays(
@@ -75,9 +75,8 @@ def _misreading(arrays: object, sources: list[Source]) -> str | None:
     shape = each[0].shape
     if len(shape) <= 2:
         features = counted(shape[1] if shape[1:] else 1, "feature")
-        kind = (
-            f"a time series of {counted(shape[0], 'step')} and {features}" if shape else "a number"
-        )
+        steps = counted(shape[0], "step") if shape else ""
+        kind = f"a time series of {steps} and {features}" if shape else "a number"
     else:
         kind = f"a video of {counted(shape[0], 'frame')}, each {shape[2]}x{shape[1]}"
     if getattr(arrays, "ndim", 0) > 1:
@@ -85,9 +84,8 @@ def _misreading(arrays: object, sources: list[Source]) -> str | None:
         remedy = f" If its rows are embeddings, {FROM_VECTORS}" if len(shape) == 1 else ""
         return f"{taken}, each {kind}. For one clip, give a list: from_arrays([array]).{remedy}"
     if _look_like_embeddings(each):
-        return (
-            f"Took each array of shape {shape} for {kind}. If they are embeddings, {FROM_VECTORS}"
-        )
+        taken = f"Took each array of shape {shape} for {kind}"
+        return f"{taken}. If they are embeddings, {FROM_VECTORS}"
     return None
 
 
@@ -95,7 +93,7 @@ def _look_like_embeddings(arrays: list[np.ndarray]) -> bool:
     """Rows of one length, in which a number says nothing of the next, as it would in a series."""
     if len({array.shape for array in arrays}) > 1 or arrays[0].dtype.kind not in "iuf":
         return False
-    if np.squeeze(arrays[0]).ndim != 1 or arrays[0].size < SHORTEST_EMBEDDING:
+    if np.squeeze(arrays[0]).ndim != 1 or arrays[0].size < MIN_EMBEDDING_LENGTH:
         return False
     rows = np.array([array.ravel() for array in arrays[:100]], float)
     with np.errstate(all="ignore"):  # the fit explains values that are not finite

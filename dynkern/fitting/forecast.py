@@ -20,7 +20,7 @@ SAMPLED_FILES = 12
 TIMED_FRAMES = 30  # from the middle of each sampled file
 MIN_TIMED_SECONDS = 600  # of video in all, below which no fit is long
 LONG_VIDEO_SECONDS, LONG_WAIT_SECONDS = 1800, 60  # either makes a fit long
-MODEL_SECONDS = 4e-4  # that the clips' models take for a frame, on a usual core
+MODEL_SECONDS = 4e-4  # The clips' models take about this long for each frame, on one core.
 SAMPLED_CLIP_FRAMES = 600
 
 

@@ -87,12 +87,12 @@ class MissingModels:
         return np.flatnonzero(~complete).tolist()
 
     def completing(self, sources: Sequence[Source]) -> list[Job]:
-        """For those of these stored files that lack something."""
+        """A job for each of these stored files that lacks a model."""
         lacking = {self.clips.sources.path(file) for file in self.files()}
         return [self._completing(source) for source in sources if source.path in lacking]
 
     def afresh(self, source: Source) -> Job:
-        """For a new file, or for a stored one, which must not lose the models that it has."""
+        """A job that fits a file from scratch. A stored file also gets the models that it had."""
         return Job(source, tuple(dict.fromkeys([*self.wanted, *self._held(source)])))
 
     def _completing(self, source: Source) -> Job:

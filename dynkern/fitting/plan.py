@@ -39,7 +39,7 @@ def settings_for(store: Store, given: Mapping[str, Any]) -> FitSettings:
         name = next(name for name in given if given[name] != getattr(stored, name))
         old = getattr(stored, name)
         raise StoreError(
-            f"{store.path} was fitted with {'no ' * (old is None)}",
+            f"{store.path} was fitted with {'no ' if old is None else ''}",
             Option(name, old),
             ", and a store has one set of settings. Drop ",
             Option(name, given[name]),
@@ -68,7 +68,7 @@ def of_shard(files: Sequence[T], shard: tuple[int, int] | None) -> Sequence[T]:
 
 
 def of_another_kind(sources: list[Source]) -> dict[str, str]:
-    """Those that a new store cannot hold beside the most: the reason for each path.
+    """The sources that are of another kind than most, by path, with the reason to skip each.
 
     Left to the workers, the first file to finish would decide what the store is for.
     """

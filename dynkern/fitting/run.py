@@ -69,7 +69,8 @@ def fit_into(
                 else:
                     batcher.add(numbers[id(job)], job, outcome)
                     _account(report, job.source.name, outcome, context.advise)
-                    sampled += [job] * outcome.sampled
+                    if outcome.sampled:
+                        sampled.append(job)
                 advance(1)
     if sampled and context.advise:
         _mention_sampling(sampled)
@@ -77,7 +78,7 @@ def fit_into(
 
 
 def _compile_meanwhile(job: Job, settings: FitSettings) -> None:
-    """On the first run, this process has nothing else to do while its workers decode."""
+    """On the first run, compile the models' loops here while the workers are still decoding."""
     may_be_series = is_table(job.source.path) or job.source.path.lower().endswith(".npy")
     if not may_be_series and not is_any_cached("dynkern.models"):
         models = [model for model in job.models if issubclass(model, ClipModel)]
@@ -106,13 +107,13 @@ def _account(report: FitReport, name: str, fitted: Fitted, advise: bool) -> None
 
 def _mention_sampling(jobs: list[Job]) -> None:
     names = sorted((job.source.name for job in jobs), key=natural_key)
-    tracked = all(Footage in job.models for job in jobs)
-    log.warning(
+    notice = (
         f"The motion of {counted(len(jobs), 'long file')} ({some(names)}) was sampled, in short "
         "runs of frames from the start to the end."
-        + " The search for shared footage and duplicates still covers every frame."
-        * tracked
     )
+    if all(Footage in job.models for job in jobs):
+        notice += " The search for shared footage and duplicates still covers every frame."
+    log.warning(notice)
 
 
 def in_memory(
@@ -131,7 +132,7 @@ def skip(skipped: dict[str, str], name: str, reason: str) -> None:
 
 
 class _Batcher:
-    """Commits fitted files in segments that are large, yet lose little to a kill."""
+    """Commits fitted files in large segments, but so often that a kill loses little work."""
 
     def __init__(self, store: Store) -> None:
         self.store, self.stamp = store, Ledger.read(store).next_stamp()

@@ -32,11 +32,13 @@ M = TypeVar("M", bound=Model)
 class FitContext:
     """What all the jobs of a run share."""
 
-    manifest: Manifest  # that a new store gets, but for what depends on the kind of input
+    manifest: Manifest  # for a new store; the first file then settles its features and kernel
     patience: float = PATIENCE_SECONDS
-    spill: Store | None = None  # takes a long file's clips as they come, to bound memory
+    spill: Store | None = None  # A long file's clips are committed here early, to bound memory.
     threads: int = 1
-    advise: bool = True  # on settings, which is no use where the user did not choose them
+    advise: bool = (
+        True  # Give advice on the settings. It is no use if the user did not choose them.
+    )
 
 
 @dataclass
@@ -50,15 +52,15 @@ class Fitted:
     notices: list[str] = field(default_factory=list)
 
 
-class _OtherClips(Exception):
+class _ClipsChanged(Exception):
     """A file no longer splits as it did, as may happen with another version of a decoder."""
 
 
 def fit_file(job: Job, beat: Beat, context: FitContext) -> Fitted:
-    """Spilt clips of a new file count for nothing until its own record is committed."""
+    """Fit one file. Clips that are committed early do not count until the file's record is."""
     try:
         return _Fitting(job, context).run(beat)
-    except _OtherClips:
+    except _ClipsChanged:
         assert job.stored
         return fit_file(Job(job.source, job.models + job.stored.models), beat, context)
 
@@ -91,7 +93,7 @@ class _Fitting:
         models = [model() for model in job.models if model.reads]
         self.of_clips = [model for model in models if isinstance(model, ClipModel)]
         self.of_file = [model for model in models if isinstance(model, FileModel)]
-        self.watchers = _reading(self.of_file, Input.GREY, Input.COLOUR)
+        self.watchers = _models_reading(self.of_file, Input.GREY, Input.COLOUR)
 
     def run(self, beat: Beat) -> Fitted:
         from dynkern.video.reading import Reading  # only workers load the decoders
@@ -105,19 +107,19 @@ class _Fitting:
             watch=self.see,
             span=job.span,
             threads=self.context.threads,
-            colour=bool(_reading([*self.of_clips, *self.of_file], Input.COLOUR)),
-            sound=bool(_reading(self.of_clips, Input.SOUND)),
+            colour=bool(_models_reading([*self.of_clips, *self.of_file], Input.COLOUR)),
+            sound=bool(_models_reading(self.of_clips, Input.SOUND)),
         )
         if self.of_clips or not job.stored:
             for clip in reading.clips():
                 self.add_clip(clip)
                 beat()
             if self.awaited:
-                raise _OtherClips
+                raise _ClipsChanged
         elif self.watchers:
             reading.skim()
         else:
-            reading.glance()
+            reading.read_packets()
         for model in self.suited(self.of_file):
             for frame in reading.video.key_frames() if Input.KEY_FRAMES in model.reads else ():
                 model.see_key_frame(frame)
@@ -164,7 +166,7 @@ class _Fitting:
         if (row := self.awaited.pop(key, None)) is None:
             return None
         if abs(row["start"] - clip.start) > 1e-3 or row["frames"] != len(clip.frames):
-            raise _OtherClips
+            raise _ClipsChanged
         return np.array(row)
 
     def add_entry(self, model: Model, key: int, arrays: Arrays) -> None:
@@ -173,7 +175,7 @@ class _Fitting:
         self.result.batch.entries.append(entry)
 
 
-def _reading(models: list[M], *inputs: Input) -> list[M]:
+def _models_reading(models: list[M], *inputs: Input) -> list[M]:
     """The models that read any of these inputs."""
     return [model for model in models if model.reads.intersection(inputs)]
 

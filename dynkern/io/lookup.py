@@ -75,9 +75,9 @@ class Lookup:
     def find(self, name: str, path: str) -> list[str]:
         """The files meant: by a clip's name, or where that does not settle it, by the path."""
         files = self._files(split_span(name)[0], is_name=True)
-        return (
-            files if len(files) == 1 else self._files(split_span(path)[0], is_name=False) or files
-        )
+        if len(files) == 1:
+            return files
+        return self._files(split_span(path)[0], is_name=False) or files
 
     def _files(self, cell: str, is_name: bool) -> list[str]:
         cell, spellings = _native(cell), []

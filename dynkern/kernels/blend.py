@@ -10,7 +10,7 @@ from dynkern.linalg.gaussians import divergences, log_determinants, pair_bytes, 
 from dynkern.linalg.spectra import root
 from dynkern.models.tangent import REFERENCE_VERSION, is_of_frames, tangents
 
-BATCH = 256  # models unpacked at a time
+BATCH_MODELS = 256  # models unpacked at a time
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,7 @@ class BlendKernel(DivergenceKernel):
         packed = models["blend/gaussian"]
         log_det = [
             log_determinants(unpack(packed[batch])[:, :-1, :-1])
-            for batch in slices(len(packed), BATCH)
+            for batch in slices(len(packed), BATCH_MODELS)
         ]
         return {"packed": packed, "log_det": np.concatenate(log_det)}
 
@@ -75,7 +75,7 @@ def gaussian_sketches(gaussians: np.ndarray) -> np.ndarray:
     """Vectors in half precision, of the blend's packed Gaussians (N, n)."""
     convert = tangents if is_of_frames(gaussians) else _roots
     found, largest = np.empty(gaussians.shape, np.float16), np.finfo(np.float16).max
-    for batch in slices(len(gaussians), BATCH):
+    for batch in slices(len(gaussians), BATCH_MODELS):
         found[batch] = convert(gaussians[batch]).clip(-largest, largest)
     return found
 

@@ -23,7 +23,7 @@ from dynkern.linalg.spectra import whitener
 
 # -ln cos²θ charged for a state that the other clip lacks. Unrelated clips average about 6 to 10
 # a state, so a clip of low order is far from all others instead of near.
-UNMATCHED = 16.0
+UNMATCHED_STATE_COST = 16.0
 MAX_POLE_SIZE = 0.9995  # that the doubling steps for MAX_RADIUS still sum in full
 
 
@@ -33,7 +33,7 @@ class Martin(WeightedKernel, DivergenceKernel):
 
     name = "martin"
     advice = "The same motion in the same place, whatever the background and the first frame."
-    definite = False  # it is, but only among clips of one order
+    definite = False  # except among clips of one order
     parts = ("A", "C")
 
     def prepare_view(self, model: Arrays) -> Arrays:
@@ -67,8 +67,8 @@ class Martin(WeightedKernel, DivergenceKernel):
             cosines = xp.where(xp.arange(size) < matched[:, None], cosines, 1)
             divergence[uneven] = -2 * xp.log(xp.maximum(cosines, 1e-150)).sum(axis=1)
         # Motions in disjoint places are orthogonal, and no farther than wholly unmatched ones.
-        total = divergence + UNMATCHED * abs(rank - other)
-        return xp.minimum(total, UNMATCHED * xp.maximum(rank, other))
+        total = divergence + UNMATCHED_STATE_COST * abs(rank - other)
+        return xp.minimum(total, UNMATCHED_STATE_COST * xp.maximum(rank, other))
 
 
 @dataclass(frozen=True, kw_only=True)

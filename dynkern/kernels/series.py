@@ -9,7 +9,7 @@ from dynkern.kernels.base import DivergenceKernel, Sketch
 from dynkern.linalg.gaussians import divergences, log_determinants, pair_bytes, unpack
 
 LEVELS_WEIGHT = 0.2  # the most that levels add, so they never outweigh a clear change of pitch
-HALFWAY = 0.15  # the divergence, for each dimension, at which they add half of that
+HALFWAY_DIVERGENCE = 0.15  # the divergence, for each dimension, at which they add half of that
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +23,7 @@ class SeriesKernel(DivergenceKernel):
 
     name = "series"
     advice = "The default for feature vectors: the same dynamics, whatever the phase and length."
-    definite = False  # it is without the background
+    definite = False  # except without the `background`
 
     background: bool = True
 
@@ -45,7 +45,7 @@ class SeriesKernel(DivergenceKernel):
             prepared |= {
                 "packed": packed,
                 "log_det": log_determinants(covariances),
-                "halfway": np.full(len(packed), HALFWAY * k),
+                "halfway": np.full(len(packed), HALFWAY_DIVERGENCE * k),
                 # Each of the k (k + 3) / 2 numbers that T rows estimate adds 1 / 8T, on average.
                 "chance": k * (k + 3) / 16 / models["series/rows"],
             }

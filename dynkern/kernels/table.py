@@ -39,13 +39,12 @@ KERNELS: dict[str, type[Kernel]] = {kernel.name: kernel for kernel in _ALL}
 
 def default_kernel(features: int | None, models: Collection[str] | None) -> str:
     """For a new store of frames or of so many `features`, which has these models, or all."""
-    usable = [
-        kernel
-        for kernel in ([SeriesKernel] * bool(features) + list(KERNELS.values()))
-        if suits(kernel(), features) and not kernel().uses_vectors
-        if (models is None or {*kernel().models} <= {*models})
-    ]
-    return usable[0].name if usable else BlendKernel.name
+    for name in [SeriesKernel.name, *KERNELS]:  # `series` suits only feature vectors
+        kernel = KERNELS[name]()
+        has_models = models is None or set(kernel.models) <= set(models)
+        if has_models and suits(kernel, features) and not kernel.uses_vectors:
+            return name
+    return BlendKernel.name
 
 
 def suits(kernel: Kernel, features: int | None) -> bool:
@@ -63,9 +62,8 @@ def make_kernel(name: str, mirrored_at: Sequence[int] | None = None, **options: 
     With `mirrored_at`, the size of the frames, it is blind to left and right.
     """
     if mirrored_at:
-        return MirrorBlind(
-            inner=make_kernel(name, **options), size=(mirrored_at[0], mirrored_at[1])
-        )
+        width, height = mirrored_at
+        return MirrorBlind(inner=make_kernel(name, **options), size=(width, height))
     known = option_names(name)
     for option, value in options.items():
         if option not in known:

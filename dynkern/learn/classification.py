@@ -50,7 +50,9 @@ def svm(
     width = kernel_width(D_train)
     machine = train_svm(gaussian(D_train, width), codes)
     winners, confidence = np.empty(len(D_test), dtype=int), np.empty(len(D_test))
-    for rows in slices(len(D_test), landmarks.BLOCK // max(len(codes), len(classes) ** 2)):
+    for rows in slices(
+        len(D_test), landmarks.BLOCK_DISTANCES // max(len(codes), len(classes) ** 2)
+    ):
         K = gaussian(D_test[rows], width)
         winners[rows] = machine.predict(K)
         shares = _shares(machine.decision_function(K), len(classes))

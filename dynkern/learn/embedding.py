@@ -14,8 +14,8 @@ from dynkern.neighbors.lists import Neighbors
 
 MAX_DIM = 100
 MAX_NEIGHBORS = 200
-_ONE_CORE = 1000  # clips, up to which threads cost more than they save
-_TEAR = 0.1  # of a map's width: neighbours further apart than this have been torn apart
+_ONE_CORE_CLIPS = 1000  # Up to this many, threads cost more than they save
+_TEAR_SHARE = 0.1  # of a map's width: neighbours further apart than this have been torn apart
 
 
 def embed(D: np.ndarray, method: str, dim: int = 2, neighbors: int | None = None) -> np.ndarray:
@@ -42,9 +42,8 @@ def embed_large(
 def check_request(method: str, dim: int, neighbors: int | None) -> None:
     """Refuse settings that suit no collection of clips."""
     check_choice(Option("method"), method, METHODS)
-    check_range(
-        Message(Option("dim"), f" for {method}"), dim, 1, 3 if method == "tsne" else MAX_DIM
-    )
+    most = 3 if method == "tsne" else MAX_DIM
+    check_range(Message(Option("dim"), f" for {method}"), dim, 1, most)
     if neighbors is not None:
         if method in ("kpca", "mds"):
             raise UsageError(
@@ -60,7 +59,7 @@ def _embed(
     chosen, D = landmarks.choose(between, total, most)
     if neighbors is not None:
         neighbors = min(neighbors, len(D) - 1, MAX_NEIGHBORS)
-    with at_most(1 if len(D) <= _ONE_CORE else None):
+    with at_most(1 if len(D) <= _ONE_CORE_CLIPS else None):
         points = solve(D, dim, neighbors) if len(D) > dim + 1 else classical_scaling(D, dim)
     # An axis has no sign of its own: fix one, so that every machine draws the same map.
     points = points * np.where(points.max(axis=0) >= -points.min(axis=0), 1.0, -1.0)
@@ -77,7 +76,7 @@ def _interpolated(points: np.ndarray, D: np.ndarray, near: Neighbors) -> np.ndar
     # A map has tears. Landmarks across one would strand the clip in the gap.
     stretch = np.linalg.norm(points[near.index] - points[near.index[:, :1]], axis=2)
     weights[stretch > 3 * np.median(stretch, axis=1, keepdims=True)] = 0
-    weights[stretch > _TEAR * np.ptp(points, axis=0).max()] = 0
+    weights[stretch > _TEAR_SHARE * np.ptp(points, axis=0).max()] = 0
     weights[near.distance[:, 0] == 0] = 0
     weights[weights.sum(axis=1) == 0, 0] = 1
     return np.einsum("nk,nkd->nd", weights / weights.sum(axis=1, keepdims=True), points[near.index])
@@ -86,7 +85,9 @@ def _interpolated(points: np.ndarray, D: np.ndarray, near: Neighbors) -> np.ndar
 def _drawn_together(points: np.ndarray, graph: Neighbors) -> np.ndarray:
     """Move each clip half way to the middle of its exact neighbours, and copies to one place."""
     step = np.median(points[graph.index[:, :5]], axis=1) - points
-    across = np.linalg.norm(step, axis=1, keepdims=True) > _TEAR * np.ptp(points, axis=0).max()
+    across = (
+        np.linalg.norm(step, axis=1, keepdims=True) > _TEAR_SHARE * np.ptp(points, axis=0).max()
+    )
     points = points + np.where(across, step, step / 2)
     return points[landmarks.first_copies(graph)]
 

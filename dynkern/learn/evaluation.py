@@ -114,9 +114,8 @@ def _svm(
 ) -> np.ndarray:
     if np.ptp(codes[train]) == 0:
         return np.full(len(test), codes[train[0]])
-    machine = classification.train_svm(
-        classification.gaussian(D[np.ix_(train, train)], width), codes[train]
-    )
+    K = classification.gaussian(D[np.ix_(train, train)], width)
+    machine = classification.train_svm(K, codes[train])
     return machine.predict(classification.gaussian(D[np.ix_(test, train)], width))
 
 

@@ -18,7 +18,7 @@ def central(between: landmarks.Between, clusters: np.ndarray) -> np.ndarray:
     for cluster in range(clusters.max() + 1):
         members = np.flatnonzero(clusters == cluster)
         some = members[landmarks.sample(len(members), _LANDMARKS)]
-        blocks = slices(len(members), landmarks.BLOCK // len(some))
+        blocks = slices(len(members), landmarks.BLOCK_DISTANCES // len(some))
         sums = np.concatenate([between(members[rows], some).sum(axis=1) for rows in blocks])
         found.append(members[sums.argmin()])
     return np.array(found)

@@ -11,7 +11,7 @@ from dynkern.neighbors.lists import Neighbors
 # The distances (I, J) between two lists of clips.
 Between = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-BLOCK = 2**22  # distances held at once
+BLOCK_DISTANCES = 2**22  # distances held at once
 
 
 def in_matrix(D: np.ndarray) -> Between:
@@ -39,7 +39,7 @@ def nearest(between: Between, total: int, landmarks: np.ndarray, k: int) -> Neig
     clips = np.arange(total)
     parts = [
         Neighbors.of(between(clips[rows], landmarks), k, square=False)
-        for rows in slices(total, BLOCK // len(landmarks))
+        for rows in slices(total, BLOCK_DISTANCES // len(landmarks))
     ]
     return Neighbors(
         np.concatenate([part.index for part in parts]),
@@ -76,7 +76,7 @@ def require_variety(distances: np.ndarray, job: str) -> None:
 
 def spread(vectors: np.ndarray) -> np.ndarray:
     """How far each vector strays from the first: all zeros when they are equal."""
-    blocks = slices(len(vectors), BLOCK // vectors.shape[1])
+    blocks = slices(len(vectors), BLOCK_DISTANCES // vectors.shape[1])
     parts = [np.abs(vectors[rows] - vectors[:1]).max(axis=1) for rows in blocks]
     return np.concatenate(parts) if parts else np.empty(0)
 

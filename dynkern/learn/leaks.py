@@ -20,8 +20,8 @@ from dynkern.models.footage import Footage
 from dynkern.neighbors.lists import overlapping
 from dynkern.store.clips import Clips
 
-UNASKED_SECONDS = 3600  # of footage, in which edited copies are sought by default
-MIN_SECONDS = 0.4  # that a clip shares; the ends of a stretch are no surer than this
+UNASKED_SECONDS = 3600  # By default, edited copies are sought in up to this much footage.
+MIN_SECONDS = 0.4  # A clip must share this much, since the ends of a stretch are no surer.
 MAX_PAIRED_COPIES = 30  # More exact copies than this are not listed pair by pair.
 
 ClipPair = tuple[int, int]

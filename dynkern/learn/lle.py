@@ -13,7 +13,7 @@ from dynkern.neighbors.lists import Neighbors
 _RIDGE = 1e-3  # of the local Gram matrix's trace, as in scikit-learn
 _DENSE_CLIPS = 300  # below this a full eigendecomposition is the quicker
 _TRIALS = (6, 10, 16, 25, 40)  # numbers of neighbours
-_BLUR = 0.02  # of a map's width: detail finer than this is lost on a reader
+_BLUR_SHARE = 0.02  # of a map's width: detail finer than this is lost on a reader
 
 
 def clearest_lle(D: np.ndarray, dim: int) -> np.ndarray:
@@ -31,7 +31,7 @@ def clearest_lle(D: np.ndarray, dim: int) -> np.ndarray:
 def _unfolded(D: np.ndarray, points: np.ndarray, neighbors: int, depth: int) -> np.ndarray:
     """Give a map of its own to a crowd drawn as one spot, as happens to a nearly closed set."""
     dim = points.shape[1]
-    close = _on_map(points, landmarks.sample(len(D), 300)) < _BLUR
+    close = _on_map(points, landmarks.sample(len(D), 300)) < _BLUR_SHARE
     crowd = close[close.sum(axis=1).argmax()]
     if not depth or crowd.sum() < max(2 * neighbors, len(D) / 10) or (~crowd).sum() < 2:
         return points
@@ -53,7 +53,7 @@ def _confusion(D: np.ndarray, points: np.ndarray) -> float:
     ranks = D[rows].argsort(axis=1).argsort(axis=1)
     apart = _on_map(points, rows)
     apart[np.arange(len(rows)), rows] = np.inf
-    seen = np.exp(-(apart - apart.min(axis=1, keepdims=True)) / _BLUR)
+    seen = np.exp(-(apart - apart.min(axis=1, keepdims=True)) / _BLUR_SHARE)
     return float(np.mean((seen * np.log1p(ranks)).sum(axis=1) / seen.sum(axis=1)))
 
 

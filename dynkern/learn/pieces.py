@@ -51,11 +51,11 @@ def find_pieces(tracks: Iterable[Track], classes: np.ndarray, resources: Resourc
     by_shape: dict[tuple[int, ...], dict[int, _FileSummary]] = defaultdict(dict)
     for file, track in enumerate(tracks):
         if track.has_pictures and track.seen.sum() >= 3:
-            by_shape[track.frames.shape[1:]][file] = _outline(track)
+            by_shape[track.frames.shape[1:]][file] = _summary(track)
     found = Pieces([], [])
-    for outlines in (outlines for outlines in by_shape.values() if len(outlines) > 1):
-        files = list(outlines)
-        stacked = _FileSummary(*map(np.array, zip(*outlines.values(), strict=True)))
+    for summaries in (summaries for summaries in by_shape.values() if len(summaries) > 1):
+        files = list(summaries)
+        stacked = _FileSummary(*map(np.array, zip(*summaries.values(), strict=True)))
         views = _same_views(stacked, classes[files], resources)
         joins = _consecutive(stacked, classes[files], resources)
         found.consecutive.extend((files[a], files[b]) for a, b in joins)
@@ -63,7 +63,7 @@ def find_pieces(tracks: Iterable[Track], classes: np.ndarray, resources: Resourc
     return found
 
 
-def _outline(track: Track) -> _FileSummary:
+def _summary(track: Track) -> _FileSummary:
     steps = np.flatnonzero(track.seen)
     ends, beside = (track.frames[steps[at]].reshape(2, -1) for at in ([0, -1], [1, -2]))
     some = track.frames[steps[:: len(steps) // 64 + 1]].astype(np.float32)

@@ -165,9 +165,8 @@ def _spectra(lines: np.ndarray) -> np.ndarray:
 def _edges_by_phase(lines: np.ndarray) -> np.ndarray:
     """How much the lines bend at each place within a block, against the mean, over all samples."""
     bends = np.abs(np.diff(lines[:, ::2], 2)).clip(max=4).mean(axis=1)  # real edges count little
-    blocks = bends[:, : bends.shape[1] // BLOCK_PIXELS * BLOCK_PIXELS].reshape(
-        len(lines), -1, BLOCK_PIXELS
-    )
+    length = bends.shape[1] // BLOCK_PIXELS * BLOCK_PIXELS
+    blocks = bends[:, :length].reshape(len(lines), -1, BLOCK_PIXELS)
     return (blocks / (blocks.mean(axis=2, keepdims=True) + 0.01)).mean(axis=1).sum(axis=0)
 
 

@@ -10,11 +10,11 @@ from dynkern.compute.models import Map, Models, Prepared, prepare, sample, threa
 from dynkern.compute.reducers import NearestLists
 from dynkern.compute.resources import Resources
 from dynkern.kernels.base import Kernel
-from dynkern.neighbors.cells import make_cells, remoteness
+from dynkern.neighbors.cells import distance_scores, make_cells
 
-QUERIES = 4096  # that one thread takes at a time, at most
+MAX_BATCH_QUERIES = 4096  # One thread takes at most this many at a time.
 QUERY_BYTES = 32_000  # of working memory for each
-ROWS = 256  # whose candidates are compared before a GPU is waited for
+BATCH_ROWS = 256  # A GPU is waited for only once in so many rows.
 
 
 def shortlist(
@@ -38,12 +38,12 @@ def shortlist(
         for members, scanning in zip(cells.members, cells.scanned(X).T, strict=True):
             if len(chosen := np.flatnonzero(scanning)):
                 Y = (vectors[members] - origin).astype(np.float32, copy=False)
-                found.offer(rows.start + chosen, members, remoteness(X[chosen], Y))
+                found.offer(rows.start + chosen, members, distance_scores(X[chosen], Y))
         return len(X)
 
     with progress("Shortlisting", len(queries)) as advance:
         cells = make_cells(vectors, origin, len(queries))
-        size = min(QUERIES, resources.budget // (2 * QUERY_BYTES * resources.workers))
+        size = min(MAX_BATCH_QUERIES, resources.budget // (2 * QUERY_BYTES * resources.workers))
         with threads(resources.workers) as each:
             for amount in each(fill, slices(len(queries), size)):
                 advance(amount)
@@ -65,9 +65,8 @@ def rerank(
         threads(resources.workers) as each,
         progress(f"Comparing ({kernel.name})", total) as advance,
     ):
-        for rows, needed, first, second in _meetings(
-            kernel, left, right, candidates, room, resources, each
-        ):
+        prepared = _prepared_blocks(kernel, left, right, candidates, room, resources, each)
+        for rows, needed, first, second in prepared:
             place = np.full(len(other) + 1, -1)  # the last entry serves candidates of -1
             place[needed] = np.arange(len(needed))
             sides = first, left.digests[rows], second, other.digests[needed]
@@ -76,7 +75,7 @@ def rerank(
     return distances
 
 
-def _meetings(
+def _prepared_blocks(
     kernel: Kernel,
     left: Models,
     right: Models | None,
@@ -122,4 +121,4 @@ def _fill(
             distances[rows][listed] = np.where(left_digests[i] == right_digests[j], 0, apart)
         return int(listed.sum())
 
-    return each(fill, slices(len(left), ROWS))
+    return each(fill, slices(len(left), BATCH_ROWS))

@@ -16,8 +16,8 @@ from dynkern.neighbors.shortlist import rerank, shortlist
 from dynkern.store.clips import Clips
 from dynkern.store.given import told_apart_by_vectors
 
-LARGE = 2000  # clips, past which a shortlist is several times quicker than all pairs
-SHORTLIST = 96  # candidates for each clip, at least; the blend takes them 16 at a time
+LARGE_CLIPS = 2000  # Past this, a shortlist is several times quicker than all pairs.
+SHORTLIST_CLIPS = 96  # the fewest candidates for a clip; the blend compares 16 at a time
 GRAPH_NEIGHBORS = 15
 
 
@@ -37,10 +37,9 @@ class ClipSpace:
         if kernel.uses_vectors and clips.vector_digests is None:
             clips = told_apart_by_vectors(clips)
         # A partial sketch misses neighbours, so it serves only where no matrix would fit.
-        most = MAX_DENSE_CLIPS if any(part.is_partial for part in kernel.sketch) else LARGE
-        return cls(
-            clips, kernel, resources, bool(kernel.sketch) and len(clips) > most and not exact
-        )
+        most = MAX_DENSE_CLIPS if any(part.is_partial for part in kernel.sketch) else LARGE_CLIPS
+        is_large = bool(kernel.sketch) and len(clips) > most and not exact
+        return cls(clips, kernel, resources, is_large)
 
     def subset(self, rows: np.ndarray) -> Self:
         return replace(self, clips=self.clips.subset(rows))
@@ -56,7 +55,7 @@ class ClipSpace:
         """A short vector for each clip (N, d), whose Euclidean distances are like the kernel's."""
         models, parts = self.clips.models, []
         for part in self.kernel.sketch:
-            if part.cache and len(models) > LARGE:
+            if part.cache and len(models) > LARGE_CLIPS:
                 rows = models.condensed(part.array, part.convert, part.cache)
             else:
                 rows = part.convert(models.load([part.array])[part.array])
@@ -75,7 +74,7 @@ class ClipSpace:
         sides = asking.clips.models, None if queries is None else self.clips.models
         if not self.is_large:
             return Neighbors(*reducers.nearest(self.kernel, *sides, k, self.resources, excluded))
-        count = max(SHORTLIST, 3 * k)
+        count = max(SHORTLIST_CLIPS, 3 * k)
         candidates = shortlist(asking.sketches, self.sketches, count, self.resources, excluded)
         found = rerank(self.kernel, *sides, candidates, self.resources)
         return Neighbors(*least(candidates, found, k))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -119,13 +120,11 @@ class Canvas:
         if self.ax is not None:
             given = list(np.ravel(np.array(self.ax, dtype=object)))
             if len(given) != count:
-                remedy = (
-                    f" holds {len(given)} axes for {counted(count, 'plot')}. Give one for each."
-                )
-                raise UsageError(Option("ax"), remedy)
+                cause = f" holds {len(given)} axes for {counted(count, 'plot')}. "
+                raise UsageError(Option("ax"), cause, "Give one for each.")
             return given
         across = count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
-        down = -(-count // across)
+        down = math.ceil(count / across)
         size = self.figsize or (across * usual[0], down * usual[1])
         if self.path is None:  # then the figure is for the screen or a notebook
             from matplotlib import pyplot

@@ -103,7 +103,7 @@ def _color_range(cells: np.ndarray) -> tuple[float, float]:
 def _draw_scale(axes: Axes, image: AxesImage, side: float) -> None:
     cells, (low, high) = np.asarray(image.get_array()), image.get_clim()
     under, over = bool((cells < low).any()), bool((cells > high).any())
-    extend = ("neither", "min", "max", "both")[under + 2 * over]
+    extend = "both" if under and over else "min" if under else "max" if over else "neither"
     inset = axes.inset_axes((1.025, 0, 0.03, 1))
     bar = axes.figure.colorbar(image, cax=inset, extend=extend, extendfrac=0.02)
     bar.outline.set_visible(False)

@@ -36,7 +36,7 @@ def _file(member: Member, group: Group, number: int, page: Page) -> dict[str, An
         "freed": member.freed,
         "relation": member.relation,
         "removable": member.removable,
-        "hold": printable(for_shell(member.hold)),
+        "hold": printable(for_shell(member.why_it_stays)),
         "own": member.own,
         "ownSeconds": rounded_time(member.own_seconds),
         "distance": rounded(member.distance),
@@ -80,7 +80,6 @@ def _worst_patch(member: Member, page: Page) -> dict[str, Any] | None:
 
 
 def _times(passage: Passage) -> dict[str, Any]:
-    times = map(
-        rounded_time, [*(passage.in_copy or (None, None)), *(passage.in_other or (None, None))]
-    )
+    ours, theirs = passage.in_copy or (None, None), passage.in_other or (None, None)
+    times = map(rounded_time, [*ours, *theirs])
     return dict(zip(("start", "end", "otherStart", "otherEnd"), times, strict=True))

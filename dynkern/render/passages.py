@@ -17,7 +17,7 @@ from dynkern.video.ranges import uncovered
 # A file's pictures at these times, with this longest side; or none, if it cannot be read.
 PicturesAt = Callable[[Copy, np.ndarray, int], list[np.ndarray]]
 
-SECONDS = 1.5  # of a passage, which the page plays at its true speed
+PASSAGE_SECONDS = 1.5  # The page plays a passage at its true speed.
 MAX_PASSAGES = 6  # of a pair. Each costs a seek in both files.
 # For both strips of a passage: what is still legible, what is good, and what is plenty.
 MIN_BYTES, GOOD_BYTES, MAX_BYTES = 15_000, 60_000, 120_000
@@ -48,14 +48,10 @@ def film_pairs(groups: list[Group], pictures_at: PicturesAt, room: int) -> dict[
         for member, plan in zip(members, plans, strict=True):
             in_copy = [passage.in_copy for passage in plan if passage.in_copy]
             strips = _strips(member.copy, in_copy, pictures_at, strip_bytes)
-            filmed[member.copy.source] = [
-                replace(
-                    p,
-                    strip=strips.get(p.in_copy, b""),
-                    other_strip=other_strips.get(p.in_other, b""),
-                )
-                for p in (plan if strips or not in_copy else [])
-            ]
+            passages = filmed[member.copy.source] = []
+            for one in plan if strips or not in_copy else ():
+                ours, theirs = strips.get(one.in_copy, b""), other_strips.get(one.in_other, b"")
+                passages.append(replace(one, strip=ours, other_strip=theirs))
     return filmed
 
 
@@ -78,7 +74,7 @@ def choose_passages(member: Member, other: Copy, count: int) -> list[Passage]:
         return []
     seconds = np.array([part.span.seconds for part in parts])
     dealt = np.ones(len(parts), int)
-    while dealt.sum() < count and (seconds / dealt).max() > SECONDS:
+    while dealt.sum() < count and (seconds / dealt).max() > PASSAGE_SECONDS:
         dealt[(seconds / dealt).argmax()] += 1
     chosen = [one for part, n in zip(parts, dealt, strict=True) for one in _spread(part, n)]
     return sorted(chosen, key=lambda passage: (passage.in_copy is None, passage.span))
@@ -109,7 +105,7 @@ def _gaps(file: Copy, spans: Iterable[TimeSpan | None]) -> list[TimeSpan]:
 
 
 def _spread(part: Passage, count: int) -> Iterator[Passage]:
-    half = min(SECONDS, part.span.seconds / count) / 2
+    half = min(PASSAGE_SECONDS, part.span.seconds / count) / 2
     for middle in _middles(part.span, count).tolist():
         ends = middle - half, middle + half
         in_copy, in_other = (

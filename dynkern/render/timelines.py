@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, MultipleLocator
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, laplacian
 
-from dynkern.basics.text import counted, elapsed
+from dynkern.basics.text import counted, elapsed, that_hold
 from dynkern.copies.stretch import WHOLE, Stretch, own_spans
 from dynkern.copies.verify.findings import Findings
 from dynkern.render.figures import FAINT, INK, MUTED, Canvas
@@ -172,7 +172,7 @@ def _edits(stretch: Stretch) -> str:
         f"turned {stretch.turn}°": stretch.turn,
         "reframed": stretch.crop != WHOLE or stretch.other_crop != WHOLE,
     }
-    return ", ".join(name for name, made in edits.items() if made)
+    return ", ".join(that_hold(edits))
 
 
 def _own(axes: Axes, rows: dict[FileBar, int], bands: list[SharedBand]) -> None:

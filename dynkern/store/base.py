@@ -68,12 +68,8 @@ class Store(ABC):
 
     def commit(self, transaction: Transaction) -> None:
         """Write one new segment, so that readers see all of the transaction or none of it."""
-        clips = np.array(transaction.clips, CLIP)
-        self.add_segment(
-            SegmentContents(
-                clips, shelved(transaction.entries), transaction.files, transaction.removed
-            )
-        )
+        clips, shelves = np.array(transaction.clips, CLIP), shelved(transaction.entries)
+        self.add_segment(SegmentContents(clips, shelves, transaction.files, transaction.removed))
 
 
 class MemoryStore(Store):

@@ -35,14 +35,15 @@ def gather(
     parts = _split(store.cached(name))
     missing = [segment for segment in segments if segment not in parts]
     behind = sum(costs[segment] for segment in missing) if costs else len(missing)
-    with progress("Summarising", len(missing) * (behind > MAX_UNCACHED_SEGMENTS)) as advance:
+    is_far_behind = behind > MAX_UNCACHED_SEGMENTS
+    with progress("Summarising", len(missing) if is_far_behind else 0) as advance:
         for segment in missing:
             parts[segment] = read(segment)
             advance(1)
     keys = list(parts[segments[0]]) if segments else []
     joined = {key: np.concatenate([parts[s][key] for s in segments]) for key in keys}
     counts = {key: np.array([len(parts[s][key]) for s in segments]) for key in keys}
-    if behind > MAX_UNCACHED_SEGMENTS or len(parts) > len(segments):
+    if is_far_behind or len(parts) > len(segments):
         with suppress(OSError):
             shares = {f"{key}.counts": count for key, count in counts.items()}
             store.cache(name, {"segments": np.array(segments, str), **joined, **shares})

@@ -171,12 +171,8 @@ class Clips:
             for record in self.sources.records.tolist()
             for text in (self.ledger.shown_name(record), self.ledger.paths[record])
             if not text.isprintable() or as_cell(text) != text
-            for shown in (
-                printable(text),
-                utf8(text),
-                as_cell(printable(text)),
-                as_cell(utf8(text)),
-            )
+            for escaped in (printable(text), utf8(text))
+            for shown in (escaped, as_cell(escaped))
         }
 
     def _of_record(self, record: int | None) -> np.ndarray:

@@ -108,9 +108,9 @@ def carry_vectors(store: Store) -> None:
                 break
     if not donors:
         return
-    heirs, rows = np.array(list(donors)), np.array(list(donors.values()))
-    store_vectors(clips, heirs, every[rows].load([VECTOR])[VECTOR])
-    if len(changed := heirs[clips.table["digest"][heirs] != catalog["digest"][rows]]):
+    receivers, rows = np.array(list(donors)), np.array(list(donors.values()))
+    store_vectors(clips, receivers, every[rows].load([VECTOR])[VECTOR])
+    if len(changed := receivers[clips.table["digest"][receivers] != catalog["digest"][rows]]):
         cause = f"The frames have changed under the vectors of {_named(clips, changed)}. "
         log.warning(Message(cause, "They are kept until you replace them with ", GIVE_THEM, "."))
 

@@ -57,11 +57,9 @@ class DeferredErrorFile(io.FileIO):
 def writing(target: Target) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
     """Yield the file, and a function that raises any write error so far."""
     with ExitStack() as stack:
-        stream = (
-            stack.enter_context(DeferredErrorFile(target, "w+"))
-            if isinstance(target, Path)
-            else target
-        )
+        stream: Any = target
+        if isinstance(target, Path):
+            stream = stack.enter_context(DeferredErrorFile(target, "w+"))
         check = stream.check if isinstance(stream, DeferredErrorFile) else lambda: None
         stack.callback(check)
         yield stack.enter_context(h5py.File(stream, "w", libver=LAYOUT, rdcc_nbytes=0)), check

@@ -31,9 +31,8 @@ class Ledger:
         def read(name: str) -> Arrays:
             with store.open(name) as file:
                 tables = segment.read_tables(file, store.path)
-            return tables | {
-                "order": hdf5.pack_texts(map(natural_key, hdf5.unpack_texts(tables["path"])))
-            }
+            paths = hdf5.unpack_texts(tables["path"])
+            return tables | {"order": hdf5.pack_texts(map(natural_key, paths))}
 
         while True:
             segments = store.segments() if store.exists() else []

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dynkern.basics.arrays import Arrays
+from dynkern.basics.arrays import Arrays, evenly_sampled
 from dynkern.basics.errors import StoreError
 from dynkern.basics.text import counted
 from dynkern.basics.wording import Call, Message, Option, Part
@@ -182,27 +182,23 @@ def _wanted(name: str) -> VersionedArray:
 def explain_lack(store: Store, ledger: Ledger, arrays: list[str], records: np.ndarray) -> Message:
     """Say which models these file records lack, and what to run to add them."""
     if not store.manifest().has_footage:
-        return Message(
-            f"There are only vectors in {store.path}, and no footage. This needs the videos, so ",
-            *("give both those and the vectors to ", Call("fit", vectors="FILE"), "."),
-        )
+        cause = f"There are only vectors in {store.path}, and no footage. This needs the videos, "
+        fit = Call("fit", vectors="FILE")
+        return Message(cause, "so give both those and the vectors to ", fit, ".")
     models = list(dict.fromkeys(model.name if (model := owner(a)) else a for a in arrays))
+    noun, verb = ("models", "are") if len(models) > 1 else ("model", "is")
     cause = (
-        f"The model{'s' * (len(models) > 1)} {' and '.join(models)} "
-        f"{'are' if len(models) > 1 else 'is'} missing or outdated for {len(records):,} of the "
+        f"The {noun} {' and '.join(models)} {verb} missing or outdated for {len(records):,} of the "
         f"{counted(len(ledger.held), 'file')} in {store.path}. "
     )
     if store.in_memory:
         return Message(cause, "Make it again, and add that to ", Option("models"), ".")
     if store.is_export:
-        return Message(
-            cause, "Run ", Call("fit", models=models), " on its store, and export again."
-        )
+        fit = Call("fit", models=models)
+        return Message(cause, "Run ", fit, " on its store, and export again.")
     place = {} if store == DiskStore.at(None) else {"store": str(store.path)}
     remedy: list[Part] = ["Run ", Call("fit", models=models, **place), "."]
-    paths = (
-        ledger.paths[record] for record in records[:: len(records) // MAX_FILES_LOOKED_FOR + 1]
-    )
+    paths = (ledger.paths[record] for record in evenly_sampled(records, MAX_FILES_LOOKED_FOR))
     if gone := next((path for path in paths if not exists(path)), None):
         remedy += [f" First bring back those out of reach, such as {gone}, or follow them with "]
         remedy += [Call("relocate"), "."]

@@ -54,6 +54,5 @@ def _array(
         return npy.read_array(file)
     npy.read_magic(file)
     shape, is_fortran, dtype = npy.read_array_header_1_0(file)
-    return (
-        contents[file.tell() - start :].view(dtype).reshape(shape, order="F" if is_fortran else "C")
-    )
+    values = contents[file.tell() - start :].view(dtype)
+    return values.reshape(shape, order="F" if is_fortran else "C")

@@ -64,10 +64,9 @@ class Manifest:
         """What one observation is, in words."""
         if not self.has_footage:
             return f"one vector of {self.features} numbers"
-        width, height = self.settings.size
-        return (
-            f"vectors of {self.features} features" if self.features else f"{width}x{height} frames"
-        )
+        if self.features:
+            return f"vectors of {self.features} features"
+        return "{}x{} frames".format(*self.settings.size)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self) | {"format": FORMAT}, indent=1)

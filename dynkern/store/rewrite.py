@@ -28,9 +28,7 @@ BLOCK_BYTES = 2**25
 SEGMENT_BYTES = 2**28
 FILE_BYTES_PER_SECOND = 2**13  # an upper bound for the models of a whole file
 ABANDONED_DRAFT_SECONDS = 24 * 3600  # After this long, no job is still writing a temporary file.
-ABANDONED_FIT_SECONDS = (
-    7 * ABANDONED_DRAFT_SECONDS
-)  # After this long, no job is still fitting a long file.
+ABANDONED_FIT_SECONDS = 7 * 24 * 3600  # After this long, no job is still fitting a long file.
 
 Advance = Callable[[int], None]
 
@@ -39,9 +37,8 @@ def export(clips: Clips, path: Path, advance: Advance) -> None:
     _check_shelves(clips)
     sources, counts = clips.sources, np.diff(clips.sources.bounds).tolist()
     files = [replace(sources.record(file), clips=count) for file, count in enumerate(counts)]
-    contents = SegmentContents(
-        clips.table, _shelf_contents(clips, advance), files, names=clips.names
-    )
+    shelves = _shelf_contents(clips, advance)
+    contents = SegmentContents(clips.table, shelves, files, names=clips.names)
     with whole_file(path) as temporary:
         segment.write(temporary, clips.manifest, contents)
 
@@ -69,17 +66,15 @@ def _compact(store: DiskStore, advance: Advance) -> None:
         # Each part carries the records of its own files, so it survives damage to the last segment.
         own = [part.sources.record(file) for file in range(len(part.sources))]
         begun_before = rows[0] > 0 and clips.files[rows[0] - 1] == clips.files[rows[0]]
-        store.add_segment(
-            SegmentContents(part.table, _shelf_contents(part, advance, int(begun_before)), own)
-        )
+        shelves = _shelf_contents(part, advance, first_file=1 if begun_before else 0)
+        store.add_segment(SegmentContents(part.table, shelves, own))
     # Removals are kept, because a kill below may leave an old segment that has the removed clips.
     files = [ledger.record(index) for index in ledger.latest.values()]
     removed = np.unique(ledger.tables["removed"]).tolist()
     seen, retired = store.links(ledger.segments)
     lost = sorted(seen - retired - set(ledger.segments))  # which `check` must go on reporting
-    store.add_segment(
-        SegmentContents(files=files, removed=removed, seen=lost, retired=sorted(retired | set(old)))
-    )
+    gone = sorted(retired | set(old))
+    store.add_segment(SegmentContents(files=files, removed=removed, seen=lost, retired=gone))
     for name in old:
         (store.folder / name).unlink()
     Ledger.read(store)  # Reading it brings the cached summary up to date.

@@ -29,9 +29,8 @@ class Shelf(NamedTuple):
     keys: np.ndarray  # the id of each clip, or the fit of each file
 
 
-ShelfRows = dict[
-    VersionedArray, np.ndarray
-]  # the entries of some keys; ragged ones as arrays of arrays
+# The entries of some keys. Ragged ones are arrays of arrays.
+ShelfRows = dict[VersionedArray, np.ndarray]
 ShelfContents = tuple[Shelf, Iterable[ShelfRows]]
 
 

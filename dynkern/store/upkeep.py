@@ -58,10 +58,10 @@ def damaged_files(store: DiskStore, advance: Callable[[int], None]) -> list[str]
                 if name not in verdicts:
                     verdicts[name] = name.endswith(f"-{checksum(store.folder / name)}.h5")
                     advance(1)
-            sound = [name for name in segments if verdicts[name]]
-            seen, retired = store.links(sound)
-            copy = store.manifest_in(sound[0]) if sound else manifest
-            lost = (seen - retired - set(segments)) | (set(segments) - set(sound))
+            intact = [name for name in segments if verdicts[name]]
+            seen, retired = store.links(intact)
+            copy = store.manifest_in(intact[0]) if intact else manifest
+            lost = (seen - retired - set(segments)) | (set(segments) - set(intact))
             bad_manifest = manifest is None or manifest != copy
             return [MANIFEST, *sorted(lost)] if bad_manifest else sorted(lost)
         if store.segments() == segments:
@@ -100,7 +100,7 @@ def incomplete_files(store: DiskStore) -> list[str]:
 
 
 def quarantine(store: DiskStore, damaged: list[str]) -> None:
-    """Move damaged segments to `damaged/`, and restore the manifest from a sound segment."""
+    """Move damaged segments to `damaged/`, and restore the manifest from an intact segment."""
     store.check_writable()
     lost = [name for name in damaged if name != MANIFEST]
     for name in lost:
@@ -108,9 +108,9 @@ def quarantine(store: DiskStore, damaged: list[str]) -> None:
             (store.path / DAMAGED).mkdir(exist_ok=True)
             (store.folder / name).replace(store.path / DAMAGED / name)
     if MANIFEST in damaged:
-        if not (sound := store.segments()):
+        if not (intact := store.segments()):
             raise StoreError(f"Nothing in {store.path} is sound. Delete it and fit again.")
-        store.write_manifest(store.manifest_in(sound[0]))
+        store.write_manifest(store.manifest_in(intact[0]))
     if lost:
         # A lost segment may be the one that retired others, so those are retired again.
         present = store.segments()

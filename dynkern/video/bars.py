@@ -25,13 +25,13 @@ THINNEST_SHARE = 0.01  # of the frame's side
 NARROWEST_SHARE = 0.25  # of picture between two bars; upright video in a wide frame has 0.32
 LOPSIDED_SHARE = 0.15  # the most that two bars differ, of the frame's side
 STEADY_SAMPLES = 8  # sampled frames in a row that must agree
-FLASH_FRAMES = 5  # for which the bars may light up and still be bars
+FLASH_FRAMES = 5  # The bars may light up for this long and still be bars.
 SURVEY_FRAMES, SURVEY_STRIDE = 900, 4  # how far, and how closely, bars are looked for
 MAX_HELD_BYTES = 2**27
 
 
 def inside_bars(frames: Iterable[Frame], settings: FitSettings) -> Box:
-    """The part of a source's frames that a fit begins with. It takes no more than it needs."""
+    """The box that a fit crops the first frames to. It takes only as many frames as it needs."""
     if not settings.crop:
         return EVERYTHING
     first = settings.skip_frames
@@ -42,7 +42,7 @@ def inside_bars(frames: Iterable[Frame], settings: FitSettings) -> Box:
 def surveyed(decode: Callable[[], Frames], settings: FitSettings) -> tuple[Box, Iterator[Frame]]:
     """The box inside the bars, and all the frames, so that every frame gets the same crop.
 
-    Those that were looked through are held meanwhile. Only if too large are they decoded again.
+    The frames that the search looks at are kept, or decoded again if they are too large to keep.
     """
     frames, size = decode(), 0
     held: deque[Frame] = deque()
@@ -145,16 +145,11 @@ def _between(lit: np.ndarray) -> slice:
         if width > min(first, last) + 2:
             return slice(None)
         first, last = min(first, width), min(last, width)
-    if (
-        abs(first - last) > LOPSIDED_SHARE * size
-    ):  # the wider is a bar and a dark part of the picture
-        first = last = min(first, last)
-    if (
-        min(first, last) < max(2, THINNEST_SHARE * size)
-        or size - first - last < NARROWEST_SHARE * size
-    ):
-        return slice(None)
-    return slice(first, size - last)
+    if abs(first - last) > LOPSIDED_SHARE * size:
+        first = last = min(first, last)  # The wider one includes a dark part of the picture.
+    are_thin = min(first, last) < max(2, THINNEST_SHARE * size)
+    is_narrow = size - first - last < NARROWEST_SHARE * size
+    return slice(None) if are_thin or is_narrow else slice(first, size - last)
 
 
 def _margin(lit: np.ndarray) -> tuple[int, bool]:

@@ -1,4 +1,4 @@
-"""Telling a damaged file from a sound one whose declared length is merely wrong."""
+"""Telling a damaged file from an intact one whose declared length is merely wrong."""
 
 import re
 import struct

@@ -107,14 +107,11 @@ class Video:
             for time in times[::stride]:
                 yield from self.frames((time, time + 2 * SLACK_SECONDS), colour)
             return
-        seeks = about is not None and header.seconds > 0
-        jumps = [header.seconds * n / about for n in range(1, about)] if about and seeks else None
+        jumps = None
+        if about and header.seconds > 0:
+            jumps = [header.seconds * n / about for n in range(1, about)]
         reader = PyAVReader(self.source.path, header)
-        with (
-            file_errors(),
-            quiet_opencv,
-            closing(reader.key_frames(jumps, self.beat)) as keys,
-        ):
+        with file_errors(), quiet_opencv, closing(reader.key_frames(jumps, self.beat)) as keys:
             yield from timing.clocked(keys, USUAL_RATE)
 
     def bursts(self, wanted: list[Burst]) -> Iterator[Frames]:
@@ -142,7 +139,7 @@ class Video:
 
     @cached_property
     def _readers(self) -> list[Reader]:
-        """Those to try, in order."""
+        """The readers to try, in order."""
         source, rate = self.source, self.fps or USUAL_RATE
         if header := self.header:
             return [OpenCVReader(source.path, header), PyAVReader(source.path, header)]
@@ -163,7 +160,7 @@ class Video:
     def _from(
         self, start: float, colour: bool, luma: bool
     ) -> Iterator[tuple[Reader, Iterator[Frame]]]:
-        """The first frame, which after a seek serves for its time alone, and all from `start`."""
+        """The file's first frame, which sets the clock, and then all the frames from `start` on."""
         for jump in self._jumps(start):
             with self._begun(jump, colour, luma) as (reader, decoded):
                 pair = list(islice(decoded, 2)) if jump else []

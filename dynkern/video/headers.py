@@ -49,7 +49,7 @@ class Header:
 
 
 def read_header(path: str) -> Header:
-    """A blank one for a file that PyAV cannot open: its readers will say why."""
+    """If PyAV cannot open the file, the header is blank, and the readers will say why."""
     with suppress(av.FFmpegError, InputError), open_container(path) as container:
         stream = main_stream(container)
         codec = stream.codec_context
@@ -66,6 +66,7 @@ def read_header(path: str) -> Header:
         seconds, rate = (container.duration or 0) / av.time_base, stream.guessed_rate or Fraction(0)
         indexed = family in ("mov", "matroska", "avi")
         simple = family in ("mov", "matroska") and facts.codec in ("h264", "hevc")
+        simple &= len(container.streams.video) == 1
         return Header(
             facts=facts,
             seconds=seconds,
@@ -74,9 +75,7 @@ def read_header(path: str) -> Header:
             pixels=codec.width * codec.height,
             indexed=indexed,
             video_bytes=(container.size or 0) if indexed and len(container.streams) == 1 else 0,
-            reorder_depth=codec.reorder_depth
-            if simple and len(container.streams.video) == 1
-            else None,
+            reorder_depth=codec.reorder_depth if simple else None,
             luma=None if facts.hdr or facts.bit_depth != 8 else _luma(stream),
         )
     return Header()
@@ -84,7 +83,7 @@ def read_header(path: str) -> Header:
 
 @contextmanager
 def open_again(path: str, header: Header) -> Iterator[tuple[InputContainer, av.VideoStream]]:
-    """A file and its main stream, ready to decode, sooner than if its header were not known."""
+    """Open a file and its main stream for decoding. Knowing the header spares probing it."""
     with open_container(path, probe=header.reorder_depth is None) as container:
         stream = main_stream(container)
         if header.reorder_depth is not None:

@@ -27,7 +27,7 @@ from dynkern.video.settings import FitSettings, Region
 
 PICTURE_SIDE = 128  # pixels: the longer side of a thumbnail
 MAX_THREADS = 8  # each holds one part's miniatures
-MAX_WAITING_PIXELS = 128 * 128  # of a miniature, for a part to wait in memory
+MAX_WAITING_PIXELS = 128 * 128  # Larger miniatures take too much memory to be decoded ahead.
 SD_PIXELS = 1024 * 576  # the largest frame of standard definition
 
 
@@ -47,8 +47,14 @@ class Miniature(NamedTuple):
         return cv2.resize(pixels, fitted(width * self.shrunk.pixel_aspect, height, side))
 
 
-# A frame inside its bars, its grey at SMALL_SIZE, its miniature, and where it lay in the bars.
-Stream = Generator[tuple[Frame, np.ndarray, Miniature, Box], None, None]
+class StreamedFrame(NamedTuple):
+    frame: Frame  # without its bars
+    small: np.ndarray  # its grey at SMALL_SIZE
+    miniature: Miniature
+    box: Box  # the part of the source's frame that lies inside the bars
+
+
+Stream = Generator[StreamedFrame, None, None]
 
 
 @dataclass
@@ -77,12 +83,10 @@ class Miniatures:
             return False
         if self.settings.grey_version == 1:
             whole = self.settings.split == "file" and len(self.parts) > 1
-            return (
-                header.luma.plain and whole and len(self.video.timetable.times) >= 2 * PART_FRAMES
-            )
-        return (
-            not header.luma.plain or header.frames >= 2 * PART_FRAMES or header.pixels > SD_PIXELS
-        )
+            is_long = whole and len(self.video.timetable.times) >= 2 * PART_FRAMES
+            return header.luma.plain and is_long
+        is_large = header.frames >= 2 * PART_FRAMES or header.pixels > SD_PIXELS
+        return is_large or not header.luma.plain
 
     @cached_property
     def colourless(self) -> bool:
@@ -111,10 +115,10 @@ class Miniatures:
                 with closing(_prefetched(self._shrunk(frames, box), others, threads)) as streams:
                     for stream in streams:
                         for item in stream:
-                            self.box = item[-1]
+                            self.box = item.box
                             yield item
                         del parts[0]
-                        if parts and self.box != box:  # those got ready have the wrong crop
+                        if parts and self.box != box:  # the parts decoded ahead have the wrong crop
                             frames = decode(parts[0])
                             break
 
@@ -141,7 +145,7 @@ class Miniatures:
                 frame = frame.kept()
             elif waits:
                 frame = replace(frame, fetch=partial(self._again, frame.time, box), chroma=None)
-            yield frame, small, miniature, box
+            yield StreamedFrame(frame, small, miniature, box)
 
     def _miniature(self, frame: Frame, box: Box, colour: bool) -> Miniature:
         size, region = self.settings.size, self.settings.region

@@ -18,18 +18,8 @@ PREVIEW_RATE = 10
 PREVIEW_BYTES = 9000
 THUMBNAIL_BYTES = 3600
 # For each quality, a picture's usual size against that at the first.
-JPEG_SIZES = {
-    80: 1,
-    65: 0.74,
-    50: 0.6,
-    40: 0.52,
-    30: 0.43,
-    22: 0.35,
-    15: 0.26,
-    10: 0.19,
-    5: 0.1,
-    1: 0.05,
-}
+JPEG_SIZES = {80: 1, 65: 0.74, 50: 0.6, 40: 0.52, 30: 0.43, 22: 0.35, 15: 0.26, 10: 0.19, 5: 0.1}
+JPEG_SIZES |= {1: 0.05}
 
 
 def typical(frames: list[Miniature]) -> list[Miniature]:

@@ -24,7 +24,7 @@ from dynkern.video.splitting import Selection
 
 @dataclass
 class Reading:
-    """One source, read once, by `clips`, `skim` or `glance`.
+    """One source, read once, by `clips`, `skim` or `read_packets`.
 
     They raise InputError, whose message leaves out the name, if the source cannot be used.
     """
@@ -68,7 +68,7 @@ class Reading:
         deque(self._watched(miniatures), maxlen=0)
         self._finish(miniatures.colourless)
 
-    def glance(self) -> None:
+    def read_packets(self) -> None:
         """Learn `recording` from the packets and a few frames, or else by skimming."""
         if self.span or len(times := self.video.timetable.times) < 2:
             return self.skim()
@@ -113,9 +113,8 @@ class Reading:
             yield from splitting.shots(chain([first], frames))
         else:
             stride = settings.stride or settings.clip_frames
-            starts = (
-                self._random_starts(of.parts) if settings.split == "random" else count(0, stride)
-            )
+            is_random = settings.split == "random"
+            starts = self._random_starts(of.parts) if is_random else count(0, stride)
             for selection in splitting.windows(frames, starts, settings.clip_frames):
                 if selection.whole and selection.length > 1:
                     few = f"has {selection.length:,} frames, fewer than "

@@ -15,14 +15,14 @@ from dynkern.video.frames import Frame
 from dynkern.video.geometry import Box
 from dynkern.video.headers import count_video_bytes
 
-COLOUR_STRIDE_FRAMES = 16  # between two searches for colour, until some is seen
-COLOUR_KEY_FRAMES = 16  # that are searched where the frames were read without their colours
+COLOUR_STRIDE_FRAMES = 16  # Every so many frames are tested for colour, until some is seen.
+COLOUR_KEY_FRAMES = 16  # So many key frames are tested instead if the file is read in grey.
 # A picture shows colour if its channels differ by so many levels in such a share of it.
 TINT_LEVELS, TINTED_SHARE = 12, 0.01
 
 
 class Recorder:
-    """Its verdicts are good once it has seen every frame. Only a `whole` file can be checked."""
+    """Shown every frame, it makes the `Recording`. Only a `whole` file is checked for damage."""
 
     def __init__(self, video: Video, whole: bool) -> None:
         self.video, self.whole = video, whole

@@ -13,7 +13,7 @@ from dynkern.basics.errors import InputError
 from dynkern.video.containers import main_stream, open_container
 from dynkern.video.ranges import Span
 
-PART_FRAMES = 1000  # a part costs about 25 more, and waits in memory while others are used
+PART_FRAMES = 1000  # Seeking to a part costs about 25 frames, and a part has to wait in memory.
 LEAD_FRAMES = 20  # from a key frame to the start of a part: OpenCV's seek goes back by 16
 
 

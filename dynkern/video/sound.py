@@ -57,10 +57,8 @@ def _decoded(
     with suppress(av.FFmpegError):
         for packet in container.demux(stream):
             beat()
-            if (
-                packet.pts is None
-                or (packet.pts + (packet.duration or 0)) * packet.time_base > start
-            ):
+            end = None if packet.pts is None else packet.pts + (packet.duration or 0)
+            if end is None or end * packet.time_base > start:
                 with suppress(av.FFmpegError):
                     yield from packet.decode()
 

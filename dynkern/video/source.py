@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 MAX_WHOLE_BYTES = 2**20  # a file up to this size is hashed entirely
-BLOCKS, BLOCK_BYTES = 16, 2**14  # that are hashed of a larger one
+BLOCKS, BLOCK_BYTES = 16, 2**14  # Of a larger one, only so many blocks are hashed.
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Timecode:
         return max(round(self.rate), 1)
 
     def starting_at(self, label: str) -> Self:
-        """A semicolon before the frames means drop-frame. What is no label changes nothing."""
+        """A semicolon before the frames means drop-frame. Other text changes nothing."""
         if not (parts := LABEL.fullmatch(label.strip())):
             return self
         hours, minutes, seconds, frames = (int(parts[n]) for n in (1, 2, 3, 5))
@@ -39,7 +39,7 @@ class Timecode:
         return replace(made, start=labels - made._skipped * (minutes - minutes // 10))
 
     def label(self, frame: int) -> str:
-        """That of a frame, counted from the file's first."""
+        """The label of a frame, which is counted from the file's first."""
         count, each = self.start + frame, self.labels_a_second
         if self.drop_frame:
             # Every minute but the tenth skips its first labels.
@@ -56,15 +56,14 @@ class Timecode:
 
 
 def read_timecode(path: str) -> Timecode | None:
-    """None for what is no video file, or declares no rate."""
+    """None if the file is not a video, or declares no rate."""
     with suppress(OSError, av.FFmpegError, InputError), open_container(path) as container:
         stream = main_stream(container)
         rates = [r for r in (stream.guessed_rate, stream.average_rate) if r and r <= FASTEST_RATE]
         # MXF has the tags on the container, MOV on the video or on a track of their own.
         found = [*(data.metadata for data in container.streams.data), container.metadata]
-        tags = {
-            name.lower(): text for own in (*found, stream.metadata) for name, text in own.items()
-        }
+        found.append(stream.metadata)
+        tags = {name.lower(): text for own in found for name, text in own.items()}
         if rates:
             timecode = Timecode(Fraction(rates[0]), reel=tags.get("reel_name", ""))
             return timecode.starting_at(tags.get("timecode", ""))

@@ -19,15 +19,15 @@ _HOUSEKEEPING = {"$RECYCLE.BIN", "System Volume Information", "lost+found", "@ea
 
 def find_sources(paths: Iterable[str]) -> tuple[list[Source], list[tuple[str, str]]]:
     """The sources under `paths`, and the name of each thing skipped with its reason."""
-    search = _Walk()
+    walk = _Walk()
     for name in paths:
-        search.given(name)
-    if patterns := search.photographs:
+        walk.given(name)
+    if patterns := walk.photographs:
         log.warning(
             f"Left out {some(patterns)}: these pictures do not follow one another as frames do. "
             f'To fit them all the same, name their pattern, as in "{patterns[0]}".'
         )
-    return list(search.sources.values()), list(search.skipped.items())
+    return list(walk.sources.values()), list(walk.skipped.items())
 
 
 def exists(path: str) -> bool:
@@ -39,7 +39,7 @@ def exists(path: str) -> bool:
 class _Walk:
     sources: dict[str, Source] = field(default_factory=dict)  # by resolved path
     skipped: dict[str, str] = field(default_factory=dict)
-    fruitful: dict[str, bool] = field(default_factory=dict)  # for each folder walked
+    has_videos: dict[str, bool] = field(default_factory=dict)  # for each folder walked
     photographs: list[str] = field(default_factory=list)  # patterns that were no frames
 
     def given(self, name: str) -> None:
@@ -67,10 +67,10 @@ class _Walk:
             folder = stack.pop()
             try:
                 identity = os.path.realpath(folder)
-                if identity in self.fruitful:
-                    found |= self.fruitful[identity]
+                if identity in self.has_videos:
+                    found |= self.has_videos[identity]
                     continue
-                self.fruitful[identity] = False
+                self.has_videos[identity] = False
                 visited.append(identity)
                 if Path(folder, "segments", "store.json").exists():
                     continue
@@ -80,7 +80,7 @@ class _Walk:
             except OSError as error:
                 self.skip(folder, error)
                 found = True
-        self.fruitful.update(dict.fromkeys(visited, found))
+        self.has_videos.update(dict.fromkeys(visited, found))
         return found
 
     def add_files(self, folder: str, files: list[os.DirEntry[str]], alone: bool) -> bool:

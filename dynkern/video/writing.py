@@ -84,7 +84,7 @@ def _add_picture(
     assert isinstance(stream, av.VideoStream)
     encoder = stream.codec_context
     # Players need H.264 with even sides, so an odd .mp4 repeats its last row or column.
-    encoder.height, encoder.width = (n + n % 2 * (suffix == ".mp4") for n in sample.shape[:2])
+    encoder.height, encoder.width = (n + n % 2 if suffix == ".mp4" else n for n in sample.shape[:2])
     encoder.pix_fmt, encoder.thread_count, encoder.time_base = layout, 1, 1 / exact_rate
     if suffix == ".mp4":  # or players would take large frames for BT.709
         encoder.colorspace = BT601
@@ -103,13 +103,12 @@ def _picture_packets(
 
 
 def _frame(stream: av.VideoStream, pixels: np.ndarray, ticks: int) -> av.VideoFrame:
-    """Through colour, which has no doubt about its range, unless the file itself is grey."""
+    """Grey is given as colour, whose range of levels is unambiguous, unless the file is grey."""
     encoder = stream.codec_context
     below, beside = encoder.height - pixels.shape[0], encoder.width - pixels.shape[1]
     if below == 1 or beside == 1:
-        pixels = cv2.copyMakeBorder(
-            pixels, 0, max(below, 0), 0, max(beside, 0), cv2.BORDER_REPLICATE
-        )
+        borders = 0, max(below, 0), 0, max(beside, 0)
+        pixels = cv2.copyMakeBorder(pixels, *borders, cv2.BORDER_REPLICATE)
     if encoder.pix_fmt == "gray":
         frame = av.VideoFrame.from_ndarray(pixels, format="gray")
     else:

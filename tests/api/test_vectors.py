@@ -47,7 +47,7 @@ def test_an_opposite_vector_is_the_farthest():
 
 @pytest.mark.parametrize("large", [100, 5])
 def test_every_question_works_on_vectors_alone(large, monkeypatch, tmp_path):
-    monkeypatch.setattr("dynkern.neighbors.space.LARGE", large)
+    monkeypatch.setattr("dynkern.neighbors.space.LARGE_CLIPS", large)
     clips = Collection.from_vectors(VECTORS, names=NAMES)
     np.testing.assert_allclose(clips.gram().matrix, 1 - cdist(VECTORS, VECTORS, "cosine"))
     assert [row["cluster"] - 1 for row in clips.cluster()] == list(CLASSES)
@@ -207,9 +207,9 @@ def test_compact_rescues_the_vectors_that_a_stopped_refit_left_behind(given, mon
 @pytest.mark.parametrize("weight", [0, 0.5, 1])
 def test_the_joint_shortlist_holds_the_nearest_clip(given, monkeypatch, weight):
     exact = dynkern.search(NAMES, k=1, vector_weight=weight)
-    monkeypatch.setattr("dynkern.neighbors.space.LARGE", 5)
-    monkeypatch.setattr("dynkern.neighbors.space.SHORTLIST", 3)
-    monkeypatch.setattr("dynkern.finding.hits.SPARE", 0)
+    monkeypatch.setattr("dynkern.neighbors.space.LARGE_CLIPS", 5)
+    monkeypatch.setattr("dynkern.neighbors.space.SHORTLIST_CLIPS", 3)
+    monkeypatch.setattr("dynkern.finding.hits.SPARE_NEIGHBORS", 0)
     found = dynkern.search(NAMES, k=1, vector_weight=weight)
     assert [hit["clip"] for hit in found] == [hit["clip"] for hit in exact]
 

@@ -56,7 +56,8 @@ def test_a_shortlist_holds_the_nearest_vectors_even_far_from_the_origin():
 
 
 def test_cells_find_the_neighbours_while_scanning_a_small_share(monkeypatch):
-    for name, value in {"SCANNED": 400, "LARGEST": 64, "MANY_QUERIES": 1}.items():
+    small = {"MIN_SCANNED_VECTORS": 400, "MAX_CELL_VECTORS": 64, "MANY_QUERIES": 1}
+    for name, value in small.items():
         monkeypatch.setattr(cells, name, value)
     random = np.random.default_rng(0)
     vectors = (random.normal(size=(3000, 4)) @ random.normal(size=(4, 30))).astype(np.float16)

@@ -51,4 +51,4 @@ def single(twins, tmp_path):
 @pytest.fixture
 def as_large(monkeypatch):
     """Send every store through the shortlist."""
-    monkeypatch.setattr("dynkern.neighbors.space.LARGE", 1)
+    monkeypatch.setattr("dynkern.neighbors.space.LARGE_CLIPS", 1)

@@ -53,8 +53,8 @@ def test_a_new_kernel_is_shortlisted_by_its_own_sketch(monkeypatch):
     arrays = [level**2 + 0.1 * wave(frames=6) for level in np.linspace(0.1, 0.9, 40)]
     clips = dynkern.Collection.from_arrays(arrays, models="pixels", size=SIZE, order=2, jobs=1)
     monkeypatch.setitem(KERNELS, "backdrop", Backdrop)
-    monkeypatch.setattr("dynkern.neighbors.space.LARGE", 10)
-    monkeypatch.setattr("dynkern.neighbors.space.SHORTLIST", 4)
+    monkeypatch.setattr("dynkern.neighbors.space.LARGE_CLIPS", 10)
+    monkeypatch.setattr("dynkern.neighbors.space.SHORTLIST_CLIPS", 4)
     shortlisted, pairs = clips.outliers(kernel="backdrop", jobs=1), Backdrop.pairs
     assert shortlisted == clips.outliers(kernel="backdrop", exact=True)
     assert pairs == 40 * 27  # three times the nine neighbours that a score needs

@@ -96,7 +96,7 @@ def member(index, relation, *shared, hold="", **more):
         own_seconds=8.0 if relation == "overlap" else 0.0,
         distance=0.0 if relation == "best" else round(0.0123 + index / 100, 4),
         stretches=tuple(Stretch(*times, match=0.9, moving=1.0) for times in shared),
-        hold=hold,
+        why_it_stays=hold,
         own=("picture",) if relation == "overlap" else (),
     )
     return replace(made, **more)

@@ -26,9 +26,8 @@ class IntegerPair(CommaList):
         self.name, self.separators, self.example = name, separators, example
 
     def convert(self, value: Any, param: Any, ctx: Any) -> tuple[int, int]:
-        text = (
-            self.separators[0].join(map(str, value)) if isinstance(value, list | tuple) else value
-        )
+        is_list = isinstance(value, list | tuple)
+        text = self.separators[0].join(map(str, value)) if is_list else value
         match = re.fullmatch(rf"\s*(\d+)\s*[{self.separators}]\s*(\d+)\s*", str(text))
         if not match:
             self.fail(f"{value!r} is not {self.name}, as in {self.example}.", param, ctx)

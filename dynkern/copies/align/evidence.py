@@ -22,7 +22,7 @@ RETIMED_SPEED = 0.05  # the difference from a speed of 1, from which on a run co
 # The rule's thresholds. docs/copies.md says how they were chosen.
 MIN_FREQUENCIES, MIN_MOVING_SHARE, MIN_SCENERY = 8, 0.012, 0.45
 BRIEF_STEPS, LONG_STEPS = 32, 128
-WHOLE_WEIGHT = 2.5  # chance has few ways to fit a whole file, so its run counts as longer
+WHOLE_WEIGHT = 2.5  # A whole file seldom fits by chance, so its run counts as this much longer.
 # The match that a brief run needs, and that a long one needs. Between them, it falls evenly.
 USUAL_MATCH = 0.89, 0.65
 RETIMED_PIECE_MATCH = 0.94, 0.65  # two cars in one lane fit each other at some speed

@@ -14,10 +14,10 @@ from dynkern.copies.align.screen import SEED_STEPS
 # trial stops most look-alikes.
 TRIALS = (2, 0.6), (2, 0.7)
 PRECISION = 0.015  # steps and pixels, to which a finished run is refined
-FIRST_STRIDE_STEPS, MAX_STRIDE_STEPS = 32, 128  # are compared at once
+FIRST_STRIDE_STEPS, MAX_STRIDE_STEPS = 32, 128  # So many steps are compared at once.
 CONTEXT_STEPS = 16  # of the run so far, which show the copy's grading and logos
-MAX_FLAW_STEPS = 5  # more that differ, less half of those between them, end a run
-SAMPLED_STEPS = 32  # by which two overlays are compared
+MAX_FLAW_STEPS = 5  # A run ends once the steps that differ exceed half of the rest by this many.
+SAMPLED_STEPS = 32  # Two overlays are compared on a sample of this many steps.
 
 
 def followed(overlay: Overlay, step: int) -> Run | None:
@@ -85,7 +85,7 @@ def extended(run: Run, trusted: np.ndarray, refine: bool) -> Run:
 
 
 def _agreeing(differs: np.ndarray) -> int:
-    """How many of these steps continue a run. It outlasts a brief flaw, if enough good follows."""
+    """How many of these steps continue a run. A brief flaw is bridged if enough steps follow it."""
     gains = np.concatenate([[0], np.cumsum(np.where(differs, -1, 0.5))])
     broken = np.maximum.accumulate(gains) - gains > MAX_FLAW_STEPS
     return int(np.argmax(gains[: np.argmax(broken) if broken.any() else None]))

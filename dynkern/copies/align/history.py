@@ -14,7 +14,7 @@ from dynkern.store.caches import memo
 
 VERSION = 5  # raise it when the stretches of a pair would change
 SEARCHES_CACHE, PAIRS_CACHE = f"searches-{VERSION}", f"pairs-{VERSION}"
-KEPT_SEARCHES = 4  # so that a search of one folder, or with other options, spares the rest
+KEPT_SEARCHES = 4  # Several, so that searching one folder does not displace a search of them all.
 
 
 @dataclass
@@ -52,15 +52,15 @@ def search_record(
 
     def known_pairs(search: dict[str, Any]) -> int:
         rows, columns = first_of.keys() & search["firsts"], other_of.keys() & search["others"]
-        return len(rows) * len(columns) * (search["options"] == options)
+        return len(rows) * len(columns) if search["options"] == options else 0
 
     with memo(firsts.store, SEARCHES_CACHE) as saved:
         searches, record = saved.get("searches", []), SearchRecord(ours.copy(), theirs.copy())
         if searches and known_pairs(nearest := max(searches, key=known_pairs)):
             _recall(record, nearest, first_of, other_of, firsts is others)
-        is_news = record.new_firsts.any() or record.new_others.any()
+        has_new_tracks = record.new_firsts.any() or record.new_others.any()
         yield record
-        if is_news:
+        if has_new_tracks:
             a, b = firsts.keys.tolist(), others.keys.tolist()
             pairs = [[a[i], b[j], [s.as_list() for s in found]] for i, j, found in record.pairs]
             crowded = sorted({a[number] for number in record.crowded})

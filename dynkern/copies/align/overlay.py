@@ -14,7 +14,7 @@ from dynkern.copies.track import Track
 MIN_SHARED_PIXELS = 4  # both down and across
 SMOOTHING_STEPS = 1.1  # the Gaussian that hides the jerks of a copy with few frames a second
 REFINING_STEPS = 24  # a sample of this many is enough to refine an overlay by
-SCENERY_WEIGHT = 0.8  # of the still picture's edges in refining, against all that moves
+SCENERY_WEIGHT = 0.8  # In refining, the still picture's edges count this much against the motion.
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,9 +116,8 @@ def refined(
         if moves:
             down, across = (axis.pitch for axis in overlay.axes)
             region = np.add(overlay.framing.region, np.multiply(moves, [across, down] * 2))
-            better = replace(
-                better, framing=replace(overlay.framing, region=Rect(*region.tolist()))
-            )
+            framing = replace(overlay.framing, region=Rect(*region.tolist()))
+            better = replace(better, framing=framing)
         if not better.is_possible:
             break
         overlay = better
@@ -149,16 +148,13 @@ def _correction(overlay: Overlay, steps: np.ndarray, retime: bool) -> list[float
         weight, share = SCENERY_WEIGHT * np.linalg.norm(weights), weights**3 / (weights**3).sum()
         A = np.concatenate([A, weight * edges((share * ours[:count]).sum(axis=0))[None]])
         B = np.concatenate([B, weight * edges((share * theirs[1]).sum(axis=0))[None]])
-        slope_in_time, along = (
-            np.concatenate([slope_in_time, 0 * slope_in_time[:1]]),
-            np.append(along, along[0]),
-        )
+        slope_in_time = np.concatenate([slope_in_time, 0 * slope_in_time[:1]])
+        along = np.append(along, along[0])
         y, x = (axis.places.astype(np.float32) for axis in overlay.axes)
         dy, dx = (slope((A + B) / 2, axis) for axis in (1, 2))
         slopes = [dx * (1 - x), dy * (1 - y[:, None]), dx * x, dy * y[:, None]]
-    J = np.stack([B, slope_in_time, slope_in_time * along[:, None, None], *slopes]).reshape(
-        -1, A.size
-    )
+    J = np.stack([B, slope_in_time, slope_in_time * along[:, None, None], *slopes])
+    J = J.reshape(-1, A.size)
     error = (A - B).ravel()
     weighted = J / (1 + np.square(error) / (4 * np.square(error).mean() + 1e-6))
     normal = weighted @ J.T

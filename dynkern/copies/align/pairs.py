@@ -76,7 +76,7 @@ def aligned_pairs(
 def _aligned(
     track: Track, other: Track, seeds: np.ndarray, options: AlignOptions
 ) -> list[Stretch] | None:
-    """None for a pair that may share footage, but not enough."""
+    """The pair's stretches, or None if it was skipped because it cannot share enough footage."""
     if not track.is_like(other):
         return []
     # Weak seeds are mostly those of look-alikes, which the aligner refuses at less cost.

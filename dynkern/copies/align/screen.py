@@ -13,11 +13,11 @@ from dynkern.copies.stretch import MAX_SPEED
 from dynkern.copies.track import Track
 from dynkern.video.geometry import ORIENTATIONS
 
-SEED_STEPS = 10  # to each side of a seed, that are looked at first
+SEED_STEPS = 10  # The first tests look this far to each side of a seed.
 MIN_SEED_COSINE = 0.4  # the mean cosine of the changes there, before any refining
-MAX_TAKE_COSINE = 0.72  # other takes of one camera stay under this
+MAX_TAKE_COSINE = 0.72  # The changes in two takes from one camera agree less than this.
 MIN_SCENE_COSINE = 0.3  # of the edges of two pictures that may show the same scene
-SAMPLED_STEPS = 40  # by which the share of a track is estimated
+SAMPLED_STEPS = 40  # The shared part of a track is estimated from this many steps.
 SHARE_MARGIN = 0.85  # the estimate may fall short by this factor
 
 
@@ -58,7 +58,7 @@ def may_share(track: Track, other: Track, seeds: np.ndarray, least: float) -> bo
 
 
 def is_other_take(track: Track, other: Track, step: int, place: int) -> bool:
-    """Is this one camera's picture, unedited, with other things moving in it?"""
+    """Do both tracks show one fixed camera's view here, but with different things moving?"""
     if not track.has_pictures or track.frames.shape[1:] != other.frames.shape[1:]:
         return False
     ours = track.frames[max(step - 4, 0) : step + 5].astype(np.float32)

@@ -15,10 +15,10 @@ from dynkern.copies.index.codes import STILL
 from dynkern.copies.stretch import Stretch, in_order
 from dynkern.copies.track import Track
 
-MIN_RUN_STEPS = 12  # unless one of the tracks is hardly longer
-SURE_MATCH = 0.85  # a run with a better match accounts for its steps
+MIN_RUN_STEPS = 12  # the shortest run, unless one of the tracks is hardly longer
+SURE_MATCH = 0.85  # A run with a better match explains its steps, so their other seeds are skipped.
 LOOK_ALIKE_STRENGTH = 1.6  # other takes of one camera often give seeds up to this
-TRIES = 3  # seeds that may fail at one moment
+TRIES = 3  # After this many seeds have failed at one moment, the rest there are skipped.
 EQUAL_MATCHES = 0.03  # two matches that differ by less are equally good
 OUTCLASSED_BY = 0.08  # a second source of the same steps may match by this much less than the first
 
@@ -31,7 +31,7 @@ class _Found(NamedTuple):
 def stretches_from(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[Stretch]:
     """The stretches that grow from these seeds, in order of `start`."""
     moves = seeds["crop"] != STILL
-    runs = _unrivalled(_grown(track, other, seeds[moves], idle))
+    runs = _without_redundant(_grown(track, other, seeds[moves], idle))
     found = [as_stretch(run, match) for run, match in runs]
     stills = seeds[~moves][["step", "other_step"]].tolist()
     if not found and any(look_same(track, other, *steps) for steps in stills):
@@ -42,15 +42,15 @@ def stretches_from(track: Track, other: Track, seeds: np.ndarray, idle: bool) ->
 
 
 def _grown(track: Track, other: Track, seeds: np.ndarray, idle: bool) -> list[_Found]:
-    """The runs that the seeds give. The strongest is tried first, and those on a run not at all."""
+    """Grow runs from the seeds, the strongest first. A seed that lies on a run is skipped."""
     seeds = seeds[np.argsort(-seeds["strength"], kind="stable")]
     steps, places = seeds["step"], seeds["other_step"]
     room = np.minimum(steps, places) + np.minimum(len(track) - steps, len(other) - places)
     waiting, failures, tries_for_longer = np.ones(len(seeds), bool), Counter[int](), TRIES
-    ours, theirs = np.zeros(len(track), bool), np.zeros(len(other), bool)  # are accounted for
+    ours, theirs = np.zeros(len(track), bool), np.zeros(len(other), bool)  # the explained steps
     found: list[_Found] = []
     while True:
-        # Footage that repeats fits at many lags. The simplest is the one with room for most.
+        # Footage that repeats fits at many lags. Prefer the lag that allows the longest run.
         longest = max((len(run) for run, _ in found), default=0)
         rivals = waiting & (ours[steps] | theirs[places]) & (room > longest + 4)
         if tries_for_longer and rivals.any():
@@ -97,7 +97,7 @@ def _run_at(rough: Overlay, step: int, idle: bool) -> Run | None:
     return None if is_itself or len(run) < shortest else run
 
 
-def _unrivalled(found: list[_Found]) -> list[_Found]:
+def _without_redundant(found: list[_Found]) -> list[_Found]:
     """Without the runs that a longer or better one explains, as where a motion repeats itself."""
     if len(found) < 2:
         return found
@@ -121,7 +121,7 @@ def _unrivalled(found: list[_Found]) -> list[_Found]:
 
 
 def _abutting(stretches: list[Stretch], other: Track) -> list[Stretch]:
-    """Where the first track cuts from one stretch to the next, both end at the same time."""
+    """Where the first track cuts from one stretch to the next, make the two meet exactly."""
     for later in range(1, len(stretches)):
         a, b = stretches[later - 1 : later + 1]
         gap, other_gap = b.start - a.end, b.other_start - a.other_end

@@ -1,4 +1,8 @@
-"""Which of two copies is the one to keep, and why. The first merit in which they differ decides."""
+"""Which of two copies is the one to keep, and why.
+
+The copies are compared on a list of merits, such as damage, resolution and sound. The first merit
+in which they differ decides.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,16 +15,17 @@ from dynkern.copies.choose.members import Copy
 from dynkern.copies.choose.relate import END_SECONDS, CopyPair
 from dynkern.copies.choose.surround import is_cropped, surround
 
-MIN_LENGTH_SHARE = 2 / 3  # that the best has of any other member of its group
+MIN_LENGTH_SHARE = 2 / 3  # The best of a group is at least this long, against any other member.
 JERKY_RATE = 20  # frames a second, below which the rate matters more than the detail
-SAME_RATE_SHARE, SAME_SIZE_SHARE, SAME_BITS_SHARE = 0.72, 0.85, 0.8  # of the greater
-STARVED_BITS_SHARE = 0.25
+# Two amounts count as equal if the smaller is at least this share of the greater.
+SAME_RATE_SHARE, SAME_SIZE_SHARE, SAME_BITS_SHARE = 0.72, 0.85, 0.8
+STARVED_BITS_SHARE = 0.25  # A copy with less than this share of the other's bit rate is starved.
 SAME_AGE_SECONDS = 60
 COPY_NAME = re.compile(r"\b(copy|copie|copia|kopie|duplicate)\b|\(\d+\)$", re.IGNORECASE)
 
 
 class Merit(NamedTuple):
-    """One count on which two copies differ."""
+    """One respect in which two copies may differ."""
 
     lead: int  # 1 if the first is ahead, and -1 if the other is
     ahead: str = ""  # the words for the one that is ahead
@@ -29,33 +34,35 @@ class Merit(NamedTuple):
 
 
 class CopyTraits(NamedTuple):
-    """What is known of one copy of a pair from beyond its records."""
+    """What is known about one copy of a pair, apart from what the store records."""
 
     has_logo: bool = False
     sound_tracks: int = 0  # that are audible
-    is_wanted: int = 0  # 2 if the user protects it, and 1 if a list of files to move spares it
+    is_protected: bool = False
+    is_unlisted: bool = False  # the user gave a list of files to move, and this is not on it
     extras: tuple[str, ...] = ()  # such as "subtitles" or "sidecar", which the other lacks
     has_twin: bool = False  # another file has the same bytes
 
 
 def merits(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> list[Merit]:
-    """What a viewer could notice, the weightiest first. With none at all, the two are in a tie."""
+    """The differences that a viewer could notice, with the most important first."""
     if pair.first.is_identical(pair.other):
         return []
     return [merit for merit in _merits(pair, ours, theirs) if merit.lead]
 
 
 def tie_breakers(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> list[Merit]:
-    """The signs of being the original, and of being the one that the user wants."""
+    """The differences that suggest which copy is the original, or which the user wants."""
     first, other = pair.first, pair.other
     measures = _picture_measures(pair)
     # Each new encoding loses a trace of detail, so bits that bought less were spent on a copy.
     trace = 0 if pair.same_frames else measures.trace_lead
     bits = 0 if measures.is_regraded else lead(measures.bits_times, 1, SAME_BITS_SHARE)
-    wanted = "protected" if 2 in (ours.is_wanted, theirs.is_wanted) else "not listed"
+    either_protected = ours.is_protected or theirs.is_protected
     extras = max(ours.extras, theirs.extras, key=len)
     found = [
-        Merit(sign(ours.is_wanted - theirs.is_wanted), wanted),
+        Merit(ours.is_protected - theirs.is_protected, "protected"),
+        Merit(0 if either_protected else ours.is_unlisted - theirs.is_unlisted, "not listed"),
         Merit(sign(len(ours.extras) - len(theirs.extras)), f"with {' and '.join(extras)}"),
         Merit(0 if bits == -trace else bits, "highest bit rate for its codec", "lower bit rate"),
         # Keeping these lets the most room be freed.
@@ -69,7 +76,7 @@ def tie_breakers(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> list[M
 
 
 def advantages(found: list[Merit], is_as_long: bool) -> list[str]:
-    """What would be lost with the first copy, though it is not footage, given the pair's merits."""
+    """The merits of the first copy that would be lost if it were moved aside."""
     # An archive's file heads its group even where the other would have been chosen.
     deciding = found[:1] if is_as_long else []
     return [m.ahead for m in found if m.lead > 0 and (m.irreplaceable or m in deciding)]
@@ -109,7 +116,11 @@ def _merits(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> Iterator[Me
 
 
 def _rates(pair: CopyPair) -> tuple[float, float]:
-    """Frames a second that are no repeats. In a starved encode the repeats flicker and seem new."""
+    """Each copy's frames a second, not counting frames that repeat the one before.
+
+    At a very low bit rate, repeated frames flicker and seem new. If that may explain the higher
+    rate, the declared rates are used instead.
+    """
     if (a := pair.first.facts) and (b := pair.other.facts):
         starved = -lead(detail.bits(a), detail.bits(b), STARVED_BITS_SHARE)
         if not starved or starved != sign(a.rate - b.rate):

@@ -13,16 +13,19 @@ from dynkern.copies.stretch import Pair, Stretch
 
 
 class Candidates:
-    """Between our items and theirs, which may be the same."""
+    """The pairs of one of our items and one of theirs that may be copies.
+
+    Both sides are one object, unless theirs is an archive. Twins are files with the same bytes.
+    """
 
     def __init__(
         self, ours: StoredItems, theirs: StoredItems, search: SearchOptions, known: dict[str, Any]
     ) -> None:
-        """`known` is a memo, for pairs that the search did not give but that are asked about."""
+        """`known` caches the stretches of pairs that are asked about but were not searched."""
         self._known = known
         self.ours, self.theirs, self.search = ours, theirs, search
         self.of: dict[int, set[int]] = defaultdict(set)  # for an item of ours, some of theirs
-        self._found: dict[tuple[int, int], list[Stretch]] = {}  # by the files that were searched
+        self._found: dict[tuple[int, int], list[Stretch]] = {}  # by the numbers of both files
         self._check_twins()
         self._searched = _first_twins(ours), _first_twins(theirs)
         pairs = list(self._pairs()) if search.least_match < 1 else []
@@ -54,7 +57,7 @@ class Candidates:
             side.check((f for f in side.files() if seen[side.sources.fingerprint(f)] > 1), True)
 
     def _pairs(self) -> Iterator[Pair]:
-        """One of each set of identical files is searched, lest they crowd out the rest."""
+        """Search only one of each set of twins, since many twins would crowd out other partners."""
         ours, theirs = (sorted(set(files.values())) for files in self._searched)
         tracks = self.theirs.tracks.subset(theirs)
         is_split = any(
@@ -79,6 +82,7 @@ class Candidates:
             yield pair
 
     def _links(self, pair: Pair) -> Iterator[tuple[int, int]]:
+        """The pairs of items that the stretches of these two files pass through."""
         for stretch in pair.stretches:
             for a in self.ours.items_during(pair.first, stretch.start, stretch.end):
                 start, end = stretch.start, stretch.end
@@ -89,7 +93,7 @@ class Candidates:
                 yield from ((a, b) for b in self.theirs.items_during(pair.other, *during))
 
     def _equals(self) -> Iterator[tuple[int, int]]:
-        """Items that may have the same frames, each with the first such. No motion is needed."""
+        """Link each item to the first that may have the same frames, even if nothing moves."""
         firsts: dict[Hashable, int] = {}
         for item, key in _keyed(self.theirs):
             firsts.setdefault(key, item)

@@ -39,8 +39,8 @@ class PictureMeasures(NamedTuple):
     pixels_times: float  # on the picture that both show
     bits_times: float = 1.0  # as if both were H.264
     blocking: float = 0.0  # how much more its edges keep to a codec's grid
-    middle: float = 0.0  # in the busy cells, of frequencies that both hold well, and all finer ones
-    fine: float = 0.0  # the same, from those that the smaller copy can barely hold
+    middle: float = 0.0  # in the busy cells, of the middle frequencies and all finer ones
+    fine: float = 0.0  # the same, of frequencies that the smaller copy can barely hold
     noise: float = 0.0  # of fine frequencies, in the plain cells
     error: float = np.inf  # how far these may be out, if the two were sampled or graded differently
     is_regraded: bool = False  # one has more contrast, which costs bits and is no merit
@@ -52,18 +52,18 @@ class PictureMeasures(NamedTuple):
 
     @property
     def is_noisy(self) -> bool:
-        """Only its plain parts are busier. In the larger copy, that is the original's grain."""
+        """Only its plain parts have more detail. In a larger copy, that is taken for real grain."""
         return self.noise > NOISY and self.middle < SHRUNK and not self._is_larger
 
     @property
     def is_blocky(self) -> bool:
-        """It shows the grid more on fewer bits, and is not the smaller, which may be the source."""
+        """It has stronger block edges and fewer bits. A smaller copy may be the source, though."""
         starved = self.blocking > BLOCKY and self.bits_times < FEWER_SHARE
         return starved and self.pixels_times > FEWER_SHARE
 
     @property
     def is_enlarged(self) -> bool:
-        """It is larger and has less detail. In doubt it is not, which is the lesser mistake."""
+        """It is larger, yet clearly has no more detail. It is safer to keep the larger file."""
         more_detail = self.fine + 5 * self.middle + self.error
         is_soft = self.middle < 0 and more_detail < REAL_PIXELS and self.noise <= NOISY
         return self._is_larger and is_soft
@@ -83,7 +83,7 @@ class PictureMeasures(NamedTuple):
 
 
 def lead(ours: float, theirs: float, nearly: float) -> int:
-    """1 or -1 for the greater of two amounts, unless the other has the share `nearly` of it."""
+    """1 if ours is greater, -1 if theirs is, and 0 if the smaller is within the share `nearly`."""
     return int(theirs < nearly * ours) - int(ours < nearly * theirs)
 
 
@@ -171,7 +171,6 @@ def _ratios(first: np.ndarray, other: np.ndarray) -> np.ndarray:
     A logo is busy in one copy alone, and so plays no part.
     """
     busiest = np.argsort(np.minimum(first, other), axis=-1)[..., -CELLS:]
-    ours, theirs = (
-        (energy - _floor(energy)).clip(0) + INVISIBLE_ENERGY for energy in (first, other)
-    )
+    ours = (first - _floor(first)).clip(0) + INVISIBLE_ENERGY
+    theirs = (other - _floor(other)).clip(0) + INVISIBLE_ENERGY
     return np.take_along_axis(np.log(ours / theirs), busiest, axis=-1).reshape(len(first), -1)

@@ -19,13 +19,13 @@ SEARCHED_PARENTS = 2  # It climbs this many levels above the files' own folders.
 
 @dataclass(frozen=True)
 class OnDisk:
-    """What lies at a path. Two looks are equal only if nothing was done to it in between."""
+    """The state of the file at a path. Two states are equal only if nothing changed in between."""
 
     path: str  # with links resolved
     size: int
-    inode: tuple[int, int]  # and its device; of the first, for numbered pictures
+    inode: tuple[int, int]  # the device and the inode; for numbered pictures, those of the first
     names: int  # hard links, this one included
-    changed: int  # nanoseconds: the later of its two dates, since one can be set back
+    changed: int  # in nanoseconds: the later of ctime and mtime, since mtime can be set back
     modified: float  # a POSIX time
     pictures: bool  # it is numbered pictures rather than one file
 

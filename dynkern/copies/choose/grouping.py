@@ -14,20 +14,21 @@ from dynkern.copies.choose.keeps import (
     Placement,
     find_keeps_among_parts,
     find_other_keeps,
+    is_better,
     judged,
 )
 from dynkern.copies.choose.members import Copy, Group
 from dynkern.copies.choose.relate import CopyPair
 from dynkern.copies.settings import MIN_SHARE
 
-MIN_WINDOW_SHARE = 0.4  # since a copy's windows may straddle the original's evenly
+MIN_WINDOW_SHARE = 0.4  # Under a half, since a copy's window may lie across two of the original's.
 TOUCHING_SECONDS = 0.02
 
-Circle = dict[int, CopyPair]  # how each of some items stands to one other
+Copies = dict[int, CopyPair]  # some items, each paired with the head of their group
 
 
 def groups_within(candidates: Candidates, judge: Judge) -> list[Group]:
-    """In the order of their first items."""
+    """The groups among the items of one store, in the order of their first items."""
     placed = _under_their_bests(candidates, judge)
     if any(placement.verdict.findings.other_logo for placement in placed.values()):
         placed = _under_their_bests(candidates, judge)  # only a second look can see a logo
@@ -47,7 +48,7 @@ def groups_within(candidates: Candidates, judge: Judge) -> list[Group]:
 
 
 def groups_against(candidates: Candidates, judge: Judge) -> list[Group]:
-    """Each of our items under one of theirs that replaces it, or else that has the most of it."""
+    """Put each of our items under an archived one that replaces it, or else holds most of it."""
     offers, placed = {}, dict[int, Placement]()
     for item, heads in sorted(candidates.of.items()):
         pairs = ((head, candidates.pair(item, head)) for head in sorted(heads))
@@ -67,59 +68,63 @@ def groups_against(candidates: Candidates, judge: Judge) -> list[Group]:
 
 
 def _shortfall(pair: CopyPair) -> tuple[object, ...]:
+    """A sort key that is least where the other copy is most likely to replace the first."""
     own = sum(end - start for start, end in pair.own_spans)
     better, longer = best.has_better_picture(pair) > 0, pair.swapped().extra_seconds > 0
     return own, better, longer, -(pair.other.bytes or 0), -pair.match
 
 
 def _under_their_bests(candidates: Candidates, judge: Judge) -> dict[int, Placement]:
-    """The longest item that is left starts each group."""
+    """Start a group from the longest item that is in none, until every item has been tried."""
     free, tries = set(candidates.of), dict[int, tuple[int, CopyPair]]()
-    seeds = sorted(free, key=lambda item: (-round(candidates.ours.copy(item).seconds, 3), item))
-    with progress("Grouping", len(seeds)) as advance:
-        for seed in seeds:
-            while seed in free:
-                head, circle = _group(candidates, judge, seed, free)
-                free -= {head, *circle}
-                tries |= {item: (head, pair) for item, pair in circle.items()}
+    seconds = {item: round(candidates.ours.copy(item).seconds, 3) for item in free}
+    longest_first = sorted(free, key=lambda item: (-seconds[item], item))
+    with progress("Grouping", len(longest_first)) as advance:
+        for first in longest_first:
+            while first in free:
+                head, copies = _group(candidates, judge, first, free)
+                free -= {head, *copies}
+                tries |= {item: (head, pair) for item, pair in copies.items()}
             advance(1)
     return judged(judge, tries)
 
 
-def _group(candidates: Candidates, judge: Judge, seed: int, free: set[int]) -> tuple[int, Circle]:
-    head, circle = seed, _circle(candidates, seed, [seed], free)
-    shortest, tried = MIN_LENGTH_SHARE * candidates.ours.copy(seed).seconds, {seed}
+def _group(candidates: Candidates, judge: Judge, first: int, free: set[int]) -> tuple[int, Copies]:
+    head, copies = first, _copies_of(candidates, first, [first], free)
+    shortest, tried = MIN_LENGTH_SHARE * candidates.ours.copy(first).seconds, {first}
     # A new best has copies that the last did not, and one of those may be better still.
-    while rivals := [
-        i for i in sorted(circle.keys() - tried) if circle[i].first.seconds >= shortest
-    ]:
+    while rivals := sorted(i for i in copies.keys() - tried if copies[i].first.seconds >= shortest):
         tried.update(rivals)
-        judge.prepare(circle[item] for item in rivals)
+        judge.prepare(copies[item] for item in rivals)
         winner = head
         for item in rivals:
-            pair = circle[item] if winner == head else candidates.pair(item, winner)
-            if _belongs(candidates, pair) and (judge.lead(pair) or winner - item) > 0:
+            pair = copies[item] if winner == head else candidates.pair(item, winner)
+            if _belongs(candidates, pair) and is_better(judge, pair, item, winner):
                 winner = item
         if winner != head:
-            head, circle = winner, _circle(candidates, winner, [head, *circle], free)
+            head, copies = winner, _copies_of(candidates, winner, [head, *copies], free)
     # Identical files that the best cannot replace are of more use in a group of their own.
-    twins = {
-        item for item, pair in circle.items() if pair.first.whole and _has_twin(candidates, item)
-    }
-    return head, {i: pair for i, pair in circle.items() if i not in twins or pair.may_lie_within}
+    for item, pair in list(copies.items()):
+        has_twin = pair.first.whole and candidates.ours.file_of(item) in candidates.twinned
+        if has_twin and not pair.may_lie_within:
+            del copies[item]
+    return head, copies
 
 
-def _circle(candidates: Candidates, head: int, known: Iterable[int], free: set[int]) -> Circle:
-    """The free copies of `head`. A copy's own candidates are tried too: no index finds all."""
-    tried, circle = {head}, Circle()
+def _copies_of(candidates: Candidates, head: int, known: Iterable[int], free: set[int]) -> Copies:
+    """The copies of `head` among the `free` items, which are those in no group yet.
+
+    The index may miss a pair, so the candidates of each copy that is found are tried too.
+    """
+    tried, copies = {head}, Copies()
     due = {*known, *candidates.of[head]}
     while due := (due & free) - tried:
         tried |= due
         pairs = {item: candidates.pair(item, head) for item in due}
         found = {item: pair for item, pair in pairs.items() if _belongs(candidates, pair)}
-        circle |= found
+        copies |= found
         due = {other for item in found for other in candidates.of[item]}
-    return _apart(candidates.ours.copy(head), circle)
+    return _without_touching(candidates.ours.copy(head), copies)
 
 
 def _belongs(candidates: Candidates, pair: CopyPair) -> bool:
@@ -129,22 +134,16 @@ def _belongs(candidates: Candidates, pair: CopyPair) -> bool:
     return pair.share >= least and other.seconds >= MIN_LENGTH_SHARE * first.seconds
 
 
-def _apart(head: Copy, circle: Circle) -> Circle:
-    """Keep clips of one file that touch out of one group, unless their frames are the same."""
-    kept, spans = Circle(), defaultdict(list, {head.source: [(head.start, head.end)]})
-    for item in sorted(circle, key=lambda item: (-circle[item].share, item)):
-        copy, reach = (
-            circle[item].first,
-            -TOUCHING_SECONDS if circle[item].same_frames else TOUCHING_SECONDS,
-        )
+def _without_touching(head: Copy, copies: Copies) -> Copies:
+    """Drop each clip that touches another of its file, unless it has the head's very frames."""
+    kept, spans = Copies(), defaultdict(list, {head.source: [(head.start, head.end)]})
+    for item in sorted(copies, key=lambda item: (-copies[item].share, item)):
+        copy = copies[item].first
+        reach = -TOUCHING_SECONDS if copies[item].same_frames else TOUCHING_SECONDS
         taken = spans[copy.source]
         place = bisect(taken, (copy.start, copy.end))
         beside = taken[max(place - 1, 0) : place + 1]
         if not any(copy.start < end + reach and start < copy.end + reach for start, end in beside):
-            kept[item] = circle[item]
+            kept[item] = copies[item]
             taken.insert(place, (copy.start, copy.end))
     return kept
-
-
-def _has_twin(candidates: Candidates, item: int) -> bool:
-    return candidates.ours.file_of(item) in candidates.twinned

@@ -18,12 +18,15 @@ from dynkern.models.quality import Facts, Quality
 from dynkern.store.clips import Clips
 from dynkern.video.source import Source, contents_of
 
-HELD_TRACKS = 4  # however long: a best must stay at hand while its copies come by
+HELD_TRACKS = 4  # So many stay in memory however long they are, as a best meets each of its copies.
 BATCH_FILES = 1024  # files whose facts are read at once
 
 
 class StoredItems:
-    """An item is a clip or, `by_file`, a file. Each file is looked for; few need to be read."""
+    """The items to group, which are a store's clips or, with `by_file`, its files.
+
+    Every file is looked for on the disk at once, but only those given to `check` are read.
+    """
 
     def __init__(self, clips: Clips, by_file: bool) -> None:
         self.clips, self.sources, self.by_file = clips, clips.sources, by_file
@@ -40,15 +43,17 @@ class StoredItems:
         # The files that are left out, by their reason:
         self.gone = {file for file in files if self.reachable and not self.disk[file]}
         self.changed: set[int] = set()
-        moved = set_aside(look.path for look in self.disk if look)
-        self.moved = {file for file, look in enumerate(self.disk) if look and look.path in moved}
+        moved = set_aside(on_disk.path for on_disk in self.disk if on_disk)
+        self.moved = {
+            file for file, on_disk in enumerate(self.disk) if on_disk and on_disk.path in moved
+        }
         self.second_names: set[int] = set()
         self._count_once()
 
     def counts(self, file: int) -> bool:
-        return not any(
-            file in out for out in (self.gone, self.changed, self.moved, self.second_names)
-        )
+        """Whether the file takes part in the search."""
+        left_out = self.gone, self.changed, self.moved, self.second_names
+        return not any(file in files for files in left_out)
 
     def files(self) -> list[int]:
         return [file for file in range(len(self.sources)) if self.counts(file)]
@@ -66,11 +71,11 @@ class StoredItems:
                     advance(1)
 
     def leave_out_shared(self, other: "StoredItems") -> None:
-        """A file that another store holds too is no copy of itself."""
+        """Leave out the files that the other store holds too, since they would match themselves."""
 
         def identity(side: StoredItems, file: int) -> object:
-            look = side.disk[file]
-            return look.identity if look else side.sources.path(file)
+            on_disk = side.disk[file]
+            return on_disk.identity if on_disk else side.sources.path(file)
 
         if not self.in_memory:
             held = {identity(other, file) for file in other.files()}
@@ -93,7 +98,7 @@ class StoredItems:
         return items[first:stop]
 
     def keys(self, item: int) -> list[Hashable]:
-        """An item may have the very same frames as any other with which it has a key in common."""
+        """Digests of an item. Two items that have one in common may have the very same frames."""
         file = self.file_of(item)
         clips = self.sources.clips_of(file) if self.by_file else slice(item, item + 1)
         rows = self.clips.table[clips]
@@ -115,11 +120,11 @@ class StoredItems:
         ends_known = whole or not self.by_file or bool(self._tracked[file])
         if self.by_file and not whole:
             start, end, whole = self.track(file).start, self.track(file).end, True
-        look = self.disk[file]
+        on_disk = self.disk[file]
         return Copy(
             source=file,
             name=self.sources.name(file) if self.by_file else self.clips.name(item),
-            path=None if self.in_memory else look.path if look else self.sources.path(file),
+            path=None if self.in_memory else on_disk.path if on_disk else self.sources.path(file),
             start=start,
             end=end,
             whole=whole,
@@ -128,7 +133,7 @@ class StoredItems:
             height=int(row["height"]),
             rate=float(row["rate"]),
             facts=self.facts[file],
-            disk=look,
+            disk=on_disk,
             digest=self.digests.get(file),
             fps=self.clips.manifest.settings.fps,
             track=partial(self.track, file) if whole else partial(self._part, file, start, end),
@@ -140,9 +145,9 @@ class StoredItems:
     def _count_once(self) -> None:
         """Of several names of one file, keep the first that is current and is no link."""
         names = defaultdict(list)
-        for file, look in enumerate(self.disk):
-            if look and self.counts(file):
-                names[look.identity].append((look.path != self.sources.path(file), file))
+        for file, on_disk in enumerate(self.disk):
+            if on_disk and self.counts(file):
+                names[on_disk.identity].append((on_disk.path != self.sources.path(file), file))
         shared = [[file for _, file in sorted(some)] for some in names.values() if len(some) > 1]
         self.check(file for some in shared for file in some)
         for some in shared:
@@ -156,18 +161,18 @@ class StoredItems:
             self.facts[file] = Facts.of(take(arrays, place))
 
     def _is_current(self, file: int, fully: bool) -> bool:
-        look, facts = self.disk[file], self.facts[file]
+        on_disk, facts = self.disk[file], self.facts[file]
         recorded = facts.sha256 if facts else None
-        if look is None:
+        if on_disk is None:
             if recorded:
                 self.digests[file] = recorded
             return True
         try:
-            if Source.at(look.path).fingerprint != self.sources.fingerprint(file):
+            if Source.at(on_disk.path).fingerprint != self.sources.fingerprint(file):
                 return False
             # A fingerprint is only a sample, and misses a small change to a large file.
-            if fully or (recorded and look.changed > self.sources.record(file).stamp):
-                self.digests[file] = contents_of(look.path).digest.hex()
+            if fully or (recorded and on_disk.changed > self.sources.record(file).stamp):
+                self.digests[file] = contents_of(on_disk.path).digest.hex()
         except OSError:
             return False
         return recorded is None or self.digests.get(file, recorded) == recorded

@@ -3,8 +3,9 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from dynkern.basics.text import that_hold
 from dynkern.copies.choose import best
 from dynkern.copies.choose.best import CopyTraits, Merit
 from dynkern.copies.choose.disk import Links
@@ -18,7 +19,7 @@ from dynkern.copies.verify.verifier import Request, Verifier
 
 @dataclass(frozen=True)
 class Verdict:
-    """The measurements on which a copy's relation to another rests."""
+    """What was measured of one copy against another. Their relation follows from it."""
 
     findings: Findings  # what only it has, from the files or else from the records
     lacking_seconds: float  # for which the other has footage that it lacks
@@ -28,9 +29,9 @@ class Verdict:
 
     @property
     def own(self) -> list[str]:
-        """What only this copy has. A look that failed counts too, since it may have anything."""
-        failure = ["unverified"] if self.findings.failure else []
-        return [*self.findings.own, *["sidecar"] * bool(self.sidecars), *failure]
+        """What only this copy has. If the second look failed, it might have anything."""
+        others = {"sidecar": self.sidecars, "unverified": self.findings.failure}
+        return [*self.findings.own, *that_hold(others)]
 
     @property
     def own_seconds(self) -> float:
@@ -49,56 +50,64 @@ class Verdict:
         return not (self.own or self.advantages or self.unverified)
 
 
+class PairMerits(NamedTuple):
+    visible: list[Merit]  # the differences that a viewer could notice
+    tie_breakers: list[Merit]
+
+    @property
+    def deciding(self) -> Merit | None:
+        return next(iter(self.visible + self.tie_breakers), None)
+
+
 class Judge:
-    """`twinned` has the identities of the files for which there is another with the same bytes."""
+    """Ranks two copies, and looks at their files to see whether one can replace the other.
+
+    `twinned` holds the identity of each file that has a twin, which is a file with the same bytes.
+    """
 
     def __init__(
         self, verifier: Verifier, preferences: Preferences, links: Links, twinned: Container[str]
     ) -> None:
         self.preferences, self._links, self._sidecars = preferences, links, Sidecars()
         self._verifier, self._twinned = verifier, twinned
-        self._merits: dict[object, tuple[list[Merit], list[Merit]]] = {}
-        self._branded: set[str] = set()  # the identities of files in which a logo was found
+        self._merits: dict[object, PairMerits] = {}
+        self._with_logo: set[str] = set()  # the identities of files in which a logo was found
 
     def prepare(self, pairs: Iterable[CopyPair]) -> None:
         """Read on all cores what these pairs' merits will need."""
         copies = {c: None for pair in pairs if _needs_files(pair) for c in (pair.first, pair.other)}
         self._verifier.inventories(copy.subject for copy in copies)
 
-    def merits(self, pair: CopyPair) -> tuple[list[Merit], list[Merit]]:
-        """Those that a viewer could notice, and those that break a tie."""
-        key = pair, self._standing(pair), self._standing(pair.swapped())
+    def merits(self, pair: CopyPair) -> PairMerits:
+        key = pair, self._traits(pair), self._traits(pair.swapped())
         if key not in self._merits:
-            self._merits[key] = best.merits(*key), best.tie_breakers(*key)
+            self._merits[key] = PairMerits(best.merits(*key), best.tie_breakers(*key))
         return self._merits[key]
 
     def lead(self, pair: CopyPair) -> int:
         """1 if the first is the one to keep, -1 if the other is, and 0 if nothing tells."""
-        merits, tie_breakers = self.merits(pair)
-        if merits or tie_breakers:
-            return [*merits, *tie_breakers][0].lead
-        first, other = (
-            (bool(self._links.to(c.path)), c.bytes or 0) for c in (pair.first, pair.other)
-        )
+        if merit := self.merits(pair).deciding:
+            return merit.lead
+        # In a tie, keep a file that links lead to, or else the larger.
+        first = bool(self._links.to(pair.first.path)), pair.first.bytes or 0
+        other = bool(self._links.to(pair.other.path)), pair.other.bytes or 0
         return (first > other) - (first < other)
 
     def verdicts(self, pairs: Sequence[CopyPair]) -> list[Verdict]:
-        """A pair gets a second look if its tracks leave the first next to nothing of its own."""
+        """A pair gets a second look if, by the tracks, the other may hold all of the first."""
         self.prepare(pairs)
-        due = {
-            n: pair for n, pair in enumerate(pairs) if _needs_files(pair) and pair.may_lie_within
-        }
+        due = {n: p for n, p in enumerate(pairs) if _needs_files(p) and p.may_lie_within}
         requests = [Request(p.first.subject, p.other.subject, p.stretches) for p in due.values()]
         looks = dict(zip(due, self._verifier.findings(requests), strict=True))
         for number, findings in looks.items():
             sides = (pairs[number].first, findings.logo), (pairs[number].other, findings.other_logo)
-            self._branded.update(copy.identity for copy, has_logo in sides if has_logo)
+            self._with_logo.update(copy.identity for copy, has_logo in sides if has_logo)
         return [self._verdict(pair, looks.get(number)) for number, pair in enumerate(pairs)]
 
     def _verdict(self, pair: CopyPair, look: Findings | None) -> Verdict:
         findings = look or self._from_records(pair)
         lacking = pair.swapped().extra_seconds
-        advantages = best.advantages(self.merits(pair)[0], not lacking)
+        advantages = best.advantages(self.merits(pair).visible, not lacking)
         if findings.other_logo and "no logo" not in advantages:  # each may have a logo elsewhere
             advantages.append("no logo")
         return Verdict(
@@ -113,26 +122,26 @@ class Judge:
         """Time that was not compared counts as footage that only the first has."""
         first, (ours, theirs) = pair.first, self._inventories(pair)
         has_sound = ours.audible_tracks and (not theirs.audible_tracks or pair.is_still)
+        unknown = [(first.end, first.end)] if pair.is_partly_unknown else []
         return Findings(
-            picture=pair.own_spans or [(first.end, first.end)] * pair.is_partly_unknown,
+            picture=pair.own_spans or unknown,
             sound=[(first.start, first.end)] if has_sound else [],
             container=ours.beyond(theirs),
         )
 
-    def _standing(self, pair: CopyPair) -> CopyTraits:
+    def _traits(self, pair: CopyPair) -> CopyTraits:
         copy, (ours, theirs) = pair.first, self._inventories(pair)
         return CopyTraits(
-            has_logo=copy.identity in self._branded,
+            has_logo=copy.identity in self._with_logo,
             sound_tracks=len(ours.audible_tracks),
-            is_wanted=2
-            if self.preferences.protects(copy)
-            else int(not self.preferences.lists(copy)),
-            extras=(*ours.beyond(theirs), *["sidecar"] * bool(self._own_sidecars(pair))),
+            is_protected=self.preferences.protects(copy),
+            is_unlisted=not self.preferences.lists(copy),
+            extras=(*ours.beyond(theirs), *that_hold({"sidecar": self._own_sidecars(pair)})),
             has_twin=copy.whole and copy.identity in self._twinned,
         )
 
     def _inventories(self, pair: CopyPair) -> list[Inventory]:
-        """The records know only whether there is a sound track."""
+        """What each container holds. Without the file, the store says only if it has sound."""
         copies = pair.first, pair.other
         if pair.first.is_identical(pair.other):
             return [Inventory(), Inventory()]

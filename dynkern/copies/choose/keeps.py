@@ -13,14 +13,14 @@ from dynkern.copies.choose.judge import Judge, Verdict
 from dynkern.copies.choose.relate import CopyPair
 from dynkern.copies.verify.findings import GRID_CELLS
 
-# Look-alikes, such as a day's invoices, would otherwise all be compared with each other.
-MAX_LOOKS = 3  # for one copy
-MAX_RIVALS = 6  # whose tracks are compared with one copy's: of its own group, and again of others
+# Without these limits, many look-alikes, such as a day's invoices, would all be compared in pairs.
+MAX_LOOKS = 3  # One copy gets at most this many second looks in search of a keep.
+MAX_RIVALS = 6  # Its track is compared with so many from its own group, and so many from others.
 SAME_PLACE_SECONDS = 0.3
 
 
 class Placement(NamedTuple):
-    """How a member of a group stands to one other item: its keep, or else the group's best."""
+    """How a member of a group compares with its keep or, if it has none, with the group's best."""
 
     other: int
     pair: CopyPair
@@ -28,9 +28,10 @@ class Placement(NamedTuple):
 
 
 def find_other_keeps(candidates: Candidates, judge: Judge, placed: dict[int, Placement]) -> None:
-    """Place anew the members that stay, and the loose files linked to them, where they can go.
+    """Look for another keep for each member that its best cannot replace, and update `placed`.
 
-    A file that another has been placed under is never replaced itself, so every keep stays.
+    Files that are in no group, but are candidates of such a member, are tried too. A file that is
+    the keep of another is never replaced itself.
     """
     keeps = {placement.other for placement in placed.values()}
     staying = {item for item, placement in placed.items() if not placement.verdict.is_spare}
@@ -55,11 +56,12 @@ def find_other_keeps(candidates: Candidates, judge: Judge, placed: dict[int, Pla
 def find_keeps_among_parts(
     candidates: Candidates, judge: Judge, placed: dict[int, Placement]
 ) -> None:
-    """While parts stay, one of several that show the same seconds of a file can keep the rest."""
+    """If several parts show the same seconds of one file, make the best the keep of the rest."""
     alike: list[list[int]] = []
-    parts = [item for item, (*_, verdict) in placed.items() if verdict.is_spare]
     places = {
-        item: _place(placed[item]) for item in parts if placed[item].verdict.relation == "part"
+        item: _place(placement)
+        for item, placement in placed.items()
+        if placement.verdict.is_spare and placement.verdict.relation == "part"
     }
     for item in sorted(places, key=places.__getitem__):
         if not (alike and np.allclose(places[alike[-1][0]], places[item], 0, SAME_PLACE_SECONDS)):
@@ -70,33 +72,41 @@ def find_keeps_among_parts(
         keep = items[0]
         for item in items[1:]:
             pair = candidates.pair(item, keep)
-            keep = item if pair.stretches and (judge.lead(pair) or keep - item) > 0 else keep
-        tries |= {item: (keep, candidates.pair(item, keep)) for item in items if item != keep}
-    for item, placement in judged(
-        judge, {i: t for i, t in tries.items() if t[1].stretches}
-    ).items():
+            if pair.stretches and is_better(judge, pair, item, keep):
+                keep = item
+        for item in items:
+            if item != keep and (pair := candidates.pair(item, keep)).stretches:
+                tries[item] = keep, pair
+    for item, placement in judged(judge, tries).items():
         if placement.verdict.is_spare and placement.verdict.relation == "same":
             placed[item] = placement
 
 
 def judged(judge: Judge, tries: dict[int, tuple[int, CopyPair]]) -> dict[int, Placement]:
-    """Each item against the other that it is tried with. They are looked at together."""
+    """Judge each item against the other item that `tries` gives it, all in one batch."""
     verdicts = judge.verdicts([pair for _, pair in tries.values()])
     return {item: Placement(*tries[item], v) for item, v in zip(tries, verdicts, strict=True)}
+
+
+def is_better(judge: Judge, pair: CopyPair, item: int, other: int) -> bool:
+    """Whether to keep `item` rather than `other`. In a tie, the earlier one is kept."""
+    lead = judge.lead(pair)
+    return lead > 0 if lead else item < other
 
 
 def _place(placement: Placement) -> tuple[int, float, float]:
     """Which item a part lies in, and where."""
     stretches = placement.pair.stretches
-    return (
-        placement.other,
-        min(s.other_start for s in stretches),
-        max(s.other_end for s in stretches),
-    )
+    start, end = min(s.other_start for s in stretches), max(s.other_end for s in stretches)
+    return placement.other, start, end
 
 
 class _Rivals:
-    """A copy of a member differs from the best where that member does, and about as much."""
+    """Suggests keeps for an item.
+
+    Two members that are copies of each other differ from their best in the same places, and by
+    about as much. So those with the most similar differences are suggested first.
+    """
 
     def __init__(
         self, candidates: Candidates, placed: dict[int, Placement], staying: set[int]
@@ -108,7 +118,7 @@ class _Rivals:
         self._differences = {item: _differences(placed[item].verdict) for item in staying}
 
     def of(self, item: int, gone: set[int]) -> Iterator[int]:
-        """The most promising first, and none that has `gone` by the time that it is asked for."""
+        """The most promising come first. The caller may add to `gone` meanwhile."""
         copy, best = self._candidates.ours.copy, self._best.get(item)
         members = [] if best is None else [other for other in self._members[best] if other != item]
 
@@ -132,10 +142,10 @@ def _differences(verdict: Verdict) -> np.ndarray:
 def _offers(
     candidates: Candidates, judge: Judge, item: int, rivals: Iterator[int]
 ) -> Iterator[tuple[int, CopyPair]]:
-    """The rivals that hold all of the item by their tracks, and are better if it holds them too."""
+    """The rivals that may hold all of the item. If each may hold the other, only better ones."""
     for rival in rivals:
         pair = candidates.pair(item, rival)
-        if not (pair.stretches and pair.other.whole and pair.may_lie_within):
+        if rival == item or not (pair.stretches and pair.other.whole and pair.may_lie_within):
             continue
-        if not pair.swapped().may_lie_within or (judge.lead(pair) or rival - item) < 0:
+        if not pair.swapped().may_lie_within or not is_better(judge, pair, item, rival):
             yield rival, pair

@@ -54,7 +54,7 @@ class Copy:
 
     @cached_property
     def subject(self) -> Subject:
-        """The file as a second look needs it. It must be on the disk."""
+        """What a second look needs to know of this file, which must be on the disk."""
         path = str(self.path)
         source = Source.at(path) if self.disk and self.disk.pictures else Source(path, path, "")
         size, track = (self.facts.width, self.facts.height) if self.facts else None, self.track()
@@ -62,34 +62,39 @@ class Copy:
         return Subject(source, (track.start, track.end), track.rate, size, self.fps, digest)
 
     def is_identical(self, other: "Copy") -> bool:
-        spans = (self.whole or (self.start, self.end)), (other.whole or (other.start, other.end))
-        return self.digest is not None and self.digest == other.digest and spans[0] == spans[1]
+        """Whether both are the same seconds of files that have the same bytes."""
+        if self.digest is None or self.digest != other.digest or self.whole != other.whole:
+            return False
+        return self.whole or (self.start, self.end) == (other.start, other.end)
 
 
 @dataclass(frozen=True)
 class Member:
-    """A copy, as it stands to its keep or, if it has none, to the best of its group."""
+    """A copy in a group, compared with its keep, which is the file that stays in its place.
+
+    A copy that has no keep is compared with the best of its group.
+    """
 
     copy: Copy
     relation: Relation
     note: str
     own_seconds: float = 0.0  # for which its picture is its own
     distance: float = 0.0
-    stretches: tuple[Stretch, ...] = ()  # in which the keep or the best is the other
-    hold: str = ""  # why a `same` or `part` file must stay where it is, with the remedy if any
+    stretches: tuple[Stretch, ...] = ()  # that it shares with `other`
+    why_it_stays: str = ""  # for a `same` or `part` file that must not move, with any remedy
     keep: Copy | None = None  # the member that stays and holds all of this one
     own: tuple[str, ...] = ()  # what only this one has, such as "picture" or "sound"
-    findings: Findings = field(default_factory=Findings)  # when and where
-    other: Copy | None = None  # the keep or the best, to which all these refer
+    findings: Findings = field(default_factory=Findings)  # when and where it differs from `other`
+    other: Copy | None = None  # the keep, or else the best
 
     @property
     def removable(self) -> bool:
-        """Whether it is a whole file that its keep replaces. A `part` needs the user's word too."""
-        return self.relation in ("same", "part") and self.copy.whole and not self.hold
+        """Whether it is a whole file that its keep replaces. A `part` moves only on request."""
+        return self.relation in ("same", "part") and self.copy.whole and not self.why_it_stays
 
     @property
     def freed(self) -> int:
-        """The bytes that its removal would free: none, while it has another name."""
+        """The bytes that removing it would free. A file with another hard link frees none."""
         shared = self.copy.disk is not None and self.copy.disk.names > 1
         return (self.copy.bytes or 0) if self.removable and not shared else 0
 

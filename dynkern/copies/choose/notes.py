@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dynkern.basics.text import some
+from dynkern.basics.text import some, that_hold
 from dynkern.basics.wording import Call, Message
 from dynkern.copies.choose.best import MIN_LENGTH_SHARE
 from dynkern.copies.choose.judge import Judge, Verdict
@@ -13,20 +13,21 @@ from dynkern.copies.verify.findings import in_words
 
 
 def group(judge: Judge, best: Copy, members: Sequence[Placement], archived: bool = False) -> Group:
-    """If the best is `archived`, it was not chosen."""
+    """With `archived`, the best heads the group only because it is in the archive."""
     pairs = [member.pair for member in members if member.pair.other is best]
     why = "in the archive" if archived else _why_best(judge, pairs)
-    return Group(Member(best, "best", why), [_member(judge, *member[1:]) for member in members])
+    copies = [_member(judge, member.pair, member.verdict) for member in members]
+    return Group(Member(best, "best", why), copies)
 
 
 def _why_best(judge: Judge, pairs: list[CopyPair]) -> str:
     reasons, ties = [], []
     for pair in pairs:
-        merits = [merit for some in judge.merits(pair) for merit in some]
+        merit = judge.merits(pair).deciding
         if pair.first.seconds < MIN_LENGTH_SHARE * pair.other.seconds:
             reasons.append("longest")
-        elif merits and merits[0].lead < 0 and merits[0].ahead:
-            reasons.append(merits[0].ahead)
+        elif merit and merit.lead < 0 and merit.ahead:
+            reasons.append(merit.ahead)
         else:
             ties.append("tie: identical files" if pair.first.is_identical(pair.other) else "tie")
     return ", ".join([*dict.fromkeys(reasons), *sorted(ties)[:1]])
@@ -35,7 +36,9 @@ def _why_best(judge: Judge, pairs: list[CopyPair]) -> str:
 def _member(judge: Judge, pair: CopyPair, verdict: Verdict) -> Member:
     merits, tie_breakers = judge.merits(pair)
     words = [merit.behind for merit in merits or tie_breakers if merit.lead < 0 and merit.behind]
-    words += _remarks(pair, verdict) + ["protected"] * judge.preferences.protects(pair.first)
+    words += _remarks(pair, verdict)
+    if judge.preferences.protects(pair.first):
+        words.append("protected")
     return Member(
         copy=pair.first,
         relation=verdict.relation,
@@ -43,15 +46,15 @@ def _member(judge: Judge, pair: CopyPair, verdict: Verdict) -> Member:
         own_seconds=round(verdict.own_seconds, 3),
         distance=round(max(1 - pair.match, 0), 4),
         stretches=pair.stretches,
-        hold=_hold(pair, verdict),
+        why_it_stays=_why_it_stays(pair, verdict),
         keep=None if verdict.own else pair.other,
-        own=tuple(verdict.own or ["unverified"] * bool(verdict.unverified)),
+        own=tuple(verdict.own or that_hold({"unverified": verdict.unverified})),
         findings=verdict.findings,
         other=pair.other,
     )
 
 
-def _hold(pair: CopyPair, verdict: Verdict) -> str:
+def _why_it_stays(pair: CopyPair, verdict: Verdict) -> str:
     first, other = pair.first, pair.other
     if verdict.unverified:
         return f"is unverified: {verdict.unverified}."
@@ -84,4 +87,4 @@ def _remarks(pair: CopyPair, verdict: Verdict) -> list[str]:
         f"ahead of the best: {', '.join(verdict.advantages)}": verdict.advantages,
         f"unverified: {unverified}": unverified,
     }
-    return [words for words, holds in remarks.items() if holds]
+    return that_hold(remarks)

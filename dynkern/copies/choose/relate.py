@@ -1,4 +1,4 @@
-"""How one copy stands to another by their tracks, which decides whether the files are looked at."""
+"""Comparing two copies by their tracks alone, which decides whether they get a second look."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -14,16 +14,16 @@ from dynkern.copies.stretch import WHOLE, Stretch
 from dynkern.copies.track import Track
 from dynkern.video.ranges import Span
 
-END_SECONDS = 0.26  # by which an end of a stretch may be out
+END_SECONDS = 0.26  # The ends of a stretch may be wrong by this much.
 GAP_SECONDS = 0.75  # the longest gap between stretches that a second look may still explain
-LEADER_SECONDS = 10  # of silent black, which are not footage
-STIR_GREY_LEVELS = 12
-FROZEN_GREY_LEVELS = 0.25  # the standard deviation in time of a still that is held
+LEADER_SECONDS = 10  # Up to this much silent black does not count as footage.
+MOTION_GREY_LEVELS = 12  # A pixel that differs from the usual picture by more has changed.
+FROZEN_GREY_LEVELS = 0.25  # A still picture varies over time by less than this.
 
 
 @dataclass(frozen=True)
 class CopyPair:
-    """Two copies, and the stretches that they share, in which the second is the other."""
+    """Two copies, and the stretches that they share."""
 
     first: Copy
     other: Copy
@@ -44,14 +44,13 @@ class CopyPair:
 
     @cached_property
     def share(self) -> float:
-        """Of the shorter one's footage. Black is no evidence, and a gap is none against."""
+        """How much of the shorter copy's footage they share. Blank steps and gaps do not count."""
         if self.same_frames:
             return 1.0
         if not self.stretches:
             return 0.0
-        return max(
-            _covered_share(side.first.track(), side.stretches) for side in (self, self._swapped)
-        )
+        sides = self, self._swapped
+        return max(_covered_share(side.first.track(), side.stretches) for side in sides)
 
     @cached_property
     def has_more_picture(self) -> bool:
@@ -59,7 +58,7 @@ class CopyPair:
 
     @cached_property
     def may_lie_within(self) -> bool:
-        """Whether the tracks leave the first so little of its own that the files must decide."""
+        """Whether the other may hold all of the first, so that only a second look can tell."""
         if self.first.is_identical(self.other):
             return True
         track = self.first.track()
@@ -69,26 +68,25 @@ class CopyPair:
 
     @cached_property
     def own_spans(self) -> list[Span]:
-        """When the first shows what the other is not known to show, by the tracks alone."""
+        """The times at which, going by the tracks, the first shows something of its own."""
         if self.first.is_identical(self.other):
             return []
         track, own = self.first.track(), ~self._covered
         if not any(stretch.moving for stretch in self.stretches):
-            own |= _stirring(track)  # in a still, not even what could be a caption is passed over
+            own |= _changed_steps(track)  # in a still picture, even a caption counts
         leader = own & track.blank
         leader &= self._is_silent and leader.sum() * track.step <= LEADER_SECONDS
         starts, stops = true_runs(own & ~leader).T
         beyond = np.pad(leader, 1, constant_values=True)
         slack = min(max(END_SECONDS, 2 / min(self.first.rate, self.other.rate)), track.seconds / 4)
-        counts = (stops - starts) * track.step > np.where(
-            beyond[starts] | beyond[stops + 1], slack, 0
-        )
+        is_at_an_end = beyond[starts] | beyond[stops + 1]
+        counts = (stops - starts) * track.step > np.where(is_at_an_end, slack, 0)
         times = track.start + np.array([starts, stops]).T[counts] * track.step
         return [(start, end) for start, end in times.tolist()]
 
     @cached_property
     def extra_seconds(self) -> float:
-        """For how long the first has footage that the other lacks. A crop lacks none."""
+        """For how long the first has footage that the other lacks, ignoring any crop."""
         whole = tuple(replace(stretch, crop=WHOLE) for stretch in self.stretches)
         return sum(end - start for start, end in replace(self, stretches=whole).own_spans)
 
@@ -111,7 +109,7 @@ class CopyPair:
     @property
     def _covered(self) -> np.ndarray:
         """(T,) bool: the first one's steps that the other surely has too."""
-        # A looser limit may join look-alikes, but can never make one of them needless.
+        # A looser `max_distance` may group look-alikes, but must not let one replace another.
         sure = [s for s in self.stretches if s.match >= 1 - COPY_DISTANCE and s not in self._wider]
         return _covered(self.first.track(), sure) & self.first.track().seen
 
@@ -128,7 +126,7 @@ class CopyPair:
 def copy_pair(
     first: Copy, other: Copy, find: Callable[[], list[Stretch]], least_match: float
 ) -> CopyPair:
-    """What two copies share. `find` gives the stretches that their files do."""
+    """What two copies share. `find` gives the stretches that their whole files share."""
     ours, theirs = first.track(), other.track()
     if first.is_identical(other) or _equal(ours, theirs):
         return CopyPair(first, other, (whole_stretch(ours, theirs),), same_frames=True)
@@ -150,19 +148,19 @@ def whole_stretch(ours: Track, theirs: Track) -> Stretch:
 
 
 def is_frozen(track: Track) -> bool:
-    """Is it one picture, held?"""
+    """Does it show one still picture throughout?"""
     some = track.frames[track.seen][:: len(track) // 256 + 1]
     return len(some) > 0 and float(some.std(axis=0).mean()) < FROZEN_GREY_LEVELS
 
 
-def _stirring(track: Track) -> np.ndarray:
+def _changed_steps(track: Track) -> np.ndarray:
     """(T,) bool: the steps at which any pixel departs from the usual picture."""
     usual = np.median(track.frames[:: len(track) // 256 + 1], axis=0).astype(np.int16)
-    return np.abs(track.frames - usual).reshape(len(track), -1).max(axis=1) > STIR_GREY_LEVELS
+    return np.abs(track.frames - usual).reshape(len(track), -1).max(axis=1) > MOTION_GREY_LEVELS
 
 
 def _equal(first: Track, other: Track) -> bool:
-    """Is one the other to the last bit, with something to be seen in it?"""
+    """Are the tracks exactly equal, and not blank throughout?"""
     return (
         np.array_equal(first.frames, other.frames)
         and np.array_equal(first.seen, other.seen)

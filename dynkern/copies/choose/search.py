@@ -65,11 +65,8 @@ def _mention_disk(items: StoredItems, grouped: bool) -> None:
             left = f"Left out {counted(len(names), 'file')} {state}: {some(names)}."
             log.warning(Message(left, *remedy))
     if grouped and None in items.facts.values():
-        log.warning(
-            Message(
-                f"{store.path} has no measure of quality for some files, so their best was chosen "
-                "by size, length and rate alone. Run ",
-                Call("fit"),
-                " with no path to add it.",
-            )
+        cause = (
+            f"{store.path} has no measure of quality for some files, so their best was chosen "
+            "by size, length and rate alone. "
         )
+        log.warning(Message(cause, "Run ", Call("fit"), " with no path to add it."))

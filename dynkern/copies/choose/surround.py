@@ -9,9 +9,9 @@ from dynkern.copies.stretch import Rect, Stretch
 from dynkern.copies.track import FLAT_GREY_LEVELS, Track
 
 NEARLY_WHOLE_SHARE = 0.93  # of the picture's area: any less is a crop
-MOMENTS = 48  # that are sampled of a stretch
-BACKDROP_EDGES_SHARE = 0.6  # the most that a backdrop has of the edges of the picture on it
-BACKDROP_UNEXPLAINED_SHARE = 0.2  # the most of it that the picture on it leaves unexplained
+SAMPLED_MOMENTS = 48  # of a stretch
+BACKDROP_EDGES_SHARE = 0.6  # A backdrop's edges are at most this strong, against the picture's.
+BACKDROP_UNEXPLAINED_SHARE = 0.2  # The enlarged picture explains all but this share of it.
 
 
 def is_cropped(box: Rect) -> bool:
@@ -29,14 +29,11 @@ def surround(track: Track, stretch: Stretch) -> Literal["nothing", "blur", "scen
     if np.ptp(frames[:, outside]) < 2 * FLAT_GREY_LEVELS:
         return "nothing"
     edges = np.abs(_bends(frames)).mean(axis=0)
-    soft = (
-        edges[outside].mean() < BACKDROP_EDGES_SHARE * edges[inside].mean()
-    )  # but so is a real sky
-    return (
-        "blur"
-        if soft and _unexplained(stretch.crop, frames) < BACKDROP_UNEXPLAINED_SHARE
-        else "scene"
-    )
+    is_soft = edges[outside].mean() < BACKDROP_EDGES_SHARE * edges[inside].mean()
+    # A real sky is soft too, so a backdrop must also be an enlargement of the picture on it.
+    if is_soft and _unexplained(stretch.crop, frames) < BACKDROP_UNEXPLAINED_SHARE:
+        return "blur"
+    return "scene"
 
 
 def _unexplained(box: Rect, frames: np.ndarray) -> float:
@@ -61,7 +58,7 @@ def _zoomed(size: int, middle: float, zoom: float) -> np.ndarray:
 
 
 def _moments(stretch: Stretch) -> np.ndarray:
-    return stretch.start + (np.arange(MOMENTS) + 0.5) * stretch.seconds / MOMENTS
+    return stretch.start + (np.arange(SAMPLED_MOMENTS) + 0.5) * stretch.seconds / SAMPLED_MOMENTS
 
 
 def _at(track: Track, times: np.ndarray) -> np.ndarray:

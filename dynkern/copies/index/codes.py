@@ -85,9 +85,8 @@ def whole_codes(
 def crop_codes(track: Track, stride: int, probed: int = 0) -> Iterator[np.ndarray]:
     """Codes of every crop. Crops off the centre are rarer in use, and get half as many."""
     for steps, windows in _windows(track, stride, WINDOW_STEPS):
-        yield _codes(
-            track, windows, steps, range(len(CENTRAL) if track.has_pictures else 1), probed
-        )
+        central = range(len(CENTRAL) if track.has_pictures else 1)
+        yield _codes(track, windows, steps, central, probed)
         if track.has_pictures:
             some = steps // stride % 2 == 0
             yield _codes(track, windows[some], steps[some], range(len(CENTRAL), STILL), probed)

@@ -20,8 +20,8 @@ from dynkern.copies.track import Track
 PROBED_BITS = 3  # of a key, unless there are few codes to look up
 SHORT_STEPS = 64  # a shorter track has few codes to be found by, so more bits are probed
 BRIEF_STEPS = 24  # a shorter track has hardly one whole window, so it also has short windows
-STILL_CODES = 4  # of a track, that are looked up
-BATCH_ENTRIES = 2**19  # are looked up at once, which is quicker the more they are
+STILL_CODES = 4  # So many of a track's still pictures are looked up.
+BATCH_ENTRIES = 2**19  # So many are looked up at once. Larger batches are quicker.
 BYTES_AN_ENTRY = 1000  # of the budget, for each entry of a batch and each match that it may have
 
 
@@ -31,9 +31,10 @@ class _Batch(NamedTuple):
 
 
 def query_kind(thorough: bool = False, both_ways: bool = False) -> ShardKind:
-    """The shards of codes to look up. They find the tracks that hold these, whole or cropped.
+    """The shards of the codes that a query looks up, to find tracks that contain its picture.
 
-    With `both_ways`, they also find crops and brief pieces of these, which look nothing up.
+    With `both_ways`, they also find tracks that are crops or brief pieces of the query. That is
+    needed when those tracks do not search for the query in their turn.
     """
     encode = partial(_queries, thorough=thorough, both_ways=both_ways)
     return ShardKind("queries", None if thorough or both_ways else 1, encode, _joined)
@@ -119,16 +120,16 @@ def _matches(
     costs = (index.sizes - 2 * index.sizes.mean()).clip(0)[entries.lists] / 8
     for part in _split(entries.labels["track"], entries.labels["step"], costs, most):
         matches = index.matches(entries.take(part))
-        matches["first"], matches["other"] = (
-            batch.tracks[matches["first"]],
-            tracks[matches["other"]],
-        )
+        matches["first"] = batch.tracks[matches["first"]]
+        matches["other"] = tracks[matches["other"]]
         yield matches.compress(matches["other"] >= 0)
 
 
 def _split(tracks: np.ndarray, steps: np.ndarray, costs: np.ndarray, most: int) -> list[np.ndarray]:
-    """Rows in parts that cost about `most`. A block of a track, whose matches support each other,
-    stays in one part."""
+    """Split the rows into parts that each cost about `most`.
+
+    The matches in one block of a track support each other, so a block is never divided.
+    """
     if costs.sum() <= most:
         return [np.arange(len(costs))] if len(costs) else []
     blocks = np.unique(tracks.astype(np.int64) << 32 | steps // BLOCK_STEPS, return_inverse=True)[1]

@@ -38,7 +38,7 @@ def strength(distances: np.ndarray) -> np.ndarray:
 
 
 def supported(matches: np.ndarray) -> np.ndarray:
-    """The best of the matches that, with those before and after them, are too good for chance."""
+    """Add to each match the strength of those in line with it, and keep the strongest as seeds."""
     matches = _strongest(matches, 1)
     lag = matches["step"] - matches["other_step"]
     line = _numbered(*_pairing(matches), matches["step"] // BLOCK_STEPS, lag // 64)
@@ -65,9 +65,8 @@ def thinned(seeds: np.ndarray, crowded: set[int]) -> np.ndarray:
     seeds = seeds.take(np.argsort(-seeds["strength"], kind="stable"))
     here = moments(seeds["first"], seeds["step"], seeds["crop"])
     # A partner is another file at one moment. `best` is the place of its strongest seed.
-    _, best, partner = np.unique(
-        _numbered(here, seeds["other"]), return_index=True, return_inverse=True
-    )
+    partners = _numbered(here, seeds["other"])
+    _, best, partner = np.unique(partners, return_index=True, return_inverse=True)
     here, others = here[best], seeds["other"][best]
     names, counts = np.unique(here, return_counts=True)
     crowded.update(names[counts > CROWD_FILES].tolist())

@@ -7,7 +7,7 @@ codes meet does not depend on what else is indexed.
 import io
 from collections.abc import Iterable
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from dynkern.video.geometry import ORIENTATIONS
 
 LISTS = 65_521  # a prime, so that keys spread evenly over the lists
 MAX_CODES_OF_A_TRACK = 128  # in one list, so that a long loop is indexed by its first turns only
-MAX_TRACKS_IN_A_LIST = 1000  # later tracks find these, which is all that a crowd needs
+MAX_TRACKS_IN_A_LIST = 1000  # Later tracks still find these, which is enough to link them.
 
 # What the index keeps of a code, in the eight bytes of its id.
 LABEL = np.dtype([("step", "<u4"), ("track", "<u2"), ("crop", "u1"), ("orientation", "u1")])
@@ -110,7 +110,8 @@ def _table(tracks: Iterable[Entries], exact: bool) -> Arrays:
     table.is_trained = True  # a code's list is given, never sought
     sizes, tracks_in = np.zeros((2, count), np.int32)
     for number, entries in enumerate(tracks):
-        tracks_in[entries.lists] += not exact
+        if not exact:
+            tracks_in[entries.lists] += 1
         new = entries.take(np.flatnonzero(tracks_in[entries.lists] <= MAX_TRACKS_IN_A_LIST))
         new.labels["track"] = number
         np.add.at(sizes, new.lists, np.int32(1))
@@ -183,9 +184,5 @@ def _relative() -> np.ndarray:
     """At [i, j], the orientation that takes b to a, if a under i is b under j."""
     sample = np.arange(4).reshape(2, 2)
     number = {o.apply(sample).tobytes(): n for n, o in enumerate(ORIENTATIONS)}
-    return np.array(
-        [
-            [number[i.inverse.apply(j.apply(sample)).tobytes()] for j in ORIENTATIONS]
-            for i in ORIENTATIONS
-        ]
-    )
+    pictures = (i.inverse.apply(j.apply(sample)) for i, j in product(ORIENTATIONS, repeat=2))
+    return np.array([number[p.tobytes()] for p in pictures]).reshape(len(ORIENTATIONS), -1)

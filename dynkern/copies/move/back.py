@@ -56,7 +56,7 @@ def _moves_at(given: Path) -> tuple[list[Move], dict[str, str]]:
 
 
 def _is_back(move: Move) -> bool:
-    """Or it never left."""
+    """Whether the file is at its origin again, or never left it."""
     return lexists(move.origin) and not lexists(move.place)
 
 

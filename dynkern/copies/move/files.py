@@ -26,7 +26,7 @@ def free_name(path: Path, taken: Container[Path]) -> Path:
 
 
 def make_folder(folder: Path) -> None:
-    """With its parents, and so that a power cut does not take it away again."""
+    """Make a folder and its parents, and flush them so that a power cut cannot undo it."""
     missing = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     for path in missing:
@@ -122,7 +122,7 @@ def _add_name(origin: Path, target: Path) -> None:
 
 
 def _copy(origin: Path, target: Path) -> list[str]:
-    """To another file system. The copy gets its name only once it is on the disk, and right."""
+    """Copy to another file system. The copy gets its name only once it is flushed and checked."""
     temporary = temporary_in(target.parent)
     try:
         shutil.copyfile(origin, temporary)
@@ -144,7 +144,7 @@ def _same_bytes(one: Path, other: Path) -> bool:
 
 
 def _copy_properties(origin: Path, copy: Path) -> None:
-    """Each by itself, since a disk such as FAT or SMB may refuse one and take the others."""
+    """Copy dates, mode and owner one by one, since a disk such as FAT or SMB may refuse some."""
     stat = origin.stat()
     with suppress(OSError):
         os.utime(copy, ns=(stat.st_atime_ns, stat.st_mtime_ns))
@@ -159,7 +159,7 @@ def _copy_properties(origin: Path, copy: Path) -> None:
 
 
 def _lost_properties(origin: Path, copy: Path) -> list[str]:
-    """Found by looking at the copy, since some disks ignore a request without an error."""
+    """Look at the copy to see what it lost, since some disks ignore a request without an error."""
     old, new = origin.stat(), copy.stat()
     kept = {
         "owner": old.st_uid == new.st_uid,

@@ -29,8 +29,8 @@ def move_spares(
         elif member.relation not in relations or preferences.protects(member.copy):
             if preferences.listed is not None or member.findings.failure:
                 stay[name] = _why_needed(member, preferences)
-        elif member.hold or not member.keep:
-            stay[name] = Message(member.hold)
+        elif member.why_it_stays or not member.keep:
+            stay[name] = Message(member.why_it_stays)
         else:
             spares.append(Spare(member.copy, member.keep))
     left_behind = _left_behind(clips, spares)
@@ -60,12 +60,9 @@ def _left_behind(clips: Clips, spares: list[Spare]) -> list[tuple[str, str]]:
     for copy, keep in spares:
         kept = sidecars.of(str(keep.path))
         if orphans := [str(one) for one in sidecars.of(str(copy.path)) if one not in kept]:
-            notices.append(
-                (copy.name, f"{some(orphans)} behind. {keep.name} has the same beside it.")
-            )
+            notice = f"{some(orphans)} behind. {keep.name} has the same beside it."
+            notices.append((copy.name, notice))
         if dangling := links.to(copy.path):
-            advice = f"Point each at {keep.path}."
-            notices.append(
-                (copy.name, f"a link that leads nowhere: {', '.join(dangling)}. {advice}")
-            )
+            notice = f"a link that leads nowhere: {', '.join(dangling)}. Point each at {keep.path}."
+            notices.append((copy.name, notice))
     return notices

@@ -11,9 +11,8 @@ from dynkern.theory.systems._system import System
 
 StateMap = Callable[[np.ndarray], ArrayLike]
 
-CLOUD_RADIUS_SHARE = (
-    0.1  # The default points differ from x0 by up to this share of each coordinate.
-)
+# The default points differ from x0 by up to this share of each coordinate.
+CLOUD_RADIUS_SHARE = 0.1
 TOLERANCE = 1e-7  # The largest residual allowed, as a share of each new coordinate's size.
 
 

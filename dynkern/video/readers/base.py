@@ -31,7 +31,7 @@ class Reader(ABC):
     rate: float = USUAL_RATE  # as declared; used only where timestamps fail
     length: int = 0  # frames, as declared; 0 if they are not
     stumbled: bool = False  # some frame could not be decoded
-    stumbles_prove_damage = True  # or else a sound file can cause them too
+    stumbles_prove_damage = True  # False if an intact file can make this reader stumble too
 
     @abstractmethod
     def decode(self, jump: float = 0, colour: bool = True, luma: bool = False) -> Frames:

@@ -41,9 +41,8 @@ def kind_of(cell: str) -> CellKind:
         return CellKind.NUMBER
     if _CLOCK.search(cell):
         return CellKind.TIME
-    return (
-        CellKind.FAULTY if _MISSING.fullmatch(cell) or _WITH_UNIT.fullmatch(cell) else CellKind.TEXT
-    )
+    is_faulty = _MISSING.fullmatch(cell) or _WITH_UNIT.fullmatch(cell)
+    return CellKind.FAULTY if is_faulty else CellKind.TEXT
 
 
 def number(cell: str, mark: str) -> float | None:
@@ -52,18 +51,18 @@ def number(cell: str, mark: str) -> float | None:
 
 def decimal_mark(lines: Iterable[Line], separator: str) -> str:
     """The mark of the first number that can be read in one way only."""
-    usual, doubtful = "," if separator == ";" else ".", None
+    usual, ambiguous = "," if separator == ";" else ".", None
     for line in lines:
         for cell in line.cells:
             marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
             if len(marks) == 1:
                 return marks[0]
-            if not doubtful and usual not in cell and _THOUSANDS_OR_DECIMALS.fullmatch(cell):
-                doubtful = f"{cell} on line {line.number}"
-    if doubtful:
+            if not ambiguous and usual not in cell and _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+                ambiguous = f"{cell} on line {line.number}"
+    if ambiguous:
         raise refusal(
             "",
-            f"has {doubtful}, which may mean decimals or thousands. Save it without "
+            f"has {ambiguous}, which may mean decimals or thousands. Save it without "
             "thousands separators, or with more or fewer than three decimals.",
         )
     return usual

@@ -48,9 +48,8 @@ def find_layout(sheet: Sheet) -> Layout:
         if len(own) > last
     ]
     headers = headers if last else headers[-1:]  # above one column, a title looks like a header
-    return Layout(
-        separator, decimal_mark(lines[start:], separator), lines[start].number, kinds, headers
-    )
+    mark = decimal_mark(lines[start:], separator)
+    return Layout(separator, mark, lines[start].number, kinds, headers)
 
 
 def _separator(sheet: Sheet) -> str:
@@ -58,14 +57,14 @@ def _separator(sheet: Sheet) -> str:
         return sheet.separators
     # A comma or a space may also stand inside a number, so the other separators come first.
     for separator in ";\t|":
-        if _parts_numbers(sheet, separator):
+        if _separates_numbers(sheet, separator):
             return separator
-    if _parts_numbers(sheet, ","):
+    if _separates_numbers(sheet, ","):
         return ONE_COLUMN if _has_decimal_commas(sheet) else ","
-    return " " if _parts_numbers(sheet, " ") and _is_spaced(sheet) else ","
+    return " " if _separates_numbers(sheet, " ") and _is_spaced(sheet) else ","
 
 
-def _parts_numbers(sheet: Sheet, separator: str) -> bool:
+def _separates_numbers(sheet: Sheet, separator: str) -> bool:
     """Does it cut a good share of the lines with digits, and leave a number among the parts?"""
     with suppress(InputError):  # a wrong separator can leave a quote open
         lines = [line.cells for line in islice(sheet.lines(separator), LAYOUT_LINES)]
@@ -115,13 +114,9 @@ def _is_data(kinds: tuple[CellKind, ...], usual: tuple[CellKind, ...]) -> bool:
     met = list(zip(usual, kinds, strict=False))
     if (CellKind.TIME, CellKind.TEXT) in met:
         return False
-    values = sum(
-        own in (CellKind.NUMBER, CellKind.FAULTY) for kind, own in met if kind is CellKind.NUMBER
-    )
-    return (
-        values >= max(met.count((CellKind.NUMBER, CellKind.TEXT)), 1)
-        or (CellKind.TIME, CellKind.TIME) in met
-    )
+    found = Counter(own for kind, own in met if kind is CellKind.NUMBER)
+    values = found[CellKind.NUMBER] + found[CellKind.FAULTY]
+    return values >= max(found[CellKind.TEXT], 1) or (CellKind.TIME, CellKind.TIME) in met
 
 
 def _counts_columns(line: Line, below: Line) -> bool:

@@ -48,11 +48,8 @@ class NpyReader(Reader):
 
     def _map(self) -> np.ndarray:
         try:
-            array = (
-                np.lib.format.open_memmap(self.origin, "r")
-                if isinstance(self.origin, str)
-                else self.origin
-            )
+            origin = self.origin
+            array = np.lib.format.open_memmap(origin, "r") if isinstance(origin, str) else origin
         except (ValueError, EOFError, OverflowError, SyntaxError, TokenError) as error:
             raise InputError(
                 "is cut short, damaged or holds Python objects. Save it again as an array of "

@@ -24,7 +24,7 @@ _MAYBE_TIME = re.compile(
     rf"|unnamed: 0|){_UNIT}",
     re.IGNORECASE,
 )
-_FEWEST_ROWS = 5  # that rise evenly by design, and not by chance
+_FEWEST_ROWS = 5  # Fewer rows may rise evenly by chance.
 
 
 def read_series(path: str) -> np.ndarray:
@@ -32,19 +32,19 @@ def read_series(path: str) -> np.ndarray:
     sheet = read_sheet(Path(path), MAX_BYTES)
     layout = find_layout(sheet)
     columns = [column for column, kind in enumerate(layout.kinds) if kind is CellKind.NUMBER]
-    values, numbers, first = array("d"), array("q"), None
+    values, line_numbers, first = array("d"), array("q"), None
     for line in _rows(sheet.lines(layout.separator), layout):
         values.extend(_value(line, column, layout) for column in columns)
-        numbers.append(line.number)
+        line_numbers.append(line.number)
         first = first or line
-    if not first or len(numbers) < 2:
+    if not first or len(line_numbers) < 2:
         raise refusal("", "has only one row of numbers. Give one row for each step of time.")
     _check_dates(first, line, layout)
-    table = np.reshape(values, (len(numbers), -1))
+    table = np.reshape(values, (len(line_numbers), -1))
     kept = [
         place
         for place, column in enumerate(columns)
-        if not _is_clock(table[:, place], column, layout, numbers)
+        if not _is_clock(table[:, place], column, layout, line_numbers)
     ]
     if not kept:
         raise refusal("", "has only times or row numbers. Add a column of values.")
@@ -102,16 +102,14 @@ def _check_dates(first: Line, last: Line, layout: Layout) -> None:
             )
 
 
-def _is_clock(values: np.ndarray, column: int, layout: Layout, numbers: "array[int]") -> bool:
-    """Does the column hold times or row numbers? `numbers` are those of the rows' lines."""
+def _is_clock(values: np.ndarray, column: int, layout: Layout, line_numbers: "array[int]") -> bool:
+    """Does the column hold times or row numbers?"""
     headings, steps = [header[column] for header in layout.headers], np.diff(values)
     if any(map(_SURELY_TIME.fullmatch, headings)):
         if (steps < 0).any():
-            raise refusal(
-                "",
-                f"goes back in time on line {numbers[(steps < 0).argmax() + 1]}, in "
-                f"{layout.name(column)}. Sort it oldest first, with one series in each file.",
-            )
+            line = line_numbers[(steps < 0).argmax() + 1]
+            cause = f"goes back in time on line {line}, in {layout.name(column)}."
+            raise refusal("", f"{cause} Sort it oldest first, with one series in each file.")
         return True
     if not (steps > 0).all() or layout.kinds.count(CellKind.NUMBER) == 1:
         return False
@@ -124,7 +122,7 @@ def _is_clock(values: np.ndarray, column: int, layout: Layout, numbers: "array[i
     if not headings:
         raise refusal(
             "",
-            f"rises unevenly in {layout.name(column)} from line {numbers[0]} on, so that may be "
-            "a time or a feature. Add a header line, and name the column time if it is one.",
+            f"rises unevenly in {layout.name(column)} from line {line_numbers[0]} on, so that may "
+            "be a time or a feature. Add a header line, and name the column time if it is one.",
         )
     return False
