@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
 
-from dynkern.kernels.martin import UNMATCHED
+from dynkern.kernels.martin import UNMATCHED_STATE_COST
 from dynkern.kernels.table import make_kernel
 from tests.support import compute, models_of, system, wave
 
@@ -26,7 +26,7 @@ def observability(model, weight):
 def test_agrees_with_scipys_subspace_angles(weight, other, unmatched):
     diagonal = np.ones(192) if weight is None else weight
     angles = subspace_angles(*(observability(system(MODELS, i), diagonal) for i in (0, other)))
-    expected = -2 * np.log(np.cos(angles)).sum() + UNMATCHED * unmatched
+    expected = -2 * np.log(np.cos(angles)).sum() + UNMATCHED_STATE_COST * unmatched
     D = compute(make_kernel("martin", weight=weight), MODELS, distance=True)
     assert D[0, other] ** 2 == pytest.approx(expected, rel=1e-5)
 
@@ -43,7 +43,7 @@ def test_motions_in_disjoint_places_are_a_finite_distance_apart():
     left, right = wave(seed=1), wave(seed=2)
     left[:, :, 8:], right[:, :, :8] = 0, 0
     D = compute(make_kernel("martin"), models_of([left, right]), distance=True)
-    assert D[0, 1] ** 2 == pytest.approx(4 * UNMATCHED)
+    assert D[0, 1] ** 2 == pytest.approx(4 * UNMATCHED_STATE_COST)
 
 
 @pytest.mark.parametrize("lambda_", [0, 0.3])

@@ -8,7 +8,7 @@ import pytest
 
 from dynkern.copies.choose.members import Group
 from dynkern.copies.verify.findings import Findings, Patch
-from dynkern.render.passages import MIN_BYTES, SECONDS, choose_passages, film_pairs
+from dynkern.render.passages import MIN_BYTES, PASSAGE_SECONDS, choose_passages, film_pairs
 from tests.page.samples import (
     THUMBNAIL,
     choose,
@@ -158,7 +158,7 @@ def test_passages_keep_to_their_stretch_and_its_speed():
     assert only_in_other == [(21.75, 23.25), (26.75, 28.25)]
     for passage in passages[:-2]:
         start, end = passage.in_copy
-        assert 0 < end - start <= SECONDS
+        assert 0 < end - start <= PASSAGE_SECONDS
         if passage.in_other:
             lag = 30 if end <= 1 else -20
             assert passage.in_other == pytest.approx([2 * start + lag, 2 * end + lag])
