@@ -24,7 +24,7 @@ from dynkern.learn.splitting import choose_test
 from dynkern.learn.trial import labelled_clips
 from dynkern.store.clips import Clips
 
-SHARE_TOLERANCE = 0.1  # past which the user is told that a class has another share
+SHARE_TOLERANCE = 0.1  # The user is warned of a class whose share is off by more than this.
 
 
 class SplitMixin(CollectionBase):

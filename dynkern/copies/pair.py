@@ -25,7 +25,7 @@ from dynkern.video.reading import Reading
 from dynkern.video.settings import FitSettings
 from dynkern.video.source import Source
 
-STILL_SHARE = 0.8  # of the shorter file, that must look the same if nothing in it moves
+STILL_SHARE = 0.8  # If nothing moves, this share of the shorter file must look the same.
 
 
 class FileReport(NamedTuple):

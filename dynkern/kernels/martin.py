@@ -24,7 +24,7 @@ from dynkern.linalg.spectra import whitener
 # -ln cos²θ charged for a state that the other clip lacks. Unrelated clips average about 6 to 10
 # a state, so a clip of low order is far from all others instead of near.
 UNMATCHED_STATE_COST = 16.0
-MAX_POLE_SIZE = 0.9995  # that the doubling steps for MAX_RADIUS still sum in full
+MAX_POLE_SIZE = 0.9995  # Up to this, the doubling steps for MAX_RADIUS still give the full sum.
 
 
 @dataclass(frozen=True, kw_only=True)

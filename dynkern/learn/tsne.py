@@ -13,7 +13,7 @@ from dynkern.learn.layout import classical_scaling
 from dynkern.linalg.compiled import compiled_sums
 from dynkern.neighbors.lists import Neighbors
 
-AXES = 3  # that the loop works in. One that starts at zero stays there.
+AXES = 3  # The loop always works in three axes. One that starts at zero stays there.
 
 
 class _Stage(NamedTuple):

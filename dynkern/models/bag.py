@@ -18,7 +18,7 @@ from dynkern.models.working import at_working_size, halve
 from dynkern.video.clip import Clip
 from dynkern.video.settings import FitSettings
 
-MAX_FEATURES = 64  # that are modelled as they are, without a projection
+MAX_FEATURES = 64  # Longer feature vectors are first projected to this length.
 STILL_WEIGHT = 1e-6
 SCALES = 3
 PRODUCTS = ("xt", "yt", "xy")

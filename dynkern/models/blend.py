@@ -18,7 +18,7 @@ from dynkern.video.settings import FitSettings
 
 RATES = (10, 60)  # outside these, a file's rate says little about the pace of what it shows
 MEAN_SCALE = 0.5  # means follow the lighting more than covariances do, so they count for less
-MAX_FEATURES = 48  # that are modelled as they are, without a projection
+MAX_FEATURES = 48  # Longer feature vectors are first projected to this length.
 
 
 class Blend(ClipModel):

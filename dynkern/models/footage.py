@@ -21,7 +21,7 @@ SHAPE = 18, 24  # height and width of a picture
 FEATURES = 32  # the most that are kept of a feature vector
 STEP = 0.125  # seconds: with pictures of 18 x 24 bytes, that is 12.4 MB an hour
 SLOWEST_FRAME_SECONDS = 2.0  # past this, the steps grow longer too
-BATCH_FRAMES = 128  # that are reduced at once
+BATCH_FRAMES = 128  # So many frames are reduced at once.
 SPREAD_LEVELS = 24  # the standard deviation that feature vectors are scaled to
 
 

@@ -24,7 +24,7 @@ CELLS, LINES = 4, 8  # cells along each side of the picture; lines through each 
 CYCLES = np.unique(np.ceil(2 ** (np.arange(2, 20) / 2)).astype(int))  # a cell, by half octaves
 MIN_SIDE = 16  # pixels
 BLOCK_PIXELS = 8  # the grid on which codecs leave their edges
-BATCH_SAMPLES = 16  # that are measured at once
+BATCH_SAMPLES = 16  # So many sampled frames are measured at once.
 BURST_FRAMES = 32  # after a sample, in which repeats are counted
 
 

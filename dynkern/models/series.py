@@ -20,7 +20,7 @@ BANDS = (8, 24, 64)  # the coarse ones put near pitches near, and the fine ones 
 CHANNEL_BANDS = 12
 KNEE = 0.02  # cycles a row: bands are evenly spaced below this, and logarithmically above
 MAX_GROUPS = 32  # of channels with a spectrum of their own, and of the Gaussian's dimensions
-MAX_CHANNELS = 16  # whose waveforms and leads are described
+MAX_CHANNELS = 16  # Waveforms and leads are described for at most this many channels.
 LAGS = (1, 2, 4, 8)
 SHRINKAGE = 0.1  # of correlations, which a short series gives poorly
 # Of each part in the squared distance, beside 1 for the spectrum of all channels together.

@@ -6,7 +6,7 @@ import numpy as np
 
 from dynkern.store.clips import Clips
 
-TOUCH_SECONDS = 1e-3  # by which clips may overlap when they only touch
+TOUCH_SECONDS = 1e-3  # Clips that overlap by less than this only touch.
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from dynkern.basics.errors import InputError
 from dynkern.video.decoding import ALL_TIME, NO_FRAME, SLACK_SECONDS, Video
 from dynkern.video.source import Source
 
-SEEK_SECONDS = 5.0  # to the next moment, past which a seek is likely to be quicker
+SEEK_SECONDS = 5.0  # If the next moment is further off, seeking is quicker than decoding.
 
 
 class Probe(NamedTuple):

@@ -20,7 +20,7 @@ T = TypeVar("T", bound=Timed)
 
 FASTEST_RATE = 32.0  # frames a second that count as "about 30"
 GAP_STEPS = 1.7  # above any jitter, below one dropped frame
-BLOCK_FRAMES = 32  # over which the rate is measured
+BLOCK_FRAMES = 32  # The rate is measured over this many frames.
 RESTART_SECONDS = 0.5  # a smaller step back is disorder, a larger one a new stream
 
 

@@ -13,7 +13,7 @@ ALIKE_COSINE, UNLIKE_COSINE = 0.6, 0.35  # of two changes
 CAPTION_STEPS = 7  # a caption stays for at least this long
 CAPTION_PIXELS = 7  # and is at least this wide, unless it lies in a margin
 MARGIN_SHARE = 0.3  # of the height, at the top and at the bottom
-MAX_COVERED_SHARE = 0.45  # of the picture, by logos and captions together
+MAX_COVERED_SHARE = 0.45  # Logos and captions together may cover this much of the picture.
 
 
 @dataclass(frozen=True)

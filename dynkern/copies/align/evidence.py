@@ -13,11 +13,11 @@ SAMPLE_STEPS, SAMPLES = 40, 3  # the length and the number of the parts of a run
 NOISE_GREY_LEVELS = 2.0  # what heavy compression may add to one frequency
 FLAT_SLOPE_GREY_LEVELS = 0.75  # from one pixel to the next
 
-PLAIN_SHARE = 0.55  # of a picture that is flat, from which on it is plain
+PLAIN_SHARE = 0.55  # A picture is plain if more than this share of it is flat.
 FAINT_GREY_LEVELS = 0.3  # changes below this are lost in rounding, and cannot match closely
 FEW_FEATURES = 8  # a series with fewer is plain
-WHOLE_SHARE = 0.85  # of a track, from which on a run counts as all of it
-RETIMED_SPEED = 0.05  # the difference from a speed of 1, from which on a run counts as retimed
+WHOLE_SHARE = 0.85  # A run that covers this share of a track counts as all of it.
+RETIMED_SPEED = 0.05  # A run is retimed if its speed differs from 1 by more than this.
 
 # The rule's thresholds. docs/copies.md says how they were chosen.
 MIN_FREQUENCIES, MIN_MOVING_SHARE, MIN_SCENERY = 8, 0.012, 0.45

@@ -12,7 +12,7 @@ from dynkern.copies.track import FLAT_GREY_LEVELS, Track
 
 ENCODING_GREY_LEVELS = 2.0  # what a new encoding may add to a picture, as a root mean square
 SAMPLED_STEPS = 48  # of the shorter track
-OVERHANG_STEPS = 2  # by which it may stick out of the longer
+OVERHANG_STEPS = 2  # The shorter track may reach this far past either end of the longer.
 MIN_STILL_STEPS = 4
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from dynkern.basics.spreadsheet import Line, refusal
 
-_SPACES = " \u00a0\u202f'\u2019"  # that may part thousands
+_SPACES = " \u00a0\u202f'\u2019"  # These may separate thousands.
 _SIGN = "[-+\u2212]?"
 _CLOCK = re.compile(r"\d+:\d\d|\d+([-/.])\w+\1\d+|^\d{4}-\d\d$|\b[A-Za-z]{3,}\.?,? .*\d{4}\b")
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#[A-Z/0]+[!?]?", re.IGNORECASE)
