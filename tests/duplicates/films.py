@@ -8,6 +8,8 @@ import numpy as np
 
 import dynkern
 
+# Without these, x264 gives other bytes on another processor, and with AVX-512 even on each run.
+REPEATABLE = {"threads": "1", "x264-params": "cpu-independent=1"}
 RATE = 25  # that .npy frames are given
 MODELS = "footage,quality"
 SMALL, LARGE = (48, 36), (160, 120)
@@ -65,9 +67,7 @@ def encode(path, frames, crf=16, rate=RATE, colour=True, sound=False, hdr=False,
     """Write H.264, and return the grey frames as they decode."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as file:
-        stream = file.add_stream(
-            "libx264", rate, {"crf": str(crf), "preset": preset, "threads": "1"}
-        )
+        stream = file.add_stream("libx264", rate, REPEATABLE | {"crf": str(crf), "preset": preset})
         stream.height, stream.width = frames.shape[1:]
         if hdr:
             stream.codec_context.color_trc = 18  # HLG

@@ -6,7 +6,7 @@ import av
 import cv2
 import numpy as np
 
-from tests.duplicates.films import ground, levels
+from tests.duplicates.films import REPEATABLE, ground, levels
 
 RATE, SAMPLE_RATE = 12, 16000
 SIZE = 192, 144
@@ -19,7 +19,7 @@ def write(
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as file:
         file.metadata.update(tags or {})
-        options = {"crf": str(crf), "preset": "veryfast", "threads": "1"}
+        options = REPEATABLE | {"crf": str(crf), "preset": "veryfast"}
         video = file.add_stream("libx264", rate, options)
         video.height, video.width = frames.shape[1:]
         tracks = [file.add_stream(codec, SAMPLE_RATE, layout="mono") for _ in sounds]

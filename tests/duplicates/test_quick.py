@@ -14,13 +14,23 @@ from dynkern.copies.quick.sample import plan, read_sample
 from dynkern.video.decoding import Video
 from dynkern.video.readers.base import Burst
 from dynkern.video.source import Source
-from tests.duplicates.films import RATE, by_name, film, joined, noisy, outline, resized, save
+from tests.duplicates.films import (
+    RATE,
+    REPEATABLE,
+    by_name,
+    film,
+    joined,
+    noisy,
+    outline,
+    resized,
+    save,
+)
 
 
 def write(path, frames, key_gap=250):
     """H.264 with key frames at even gaps, whatever the cuts."""
     path.parent.mkdir(exist_ok=True)
-    options = {"g": str(key_gap), "sc_threshold": "0", "preset": "veryfast", "threads": "1"}
+    options = REPEATABLE | {"g": str(key_gap), "sc_threshold": "0", "preset": "veryfast"}
     with av.open(str(path), "w") as file:
         stream = file.add_stream("libx264", RATE, options | {"crf": "20"})
         stream.height, stream.width = frames.shape[1:]

@@ -66,7 +66,7 @@ COPIES = {
     "silence": (lambda f, s: [f, s, 0 * s], {}, None),
     "dub": (lambda f, s: [f, tune(98)], {}, "sound"),
     "voice": (lambda f, s: [f, mixed(s)], {}, "sound"),
-    "runs on": (lambda f, s: [f, joined(s, tune(97, 2))], {}, "sound"),
+    "runs on": (lambda f, s: [resized(f, HALF), joined(s, tune(97, 2))], {}, "sound"),
     "second language": (lambda f, s: [resized(f, HALF), s, tune(96)], {}, "sound"),
     "subtitles": (lambda f, s: [resized(f, HALF)], {"lines": "Who goes there?"}, "subtitles"),
     "chapters": (lambda f, s: [resized(f, HALF)], {"chapters": ["One", "Two"]}, "chapters"),

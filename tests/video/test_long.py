@@ -123,11 +123,12 @@ def test_the_luma_plane_has_the_times_and_the_pictures_of_the_colours(name):
     """Its grey is the colours' own unless its matrix is BT.709, and so are its colours."""
     video, box = Video(Source.at(str(AWKWARD / name))), (slice(8, 56), slice(4, 44))
     ways = video.frames(), video.frames(colour=False), video.frames(luma=True)
+    is_rescaled = "resolution" in name  # the two readers scale with different filters
     for usual, grey, both in zip(*ways, strict=True):
         assert usual.time == pytest.approx(grey.time, abs=1e-3) == both.time
-        assert error(grey.grey() / 255, both.grey()) < (2 if "resolution" in name else 1e-9)
+        assert error(grey.grey() / 255, both.grey()) < (2 if is_rescaled else 1e-9)
         assert error(grey.grey() / 255, usual.grey()) < (12 if "709" in name else 2)
-        assert error(both.colour((8, 8), box) / 255, usual.colour((8, 8), box)) < 3
+        assert error(both.colour((8, 8), box) / 255, usual.colour((8, 8), box)) < 3 + is_rescaled
 
 
 def test_reordered_frames_of_an_avi_file_have_even_times(tmp_path):

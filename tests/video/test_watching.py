@@ -143,7 +143,8 @@ def test_an_error_that_is_kept_keeps_no_decoder_open(settings):
     def refuse(frame, small):
         raise InputError("no")
 
+    before = quiet_opencv.users
     with pytest.raises(InputError) as kept:
         list(Reading(Source.at(str(REFERENCE)), FitSettings(**settings), watch=refuse).clips())
     assert kept.traceback
-    assert quiet_opencv.users == 0
+    assert quiet_opencv.users == before
