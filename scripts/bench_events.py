@@ -1,7 +1,8 @@
-"""Measure `events`: on labelled footage, with planted events, and for its cost.
+"""Measure `events`: on labelled footage, with planted events, in bad weather, and for its cost.
 
 python scripts/bench_events.py labelled FOLDER       # videos, events.csv and masks/NAME.npz
 python scripts/bench_events.py planted VIDEO...      # of one camera; they are joined
+python scripts/bench_events.py quiet VIDEO --visit START END [--mask FILE.npz] [--inset VIDEO...]
 python scripts/bench_events.py cost VIDEO --dvr-scan PROGRAM
 python scripts/bench_events.py cost VIDEO --height 720 --minutes 60
 """
@@ -10,10 +11,13 @@ import argparse
 import csv
 import os
 import tempfile
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import _hardships
 import _planting
 import av
 import cv2
@@ -23,6 +27,7 @@ from sklearn.metrics import roc_auc_score
 
 from dynkern import events
 from dynkern.video.decoding import Video
+from dynkern.video.ranges import Span
 from dynkern.video.source import Source
 from dynkern.video.stills import probe
 from dynkern.video.writing import write_mp4
@@ -71,6 +76,48 @@ def planted(videos: list[Path], at: float) -> None:
             f"{change.__name__ if change else 'none':22}{there:12}{len(rows) - there:12}",
             flush=True,
         )
+
+
+def quiet(recordings: Iterable[tuple[Path, Span]]) -> None:
+    print(f"{'recording':24}{'of the visit':>14}{'false rows':>12}")
+    for path, (start, end) in recordings:
+        spans = [(row["start"], row["end"]) for row in events(path, jobs=1)]
+        found = sum(max(min(last, end) - max(first, start), 0) for first, last in spans)
+        false = sum(first < start - 2 or last > end + 2 for first, last in spans)
+        print(f"{path.stem:24}{found / (end - start):14.0%}{false:12}", flush=True)
+
+
+def quiet_recordings(
+    video: Path, visit: Span, mask: Path | None, insets: list[Path], seed: int, folder: Path
+) -> Iterator[tuple[Path, Span]]:
+    """A minute of the video's median picture under each hardship, and when its visitor is there.
+
+    The visitor is the video's own frames during `visit`, or their pixels within `mask`. If there
+    are `insets`, they are the hardships.
+    """
+    rate, frames = _planting.RATE, grey_frames(video)
+    scene = np.median(frames[::3], axis=0).astype(np.float32)
+    during = slice(*(round(time * rate) for time in visit))
+    visitor = frames[during]
+    if mask:
+        masks = np.load(mask)["mask"][during].astype(np.uint8)
+        visitor = np.where([cv2.resize(each, scene.shape[::-1]) for each in masks], visitor, scene)
+    changes = {path.stem: partial(_hardships.inset, grey_frames(path)) for path in insets}
+    changes = changes or {f.__name__: f for f in (*_hardships.HARDSHIPS, _hardships.creep)}
+    for number, (name, change) in enumerate(changes.items()):
+        random, minute = np.random.default_rng([seed, number]), np.tile(scene, (60 * rate, 1, 1))
+        if change is _hardships.creep:  # which is a visitor itself
+            span = 25.0, 60.0
+            change(minute[25 * rate :], random)
+        else:
+            span = 40.0, 40 + len(visitor) / rate
+            minute[40 * rate :][: len(visitor)] = visitor
+            change(minute, random)
+        minute += 2 * random.standard_normal(minute.shape, np.float32)
+        pictures = minute.clip(0, 255).astype(np.uint8)
+        timed = ((index / rate, picture) for index, picture in enumerate(pictures))
+        write_mp4(path := folder / f"{name}.mp4", timed, rate, crf=23)
+        yield path, span
 
 
 def grey_frames(video: Path) -> np.ndarray:
@@ -135,9 +182,13 @@ def repeat(video: Path, path: Path, seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("job", choices=["labelled", "planted", "cost"])
+    parser.add_argument("job", choices=["labelled", "planted", "quiet", "cost"])
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--at", type=float, default=0.6, help="where to plant, from 0 to 1")
+    parser.add_argument("--visit", type=float, nargs=2, help="when a visitor is in the video")
+    parser.add_argument("--mask", type=Path, help="where it is, in each frame")
+    parser.add_argument("--inset", type=Path, nargs="+", default=[], help="water, flames, plants")
+    parser.add_argument("--seed", type=int, default=0, help="of the hardships")
     parser.add_argument("--dvr-scan", metavar="PROGRAM", help="from dvr-scan-headless")
     parser.add_argument("--minutes", type=float, nargs="+", default=[2])
     parser.add_argument("--height", type=int, help="re-encode the video at this height first")
@@ -147,6 +198,9 @@ def main() -> None:
             labelled(given.paths[0], Path(work))
         elif given.job == "planted":
             planted(given.paths, given.at)
+        elif given.job == "quiet":
+            footage = given.paths[0], given.visit, given.mask, given.inset
+            quiet(quiet_recordings(*footage, given.seed, Path(work)))
         else:
             video = given.paths[0]
             if given.height:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -14,20 +14,20 @@ from dynkern.timeline.measure.windows import with_margins
 from dynkern.timeline.things.tracks import (
     Blob,
     blobs,
-    lasting_blobs,
     travelling_blobs,
     travelling_flow,
 )
 
-# A change has a strength of 1 when it reaches the highest of these three floors.
-CLEAR_CHANGE = 0.03
-TIMES_THE_GRAIN = 4.5  # the grain is the lower quartile over the cells of the step
-TIMES_THE_PLACE = 2.5  # the median at that place over about a minute, which is high on water
+# A cell's noise floor is the highest of three. A change's strength is its size over that floor.
+MIN_NOISE_FLOOR = 0.03
+TIMES_THE_GRAIN = 4.5  # the grain is the lower quartile of the change over the cells of the step
+TIMES_THE_PLACE = 2.5  # the median change at that place over about a minute, which is high on water
 
-RESTLESS_QUANTILE = 0.8  # of a place's change over time; gusts of wind reach it
-FLEETING_WEIGHT = 0.5  # a single frame has more grain than a median, and every shadow's edge
+STIRRING_STRENGTH = 2.5  # a change that goes nowhere must be this strong to be a thing
+GUST_QUANTILE = 0.8  # gusts of wind reach this quantile of a place's change over time
+FRAME_WEIGHT = 0.5  # a single frame has more grain than a median, and every shadow's edge
 MIN_CERTAINTY = 0.35  # of a cell whose flow is followed
-RUN_STEPS, MARGIN_STEPS = 80, 30
+RUN_STEPS, MARGIN_STEPS = 80, 30  # handled at once, and looked at on each side of those
 CORE_SHARE = 0.25  # a thing's box holds its cells with this share of the strongest change
 
 SIGHTING = np.dtype(  # one thing in one step
@@ -85,7 +85,8 @@ def find_things(
     """
     for held, run in with_margins(steps, RUN_STEPS, MARGIN_STEPS):
         cells = [own[watched[own["row"], own["column"]]] for own, _ in held]
-        covered, strength = _covered(cells, np.stack([change for _, change in held]), watched)
+        measured = _measure(cells, np.stack([change for _, change in held]))
+        covered, strength = _thing_cells(measured, watched)
         numbers = np.arange(first, first + len(run))
         kept, sightings = [], []
         for number, index in zip(numbers.tolist(), run, strict=True):
@@ -97,33 +98,60 @@ def find_things(
         first += len(run)
 
 
-def _covered(
-    cells: list[np.ndarray], lasting: np.ndarray, watched: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which cells of each step belong to a thing, and the strength of each cell's change."""
-    fleeting, moving = np.zeros_like(lasting), np.zeros(lasting.shape, bool)
-    velocities = np.zeros((*lasting.shape, 2), np.float32)
+class _CellMeasures(NamedTuple):
+    """Each field is (steps, rows, columns)."""
+
+    median_change: np.ndarray  # of texture, in the step's median picture
+    change: np.ndarray  # in that picture or in single frames, whichever is larger
+    noise_floor: np.ndarray
+    gust_floor: np.ndarray  # higher than the noise floor at a place that often stirs
+    moving: np.ndarray  # bool
+    velocities: np.ndarray  # with a last axis for across and down; 0 where the flow is uncertain
+
+
+def _measure(cells: list[np.ndarray], median_change: np.ndarray) -> _CellMeasures:
+    change, moving = median_change.copy(), np.zeros(median_change.shape, bool)
+    velocities = np.zeros((*change.shape, 2), np.float32)
     for step, own in enumerate(cells):
         place = step, own["row"], own["column"]
-        moving[place], fleeting[place] = True, FLEETING_WEIGHT * own["change"]
+        moving[place] = True
+        change[place] = np.maximum(change[place], FRAME_WEIGHT * own["change"])
         velocities[place] = own["velocity"] * (own["certainty"] >= MIN_CERTAINTY)[:, None]
-    either = np.maximum(lasting, fleeting)
-    grain = np.quantile(lasting, 0.25, axis=(1, 2), keepdims=True)
-    floor = np.maximum(TIMES_THE_GRAIN * grain, TIMES_THE_PLACE * np.median(either, axis=0))
-    floor = floor.clip(CLEAR_CHANGE)
-    alone = travelling_blobs((lasting > floor * MIN_CHANGE / CLEAR_CHANGE) & watched, lasting, 3)
+    grain = np.quantile(median_change, 0.25, axis=(1, 2), keepdims=True)
+    noise = np.maximum(TIMES_THE_GRAIN * grain, TIMES_THE_PLACE * np.median(change, axis=0))
+    noise = noise.clip(MIN_NOISE_FLOOR)
+    # A parked car differs from the background for long, but that does not make its place restless.
+    gusts = np.quantile(median_change * _widened(moving, 1), GUST_QUANTILE, axis=0)
+    gust_floor = np.maximum(noise, TIMES_THE_PLACE * gusts)
+    return _CellMeasures(median_change, change, noise, gust_floor, moving, velocities)
+
+
+def _thing_cells(cells: _CellMeasures, watched: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which cells of each step belong to a thing, and the strength of each cell's change."""
+    # A thing that is alone travels as a blob. Its fainter cells count, to keep the blob whole.
+    faint = cells.median_change > cells.noise_floor * MIN_CHANGE / MIN_NOISE_FLOOR
+    travels = travelling_blobs(faint & watched, cells.median_change)
+
     # A hand that reaches in goes nowhere, but it stirs where nothing else does.
-    restless = np.quantile(lasting, RESTLESS_QUANTILE, axis=0)
-    stands_out = lasting > TIMES_THE_PLACE * np.maximum(floor, restless)
-    alone |= lasting_blobs(_solid(stands_out & watched) & _widened(moving, 1))
+    stirs = _solid((cells.median_change > cells.gust_floor) & watched) & _widened(cells.moving, 1)
+    stirs = _for_three_steps(stirs & (cells.median_change > STIRRING_STRENGTH * cells.noise_floor))
+
     # A busy lane never rests, so what flows along it need not stand out from its place.
-    changed = (either > MIN_CHANGE) & watched
-    flowing = travelling_flow(velocities * _widened(changed, 1)[..., None])
-    covered = alone | (_widened(alone | flowing, 2) & (changed | moving))
-    # Waves flow along a flag too. A visitor's flow spans whole cells, and leaves its place.
-    solid = _solid(flowing)
-    passing = travelling_blobs(solid, solid, 2)
-    return covered, either / floor * (alone | _widened(passing, 1))
+    changed = (cells.change > MIN_CHANGE) & watched
+    flows = travelling_flow(cells.velocities * _widened(changed, 1)[..., None])
+    covered = travels | stirs | (_widened(travels | stirs | flows, 2) & (changed | cells.moving))
+
+    # Waves flow along a flag too, so a flow has a strength only where it stands out.
+    passes = _widened(flows, 1) & (cells.change > cells.gust_floor)
+    return covered, cells.change / cells.noise_floor * (travels | stirs | passes)
+
+
+def _for_three_steps(masks: np.ndarray) -> np.ndarray:
+    """The cells that are part of a run of three steps, each near the one before."""
+    near, middles = _widened(masks, 2), np.zeros_like(masks)
+    middles[1:-1] = masks[1:-1] & near[:-2] & near[2:]
+    near = np.pad(_widened(middles, 2), [(1, 1), (0, 0), (0, 0)])
+    return masks & (near[:-2] | near[1:-1] | near[2:])
 
 
 def _widened(masks: np.ndarray, cells: int) -> np.ndarray:

@@ -5,7 +5,7 @@ crowd or among moving shadows, is followed by its optical flow.
 """
 
 from collections.abc import Iterator
-from itertools import chain, product
+from itertools import product
 from typing import NamedTuple
 
 import cv2
@@ -18,7 +18,8 @@ MIN_TRAVEL_CELLS = 2  # a thing goes at least this far
 MIN_STEPS = 3  # and lasts at least this long
 MAX_UNSTEADINESS = 0.5  # the difference between two of its velocities, over their size
 MAX_GROWTH = 3  # of a blob's area from one step to the next
-STRIDE_STEPS = (1, 2, 4, 8, 16)  # a slow blob's pace shows only over the longer ones
+STRIDES = 3  # a blob must make so many like moves in a row
+STRIDE_STEPS = (1, 2, 4, 8, 16)  # the lengths of a move; a slow pace shows only over long ones
 
 CELLS_A_STEP = STEP_SECONDS * TICKS_PER_SECOND / SQUARE_PIXELS  # at one pixel a tick
 NEIGHBOURS = np.array([*product((-1, 0, 1), repeat=2)])
@@ -43,21 +44,13 @@ def blobs(mask: np.ndarray, step: int) -> list[Blob]:
     ]
 
 
-def travelling_blobs(changed: np.ndarray, weights: np.ndarray, strides: int) -> np.ndarray:
-    """The `changed` cells (steps, rows, columns) whose blob ever takes so many like strides."""
-    tracks = (track for track in _tracks(changed) if len(track) > strides)
-    return _cells_of([track for track in tracks if _travels(track, weights, strides)], changed)
-
-
-def lasting_blobs(changed: np.ndarray) -> np.ndarray:
-    """The `changed` cells whose blob lasts, whether or not it travels."""
-    return _cells_of([track for track in _tracks(changed) if len(track) >= MIN_STEPS], changed)
-
-
-def _cells_of(tracks: list[list[Blob]], like: np.ndarray) -> np.ndarray:
-    found = np.zeros_like(like)
-    for blob in chain.from_iterable(tracks):
-        found[blob.step] |= blob.cells
+def travelling_blobs(changed: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The `changed` cells (steps, rows, columns) whose blob travels steadily at some time."""
+    found = np.zeros_like(changed)
+    for track in _tracks(changed):
+        if len(track) > STRIDES and _travels(track, weights):
+            for blob in track:
+                found[blob.step] |= blob.cells
     return found
 
 
@@ -82,14 +75,14 @@ def _follows(before: Blob, after: Blob) -> bool:
     return bool(gaps.max() <= 1)
 
 
-def _travels(track: list[Blob], weights: np.ndarray, count: int) -> bool:
-    """Are there `count` like strides in a row, which take both its front and its back along?"""
+def _travels(track: list[Blob], weights: np.ndarray) -> bool:
+    """Does it make like strides in a row, which take both its front and its back along?"""
     centres = np.array(
         [np.average(np.argwhere(b.cells), 0, weights[b.step][b.cells]) for b in track]
     )
     corners = np.array([blob.corners for blob in track])
-    for stride in (stride for stride in STRIDE_STEPS if count * stride < len(track)):
-        whole = count * stride
+    for stride in (stride for stride in STRIDE_STEPS if STRIDES * stride < len(track)):
+        whole = STRIDES * stride
         moves = centres[stride:] - centres[:-stride]
         strides = np.stack([moves[n : n + len(track) - whole] for n in range(0, whole, stride)])
         mean = strides.mean(axis=0)

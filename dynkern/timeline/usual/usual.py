@@ -125,9 +125,9 @@ class UsualScorer:
         rows, columns = _centres(sightings).clip(0, np.subtract(self.common.shape, 1)).T
         rare = ~self.common[rows, columns]
         rare[rare] = [not self._is_approved(sighting) for sighting in sightings[rare]]
-        # A thing whose strength is just 1 scores 2, which makes an event in a second and a half.
+        # A strength of 1 scores 1, since a small beam of light reaches it. The most is 4.
         squares = np.square(sightings["strength"])
-        return ThingScores(scores, reasons, rare * 4 * squares / (1 + squares))
+        return ThingScores(scores, reasons, rare * 4 * squares / (3 + squares))
 
     def _is_approved(self, sighting: np.ndarray) -> bool:
         """Is it like an approved one in its height in the frame, its area and its velocity?"""
