@@ -81,11 +81,11 @@ def events(
     from dynkern.compute.workers import Workers
     from dynkern.render.events.outputs import EventOutputs
     from dynkern.render.events.report import EventReport
-    from dynkern.timeline.admitting import Admission
     from dynkern.timeline.camera.files import CameraReader
     from dynkern.timeline.camera.ignoring import Ignored
     from dynkern.timeline.scores import MAX_SENSITIVITY, level
     from dynkern.timeline.search import EventSearch
+    from dynkern.timeline.selection import FileSelection
     from dynkern.timeline.usual.baseline import open_baseline
 
     check_range(Option("sensitivity"), sensitivity, 0.1, MAX_SENSITIVITY)
@@ -101,15 +101,17 @@ def events(
     outputs = EventOutputs(files, [*ignored.paths, baseline], scores, save, digest, output)
     files, cores = outputs.originals(files), Resources(jobs).workers
     with at_most(jobs), ExitStack() as stack:
-        memory = stack.enter_context(open_baseline(Path(baseline))) if baseline else None
+        remembered = stack.enter_context(open_baseline(Path(baseline))) if baseline else None
         folder = stack.enter_context(workspace())
         isolated = not files or any(file.source.array is None for file in files)
         workers = stack.enter_context(Workers(cores, timeout, isolated=isolated))
-        admission = Admission(CameraReader(workers, fps, skipped), memory, normal is not None)
-        if not (camera := admission.admit(files, area, ignored, folder)):
+        selection = FileSelection(
+            CameraReader(workers, fps, skipped), remembered, normal is not None
+        )
+        if not (footage := selection.select(files, area, ignored, folder)):
             log.warning("There is no new footage, so nothing was written.")
             return outputs.table([], skipped)
-        search, rows = EventSearch(camera, memory, folder, cores), []
+        search, rows = EventSearch(footage, remembered, folder, cores), []
         found = search.events(sensitivity)
         if search.scores:
             wanted = [
@@ -118,13 +120,13 @@ def events(
                 if event.reaches(min_duration, min_size)
             ]
             numbers = {event: number for number, event in enumerate(wanted, 1)}
-            lines = list(search.scores.values())
+            timelines = list(search.scores.values())
             rows = outputs.write(
-                EventReport(lines, numbers, level(sensitivity), padding, fps, workers)
+                EventReport(timelines, numbers, level(sensitivity), padding, fps, workers)
             )
-        if memory:  # last of all, so that a run that fails is simply repeated
-            search.remember(memory, found)
-            memory.save()
+        if remembered:  # last of all, so that a run that fails is simply repeated
+            search.remember(remembered, found)
+            remembered.save()
     return outputs.table(rows, skipped)
 
 

@@ -16,16 +16,16 @@ from dynkern.video.ranges import Span
 from dynkern.video.settings import Region
 
 LEVEL = 1.05  # the score above which a step counts towards an event
-EVIDENCE = 1.3  # what makes an event: the score's excess over that level, times seconds
+MIN_EXCESS_SECONDS = 1.3  # an event's score exceeds that level by this, summed over its seconds
 MAX_SENSITIVITY = 10
 PAUSE_SECONDS = 1.5  # events this close together are one
-STRAYS = 0.1  # the share of an event's spots that may reach past each side of its box
+STRAY_SHARE = 0.1  # the share of an event's spots that may reach past each side of its box
 NEARLY_AS_ODD = 0.9  # a spot with this share of its step's score is inside the event's box too
 NEW_VIEW = Spot(3.0, Reason.NEW_VIEW, 0, 0, 1, 1)
 
 
 def level(sensitivity: float) -> float:
-    """It falls slowly, since ordinary scores lie just under it and would join all events."""
+    """The level at a sensitivity. It falls slowly, as ordinary scores lie just under it."""
     return LEVEL / sensitivity**0.1
 
 
@@ -37,7 +37,7 @@ class RecordingScores:
         self.values = np.zeros(recording.steps, np.float32)
         self.spots: dict[int, list[Spot]] = {}  # of the steps that could be part of an event
         for file in recording.files:
-            self.mark_new_view(recording.first_step(file) + step for step in file.changes)
+            self.mark_new_view(recording.first_step(file) + step for step in file.view_changes)
 
     def record(self, step: int, spots: list[Spot]) -> None:
         """`spots` begins with the oddest."""
@@ -55,8 +55,10 @@ class RecordingScores:
         x, y, width, height = self.region
         shares = np.array([(s.left, s.top, s.right, s.bottom) for s in spots])
         corners = np.rint(shares * (width, height, width, height)).astype(int)
-        left, top = np.quantile(corners[:, :2], STRAYS, axis=0, method="lower").tolist()
-        right, bottom = np.quantile(corners[:, 2:], 1 - STRAYS, axis=0, method="higher").tolist()
+        left, top = np.quantile(corners[:, :2], STRAY_SHARE, axis=0, method="lower").tolist()
+        right, bottom = np.quantile(
+            corners[:, 2:], 1 - STRAY_SHARE, axis=0, method="higher"
+        ).tolist()
         return Region(x + left, y + top, right - left, bottom - top)
 
     def events(self, sensitivity: float) -> list["Event"]:
@@ -66,7 +68,7 @@ class RecordingScores:
         found = [
             run
             for run in np.split(odd, np.flatnonzero(np.diff(odd) > 1) + 1)
-            if excess[run].sum() * STEP_SECONDS >= EVIDENCE / sensitivity
+            if excess[run].sum() * STEP_SECONDS >= MIN_EXCESS_SECONDS / sensitivity
             or any(self.spots[step][0] == NEW_VIEW for step in run)
         ]
         if not found:
@@ -107,6 +109,7 @@ class Event:
 
     @property
     def reason(self) -> Reason:
+        """Each step votes for the reason of its oddest spot, and an odder step counts more."""
         votes = Counter[Reason]()
         for step in self.odd_steps:
             spot = self.scores.spots[step][0]
@@ -134,6 +137,7 @@ class Event:
         return [self.scores.in_pixels([spot]) for spot in spots]
 
     def parts(self) -> list[EventPart]:
+        """One for each file that it reaches into."""
         recording, parts, whole_view = self.scores.recording, [], self.kind == "view"
         for file, own in recording.by_file(self.steps):
             first = recording.first_step(file)
@@ -143,6 +147,7 @@ class Event:
             found = [self.scores.spots[step] for step in odd]
             spots = [s for some in found for s in some if s.score >= NEARLY_AS_ODD * some[0].score]
             box = self.scores.region if whole_view else self.scores.in_pixels(spots)
-            peak = round(sum(file.span(own[values.argmax() :][:1])) / 2, 3)
+            best = own[values.argmax()]
+            peak = round(sum(file.span(range(best, best + 1))) / 2, 3)
             parts.append(EventPart(file, *file.span(own), round(float(values.max()), 3), box, peak))
         return parts

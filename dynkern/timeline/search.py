@@ -8,11 +8,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dynkern.basics.progress import log
-from dynkern.timeline.admitting import Camera
 from dynkern.timeline.camera.recordings import find_recordings
-from dynkern.timeline.judging import CameraShot, find_shots, score_shots
 from dynkern.timeline.measure.windows import STEP_SECONDS
 from dynkern.timeline.scores import Event, RecordingScores
+from dynkern.timeline.selection import CameraFootage
+from dynkern.timeline.shots import CameraShot, find_shots, score_shots
 from dynkern.timeline.usual.baseline import Baseline
 from dynkern.timeline.usual.usual import ENOUGH_SECONDS, Usual, UsualScorer
 
@@ -21,10 +21,12 @@ class EventSearch:
     """It scores the camera's files when it is made. `folder` is for working files."""
 
     def __init__(
-        self, camera: Camera, baseline: Baseline | None, folder: Path, threads: int
+        self, footage: CameraFootage, baseline: Baseline | None, folder: Path, threads: int
     ) -> None:
-        self.files, self.scenes, self.region, self.watched = camera
-        self.baseline, self.threads, self.own_shots = baseline, threads, list[CameraShot]()
+        self.files, self.scenes = footage.files, footage.scenes
+        self.region, self.watched = footage.region, footage.watched
+        self.baseline, self.threads = baseline, threads
+        self.own_shots: list[CameraShot] = []  # those of the camera's own scene
         self.recordings = find_recordings(self.files, baseline.facts.recordings if baseline else 0)
         scored = [recording for recording in self.recordings if recording.files[0].scored]
         self.scores = {recording: RecordingScores(recording, self.region) for recording in scored}
@@ -34,9 +36,9 @@ class EventSearch:
                 shots = find_shots(scene, recording_of, self.watched, folder)
                 if scene is self.scenes[0]:
                     self.own_shots = shots
-                    self._score_own(shots)
+                    self._score_own_scene(shots)
                 else:
-                    self._score_other(shots)
+                    self._score_other_scene(shots)
 
     def events(self, sensitivity: float) -> list[Event]:
         return [event for scores in self.scores.values() for event in scores.events(sensitivity)]
@@ -51,12 +53,13 @@ class EventSearch:
         usual, facts = baseline.usual or Usual(self.watched.shape), baseline.facts
         ends = [end.timestamp() for f in self.files if (end := f.clock_at(f.seconds)) and f.scored]
         passed = max(ends) - facts.latest if ends and facts.latest else 0
+        # Footage with no clock ages the usual by its own length.
         usual.age(max(passed, sum(recording.seconds for recording in self.scores)))
-        odd = {recording: list[int]() for recording in self.recordings}
+        event_steps = {recording: list[int]() for recording in self.recordings}
         for event in events:
-            odd[event.scores.recording] += event.steps
+            event_steps[event.scores.recording] += event.steps
         for shot in self.own_shots:
-            left_out = np.array(odd[shot.recording])
+            left_out = np.array(event_steps[shot.recording])
             for things in shot.things():
                 usual.add(things.without(left_out))
                 if shot.file.normal:
@@ -68,7 +71,7 @@ class EventSearch:
         facts.latest = max([*ends, facts.latest or 0]) or None
         baseline.mark_seen(self.files)
 
-    def _score_own(self, shots: list[CameraShot]) -> None:
+    def _score_own_scene(self, shots: list[CameraShot]) -> None:
         known = self.baseline and self.baseline.usual
         usual = deepcopy(known) if known else Usual(self.watched.shape)
         remembered = usual.seconds >= ENOUGH_SECONDS
@@ -81,14 +84,16 @@ class EventSearch:
             )
         score_shots(wanted, UsualScorer(usual, remembered), self.scores, self.threads)
 
-    def _score_other(self, shots: list[CameraShot]) -> None:
+    def _score_other_scene(self, shots: list[CameraShot]) -> None:
         """A scene that the camera shows after a cut learns a usual of its own."""
         usual, wanted = Usual(self.watched.shape), [shot for shot in shots if shot.file.scored]
         self._learn(usual, shots)
         if sum(len(shot.steps) for shot in shots) * STEP_SECONDS < ENOUGH_SECONDS:
-            for shot in [shot for shot in wanted if any(take.file.changes for take in shot.takes)]:
-                self.scores[shot.recording].mark_new_view(shot.steps)  # one event with its cuts
-                wanted.remove(shot)
+            # So brief a scene has no usual. With the cuts to it and from it, it is one event.
+            glimpses = [s for s in wanted if any(take.file.view_changes for take in s.takes)]
+            for shot in glimpses:
+                self.scores[shot.recording].mark_new_view(shot.steps)
+            wanted = [shot for shot in wanted if shot not in glimpses]
         score_shots(wanted, UsualScorer(usual), self.scores, self.threads)
 
     def _learn(self, usual: Usual, shots: list[CameraShot]) -> None:

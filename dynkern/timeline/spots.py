@@ -33,22 +33,20 @@ class Spot(NamedTuple):
         return across and min(self.bottom, other.bottom) > max(self.top, other.top)
 
 
-class _Judged(NamedTuple):
-    """One step."""
-
+class _ScoredStep(NamedTuple):
     step: int
     scores: np.ndarray  # (rows, columns)
     reasons: np.ndarray  # likewise
-    visitors: list[Spot]
+    visitors: list[Spot]  # the things at places where things are rare
 
 
-def spots(judged: Iterable[tuple[Things, ThingScores]]) -> Iterator[tuple[int, list[Spot]]]:
+def spots(scored_things: Iterable[tuple[Things, ThingScores]]) -> Iterator[tuple[int, list[Spot]]]:
     """For each of some consecutive steps, its oddest spot, and any others that are plainly odd.
 
     A place is only as odd as 2 × 2 cells together, and as it is again a step before or after.
     """
     reach = np.ones((2 * TRAIL_CELLS + 1,) * 2, np.uint8)
-    steps = chain.from_iterable(_steps(*each) for each in judged)
+    steps = chain.from_iterable(_steps(*each) for each in scored_things)
     now = next(steps)
     before = nothing = now._replace(scores=np.zeros_like(now.scores))
     for after in chain(steps, [nothing]):
@@ -64,7 +62,7 @@ def spots(judged: Iterable[tuple[Things, ThingScores]]) -> Iterator[tuple[int, l
         before, now = now, after
 
 
-def _steps(things: Things, scored: ThingScores) -> Iterator[_Judged]:
+def _steps(things: Things, scored: ThingScores) -> Iterator[_ScoredStep]:
     cells, shape = things.cells, things.covered.shape
     scores, reasons = np.zeros(shape, np.float32), np.zeros(shape, np.uint8)
     place = cells["step"] - things.steps[0], cells["row"], cells["column"]
@@ -76,21 +74,22 @@ def _steps(things: Things, scored: ThingScores) -> Iterator[_Judged]:
             (top, left), (bottom, right) = (sighting["corners"] + 0.5) / np.add(shape[1:], 1)
             spot = Spot(score, Reason.RARE_VISITOR, left, top, right, bottom)
             visitors[sighting["step"]].append(spot)
-    return map(_Judged, visitors, scores, reasons, visitors.values())
+    for index, step in enumerate(visitors):
+        yield _ScoredStep(step, scores[index], reasons[index], visitors[step])
 
 
-def _peaks(grid: np.ndarray, step: _Judged) -> Iterator[Spot]:
+def _peaks(grid: np.ndarray, step: _ScoredStep) -> Iterator[Spot]:
     """An entry of `grid` stands for 2 × 2 cells, and so for 3 × 3 squares."""
-    rows, columns, left_over = grid.shape[0] + 2, grid.shape[1] + 2, grid.copy()
+    rows, columns, remaining = grid.shape[0] + 2, grid.shape[1] + 2, grid.copy()
     for _ in range(MOST_SPOTS):
-        peak = np.unravel_index(left_over.argmax(), grid.shape)
-        odd = (left_over >= EXTENT * grid[peak]).astype(np.uint8)
+        peak = np.unravel_index(remaining.argmax(), grid.shape)
+        odd = (remaining >= EXTENT * grid[peak]).astype(np.uint8)
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(odd)
         left, top, width, height, _ = boxes[labels[peak]].tolist()
         cells = np.s_[top : top + height + 1, left : left + width + 1]
         votes = np.bincount(step.reasons[cells].ravel(), step.scores[cells].ravel() ** 2)
         box = left / columns, top / rows, (left + width + 2) / columns, (top + height + 2) / rows
         yield Spot(float(grid[peak]), Reason(int(votes.argmax())), *box)
-        left_over[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2] = 0
-        if left_over.max() <= MIN_OTHER_SCORE:
+        remaining[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2] = 0
+        if remaining.max() <= MIN_OTHER_SCORE:
             return

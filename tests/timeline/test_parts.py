@@ -172,7 +172,7 @@ def test_a_direction_is_odd_only_against_many_separate_sightings(seen, odd):
 
 
 def test_events_are_very_odd_or_long_and_a_higher_sensitivity_gives_more():
-    file = CameraFile(None, scored=True, normal=False, last=49.8)
+    file = CameraFile(None, scored=True, normal=False, last_frame_time=49.8)
     file.probe = SimpleNamespace(rate=10)
     line = RecordingScores(CameraRecording([file], 0), Region(0, 0, 96, 60))
     scores = np.full(100, 0.8)  # ordinary motion

@@ -1,4 +1,4 @@
-"""A line of scores for each recording, above a boxed still of each event."""
+"""A timeline of scores for each recording, above a boxed still of each event."""
 
 import math
 from pathlib import Path
@@ -15,48 +15,52 @@ from dynkern.render.lettering import short_names, write, write_heading
 from dynkern.timeline.scores import Event, RecordingScores
 
 ACCENT = "#d55e00"
-MOST_LINES, MOST_STILLS = 24, 120
+MOST_TIMELINES, MOST_STILLS = 24, 120
 WIDTH, GAP, CAPTION, AXIS = 10.0, 0.12, 0.5, 0.55  # inches
 TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)  # seconds
 
 
 def draw_events(path: Path, report: EventReport) -> None:
-    lines, names, level = report.lines, report.names(26), report.level
-    events_of = {line: dict[Event, int]() for line in lines}
+    timelines, names, level = report.timelines, report.names(26), report.level
+    events_of = {timeline: dict[Event, int]() for timeline in timelines}
     for event, number in report.events.items():
         events_of[event.scores][event] = number
-    oddest = sorted(lines, key=lambda line: (not events_of[line], -line.values.max()))[:MOST_LINES]
-    drawn = [line for line in lines if line in oddest]
+    oddest = sorted(
+        timelines, key=lambda timeline: (not events_of[timeline], -timeline.values.max())
+    )[:MOST_TIMELINES]
+    drawn = [timeline for timeline in timelines if timeline in oddest]
     stills = report.each(still, report.strongest(MOST_STILLS), "Drawing")
 
     # Stills hang below the figure's lower edge, and saving takes in whatever is drawn.
     height = max(1.5 / len(drawn), 0.42)
     figure = new_figure(path, WIDTH, AXIS + len(drawn) * (height + GAP))
-    longest = max(line.recording.seconds for line in drawn)
-    highest = 1.3 * max(1.5 * level, *(line.values.max() for line in drawn))
+    longest = max(timeline.recording.seconds for timeline in drawn)
+    highest = 1.3 * max(1.5 * level, *(timeline.values.max() for timeline in drawn))
     panels = []
-    for below, line in enumerate(reversed(drawn)):
+    for below, timeline in enumerate(reversed(drawn)):
         axes = add_panel(figure, 0, AXIS + below * (height + GAP), WIDTH, height)
-        _draw_line(axes, line, events_of[line], level)
-        write(axes, -0.008 * longest, highest / 3, names[line], size=8, ha="right", va="center")
+        _draw_timeline(axes, timeline, events_of[timeline], level)
+        write(axes, -0.008 * longest, highest / 3, names[timeline], size=8, ha="right", va="center")
         axes.set(xlim=(0, longest), ylim=(0, highest))
         panels.append(axes)
     _mark_times(panels[0], longest)
     _draw_stills(figure, stills, report.events)
 
     note = f"The score of each half second. An event is far or long above {level:.3g}, dashed."
-    if len(drawn) < len(lines):
-        note += f" Only the {MOST_LINES} oddest recordings have lines."
+    if len(drawn) < len(timelines):
+        note += f" Only the {MOST_TIMELINES} oddest recordings have lines."
     if len(stills) < len(report.events):
         note += f" Only the {MOST_STILLS} oddest events have stills."
     write_heading(panels[-1], report.title, note)
     save(figure, path)
 
 
-def _draw_line(axes: Axes, line: RecordingScores, events: dict[Event, int], level: float) -> None:
-    scores, edges = peaks(line, 1500)
+def _draw_timeline(
+    axes: Axes, timeline: RecordingScores, events: dict[Event, int], level: float
+) -> None:
+    scores, edges = peaks(timeline, 1500)
     axes.stairs(scores, edges, fill=True, color=FAINT)
-    axes.hlines(level, 0, line.recording.seconds, MUTED, "dashed", linewidth=0.6)
+    axes.hlines(level, 0, timeline.recording.seconds, MUTED, "dashed", linewidth=0.6)
     for event, number in events.items():
         start, end = event.span
         first, stop = np.searchsorted(edges, start + 1e-3) - 1, np.searchsorted(edges, end - 1e-3)

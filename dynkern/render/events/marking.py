@@ -59,7 +59,8 @@ class MarkedEvent:
     """All that a worker needs to draw one event."""
 
     parts: list[MarkedExcerpt]
-    peak: tuple[int, float]  # the part with the highest score, and the time in its file
+    peak_part: MarkedExcerpt  # the one with the highest score
+    peak_time: float  # in that part's file
     fps: float | None
 
     @classmethod
@@ -72,7 +73,7 @@ class MarkedEvent:
             excerpt = SourceSpan(file.source, span)
             parts[file] = MarkedExcerpt(excerpt, boxes, file.size, file.clock, caption)
         best = max(event.parts(), key=lambda part: part.score)
-        return cls(list(parts.values()), (list(parts).index(best.file), best.peak), fps)
+        return cls(list(parts.values()), parts[best.file], best.peak, fps)
 
     @property
     def excerpts(self) -> list[SourceSpan]:
@@ -87,7 +88,7 @@ class MarkedEvent:
 
 def still(event: MarkedEvent, beat: Beat) -> np.ndarray:
     """The BGR picture of its peak."""
-    part, time = event.parts[event.peak[0]], event.peak[1]
+    part, time = event.peak_part, event.peak_time
     [picture] = pictures_at(part.excerpt.source, [time], STILL_PIXELS, event.fps, beat)
     size = _sized(picture.shape[1::-1], STILL_PIXELS, STILL_PIXELS)
     return part.boxed(cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC), time)
@@ -131,7 +132,7 @@ def _boxed_frames(
         for time, number, frame in frames:
             if (tick := int(time * most_a_second + 0.01)) > latest:
                 latest, size, part = tick, size or _sized(frame.shown_size(), *sides), parts[number]
-                if size[0] > frame.size[0]:  # or the line would hide a small video's thing
+                if size[0] > frame.size[0]:  # or the box would hide a small video's thing
                     picture = cv2.resize(frame.colour(), size, interpolation=cv2.INTER_CUBIC)
                 else:
                     picture = frame.colour(size)

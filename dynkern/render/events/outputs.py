@@ -64,11 +64,11 @@ class EventOutputs:
         rows: list[tuple[object, ...]] = []
         for event, number in report.events.items():
             clip = [str(saved[event])] if saved else []
-            for file, start, end, score, box, peak in event.parts():
-                clock = file.clock_at(start)
+            for part in event.parts():
+                clock = part.file.clock_at(part.start)
                 time = clock and clock.isoformat(timespec="milliseconds")
-                row = file.source.name, start, end, score, *box, peak, event.kind
-                rows.append((*row, *clip, number, time, str(event.reason)))
+                row = part.file.source.name, part.start, part.end, part.score, *part.box, part.peak
+                rows.append((*row, event.kind, *clip, number, time, str(event.reason)))
         return rows
 
     def table(self, rows: list[tuple[object, ...]], skipped: dict[str, str]) -> Table:
@@ -93,8 +93,8 @@ def _digest_path(digest: PathLike, inputs: Sequence[PathLike | None]) -> Path:
 
 
 def _score_rows(report: EventReport) -> Iterator[tuple[str, float, float, float]]:
-    for line in report.lines:
-        values = iter(line.values.tolist())
-        for file in line.recording.files:
+    for timeline in report.timelines:
+        values = iter(timeline.values.tolist())
+        for file in timeline.recording.files:
             for step in range(file.steps):
                 yield file.source.name, *file.span(range(step, step + 1)), round(next(values), 4)

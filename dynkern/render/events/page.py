@@ -13,7 +13,7 @@ from dynkern.render.events.marking import preview
 from dynkern.render.events.report import EventReport, peaks
 from dynkern.render.lettering import short_names
 from dynkern.render.standalone import Assets, base64_text, image_url, write_html
-from dynkern.timeline.scores import Event, RecordingScores
+from dynkern.timeline.scores import RecordingScores
 
 MOST_PREVIEWS = 150
 ASSETS = Assets(
@@ -26,8 +26,8 @@ ASSETS = Assets(
 def write_events_page(path: Path, report: EventReport) -> None:
     with workspace() as folder:
         previews = report.each(partial(preview, folder), report.strongest(MOST_PREVIEWS), "Drawing")
-    places = {line: place for place, line in enumerate(report.lines)}
-    files = [file for line in report.lines for file in line.recording.files]
+    places = {timeline: place for place, timeline in enumerate(report.timelines)}
+    files = [file for timeline in report.timelines for file in timeline.recording.files]
     names = dict(zip(files, short_names([file.source.name for file in files], 300), strict=True))
     events = []
     for event, number in report.events.items():
@@ -41,28 +41,24 @@ def write_events_page(path: Path, report: EventReport) -> None:
             "clock": _wall_seconds(first.file.clock_at(first.start)),
             "lead": min(report.padding, event.span[0]),
             "speed": marked.speed,
+            "score": event.score,
+            "reason": str(event.reason),
         }
-        events.append(
-            facts | _verdict(event) | (_films(*previews[event]) if event in previews else {})
-        )
+        events.append(facts | (_films(*previews[event]) if event in previews else {}))
     recordings = [_recording(*named) for named in report.names(300).items()]
     data = {"level": round(report.level, 2), "recordings": recordings, "events": events}
     write_html(path, ASSETS, report.title, data)
 
 
-def _recording(line: RecordingScores, name: str) -> dict[str, Any]:
-    scores, edges = peaks(line, 1000)
+def _recording(timeline: RecordingScores, name: str) -> dict[str, Any]:
+    scores, edges = peaks(timeline, 1000)
     return {
         "name": name,
-        "seconds": line.recording.seconds,
-        "clock": _wall_seconds(line.recording.files[0].clock),
+        "seconds": timeline.recording.seconds,
+        "clock": _wall_seconds(timeline.recording.files[0].clock),
         "scores": scores.astype(float).round(2).tolist(),
         "ends": edges[1:].round(2).tolist(),
     }
-
-
-def _verdict(event: Event) -> dict[str, Any]:
-    return {"score": event.score, "reason": str(event.reason)}
 
 
 def _films(still: np.ndarray, film: bytes) -> dict[str, Any]:

@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class EventReport:
-    lines: Sequence[RecordingScores]
+    timelines: Sequence[RecordingScores]
     events: dict[Event, int]  # each with its number
     level: float  # the score above which a moment counts towards an event
     padding: float  # seconds shown before and after an event
@@ -33,17 +33,19 @@ class EventReport:
 
     @property
     def title(self) -> str:
-        files = sum(len(line.recording.files) for line in self.lines)
+        files = sum(len(timeline.recording.files) for timeline in self.timelines)
         return f"{counted(len(self.events), 'event')} in {counted(files, 'file')}"
 
     def names(self, letters: int) -> dict[RecordingScores, str]:
         """A recording of several files is named for the first."""
-        firsts = short_names([line.recording.files[0].source.name for line in self.lines], letters)
-        more = [len(line.recording.files) - 1 for line in self.lines]
+        firsts = short_names(
+            [timeline.recording.files[0].source.name for timeline in self.timelines], letters
+        )
+        more = [len(timeline.recording.files) - 1 for timeline in self.timelines]
         names = [
             f"{name} + {n:,} more" if n else name for name, n in zip(firsts, more, strict=True)
         ]
-        return dict(zip(self.lines, names, strict=True))
+        return dict(zip(self.timelines, names, strict=True))
 
     def strongest(self, most: int) -> list[Event]:
         """Those with the highest scores, in their own order."""
@@ -93,8 +95,8 @@ def _save_clip(folder: Path, event: MarkedEvent, beat: Beat) -> Path:
     return save_excerpts(event.excerpts, folder, event.fps, beat)
 
 
-def peaks(line: RecordingScores, most: int) -> tuple[np.ndarray, np.ndarray]:
+def peaks(timeline: RecordingScores, most: int) -> tuple[np.ndarray, np.ndarray]:
     """At most `most` scores, each the highest of its stretch; and the seconds at their edges."""
-    firsts = np.arange(0, len(line.values), -(-len(line.values) // most))
-    edges = np.append(line.recording.step_starts()[firsts], line.recording.seconds)
-    return np.maximum.reduceat(line.values, firsts), edges
+    firsts = np.arange(0, len(timeline.values), -(-len(timeline.values) // most))
+    edges = np.append(timeline.recording.step_starts()[firsts], timeline.recording.seconds)
+    return np.maximum.reduceat(timeline.values, firsts), edges

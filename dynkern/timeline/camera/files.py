@@ -25,8 +25,10 @@ from dynkern.video.settings import Region
 from dynkern.video.source import Source
 from dynkern.video.stills import Probe, probe
 
-PIECES = 32  # that the footage is cut into, whatever the number of cores, within these limits:
-SHORTEST_PIECE, LONGEST_PIECE = 3, 12  # windows; each piece costs a seek and two margins
+# The footage is cut into about so many pieces whatever the number of cores. Each piece costs a
+# seek and two margins, so its length in windows is kept within limits.
+PIECES = 32
+SHORTEST_PIECE, LONGEST_PIECE = 3, 12
 MOST_PIECES = 1000  # of one file, since a damaged header may claim years
 MIN_FRAMES_A_SECOND = 4
 
@@ -43,18 +45,18 @@ class CameraFile:
     clock: datetime | None = None  # when it begins
     is_excerpt: bool = False  # dynkern wrote it, as a saved clip or a digest
     blocks: list[StepBlock] = field(default_factory=list)  # in order of time
-    changes: list[int] = field(default_factory=list)  # steps in which the view changes
-    last: float = 0.0  # the time of its last frame
+    view_changes: list[int] = field(default_factory=list)  # the steps with a cut or a knock
+    last_frame_time: float = 0.0
     damaged: bool = False
 
     @property
     def steps(self) -> int:
-        return step_at(self.last) + 1
+        return step_at(self.last_frame_time) + 1
 
     @property
     def seconds(self) -> float:
-        end = self.last + 1 / self.probe.rate
-        return round(max(end, step_at(self.last) * STEP_SECONDS + 0.001), 3)
+        end = self.last_frame_time + 1 / self.probe.rate
+        return round(max(end, step_at(self.last_frame_time) * STEP_SECONDS + 0.001), 3)
 
     def has_size(self, size: Size) -> bool:
         """A saved clip has square pixels and even sides, so only its height need be near."""
@@ -73,8 +75,9 @@ class CameraFile:
 
     def add(self, read: PieceRead) -> None:
         self.blocks = sorted(self.blocks + read.blocks, key=lambda block: block.steps.start)
-        self.changes += read.changes
-        self.last, self.damaged = max(self.last, read.last), self.damaged or read.damaged
+        self.view_changes += read.view_changes
+        self.last_frame_time = max(self.last_frame_time, read.last_frame_time)
+        self.damaged |= read.damaged
 
 
 @dataclass
@@ -89,9 +92,9 @@ class CameraReader:
         self, files: Sequence[CameraFile], waits: Callable[[CameraFile], bool]
     ) -> list[CameraFile]:
         """The files that open, with their sizes and clocks. The rest are skipped, or else wait."""
-        waiting, opened = {file.source: file for file in files}, set()
-        for source, outcome in self._run(partial(_probe, self.fps), list(waiting), "Opening"):
-            file = waiting[source]
+        file_of, opened = {file.source: file for file in files}, set()
+        for source, outcome in self._run(partial(_probe, self.fps), list(file_of), "Opening"):
+            file = file_of[source]
             if not isinstance(outcome, InputError):
                 file.probe, file.clock, file.is_excerpt = outcome
                 file.size = file.probe.width, file.probe.height
@@ -120,9 +123,11 @@ class CameraReader:
             if file.has_size(chosen):
                 file.size = chosen
             else:
-                facts = *file.size, longest.source.name, *chosen
-                cause = "has frames of {}x{}, but {} has {}x{}.".format(*facts)
-                self.skip(file, f"{cause} Give the recordings of one camera, at one size.")
+                self.skip(
+                    file,
+                    f"has frames of {file.size[0]}x{file.size[1]}, but {longest.source.name} has "
+                    f"{chosen[0]}x{chosen[1]}. Give the recordings of one camera, at one size.",
+                )
         return alike
 
     def read(self, files: Sequence[CameraFile], region: Region, folder: Path) -> list[CameraFile]:
@@ -132,7 +137,7 @@ class CameraReader:
         pieces = [
             Piece(number, file.source, start, stop, file.own_region(region), size, self.fps, folder)
             for number, file in enumerate(files)
-            for start, stop in _cuts(file.probe, length)
+            for start, stop in _piece_bounds(file.probe, length)
         ]
         for piece, outcome in self._run(read_piece, pieces, "Reading"):
             if isinstance(outcome, InputError):
@@ -140,7 +145,7 @@ class CameraReader:
             else:
                 files[piece.file].add(outcome)
         for file in files:
-            if not file.last:
+            if not file.last_frame_time:
                 self.skip(file, "is a single picture, and motion takes two frames. Leave it out.")
         files = [file for file in files if file.source.name not in self.skipped]
         if slow := [file.source.name for file in files if file.probe.rate < MIN_FRAMES_A_SECOND]:
@@ -166,7 +171,7 @@ def _probe(fps: float | None, source: Source, beat: Beat) -> tuple[Probe, dateti
     return shape, clock_in_tag(tags.get("creation_time", "")), is_excerpt(tags)
 
 
-def _cuts(file: Probe, length: int) -> list[tuple[int, float]]:
+def _piece_bounds(file: Probe, length: int) -> list[tuple[int, float]]:
     """Each piece's start and stop. A declared length may be wrong, so the last one is open."""
     count = max(round(file.seconds / STEP_SECONDS / length), 1) if file.seekable else 1
     starts = range(0, min(count, MOST_PIECES) * length, length)

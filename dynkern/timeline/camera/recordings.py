@@ -51,15 +51,16 @@ class CameraRecording:
 
     def span(self, steps: range) -> Span:
         parts = list(self.by_file(steps))
-        (first, its), (last, own) = parts[0], parts[-1]
-        return self.start(first) + first.span(its)[0], self.start(last) + last.span(own)[1]
+        (first, first_steps), (last, last_steps) = parts[0], parts[-1]
+        start, end = first.span(first_steps)[0], last.span(last_steps)[1]
+        return self.start(first) + start, self.start(last) + end
 
     def file_spans(self, span: Span) -> Iterator[tuple[CameraFile, Span]]:
         """Each file that has some of these seconds, with its own times for them."""
         first, last = (max(bisect_right(self._starts, time) - 1, 0) for time in span)
         for file in self.files[first : last + 1]:
             start, end = (round(time - self.start(file), 3) for time in span)
-            if min(end, file.seconds) > max(start, 0) and start <= file.last:
+            if min(end, file.seconds) > max(start, 0) and start <= file.last_frame_time:
                 yield file, (max(start, 0), min(end, file.seconds))
 
 
@@ -96,13 +97,11 @@ def _follows(one: CameraFile, other: CameraFile) -> bool:
 def _picture_goes_on(one: CameraFile, other: CameraFile) -> bool:
     if not (one.blocks and other.blocks):
         return False
-    ending, beginning = one.blocks[-1].ends(), other.blocks[0].ends()
+    ending, beginning = one.blocks[-1].last_frames(), other.blocks[0].first_frames()
     if not (len(ending) and len(beginning)):
         return False
-    sides = ending[1], beginning[0]
-    within = min(max(starmap(_jump, pairwise(frames)), default=0) for frames in sides)
-    limit = MAX_JUMP_RATIO * within + MAX_JUMP_SHARE
-    return _jump(ending[1][-1], beginning[0][0]) <= limit
+    within = min(max(starmap(_jump, pairwise(side)), default=0) for side in (ending, beginning))
+    return _jump(ending[-1], beginning[0]) <= MAX_JUMP_RATIO * within + MAX_JUMP_SHARE
 
 
 def _jump(before: np.ndarray, after: np.ndarray) -> float:

@@ -61,10 +61,14 @@ def find_scenes(files: Sequence[CameraFile], known: Sequence[Outline] = ()) -> l
     takes = [take for file in files for take in _takes(file)]
     for take in sorted(takes, key=lambda take: -len(take.steps)):
         new = Scene([take], take.outlines())
-        home, *others = [scene for scene in scenes[:MOST_SCENES] if scene.matches(new)] + [new]
-        for other in others:
-            home.absorb(other)
-        scenes = [scene for scene in scenes if scene not in others] + [new] * (home is new)
+        alike = [scene for scene in scenes[:MOST_SCENES] if scene.matches(new)]
+        if not alike:
+            scenes.append(new)
+            continue
+        for other in alike[1:]:
+            alike[0].absorb(other)
+            scenes.remove(other)
+        alike[0].absorb(new)
     return scenes if known else sorted(scenes, key=_weight, reverse=True)
 
 

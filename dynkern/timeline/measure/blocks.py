@@ -29,7 +29,7 @@ END_FRAMES = 3  # kept from each end of a file, to tell whether the next file go
 class Piece:
     """One worker's task: some steps of one file."""
 
-    file: int
+    file: int  # its place in the list of files
     source: Source
     start: int  # a step at which a window begins
     stop: float  # another, or infinity for all that is left
@@ -55,9 +55,13 @@ class StepBlock:
     def outline(self) -> Outline:
         return Outline(self._load("edges"), bool(self._load("distinct")))
 
-    def ends(self) -> np.ndarray:
-        """(2, frames, height, width): its first few frames, and its last few."""
-        return self._load("ends")
+    def first_frames(self) -> np.ndarray:
+        """The file's first few, if this block begins it. Otherwise there are none."""
+        return self._load("first_frames")
+
+    def last_frames(self) -> np.ndarray:
+        """The file's last few, if this block ends it. Otherwise there are none."""
+        return self._load("last_frames")
 
     def _load(self, name: str) -> np.ndarray:
         with np.load(self.path) as saved:
@@ -67,8 +71,8 @@ class StepBlock:
 @dataclass
 class PieceRead:
     blocks: list[StepBlock] = field(default_factory=list)
-    changes: list[int] = field(default_factory=list)  # steps in which the view changes
-    last: float = 0.0  # the time of the last frame seen
+    view_changes: list[int] = field(default_factory=list)  # the steps with a cut or a knock
+    last_frame_time: float = 0.0
     damaged: bool = False
 
 
@@ -78,7 +82,7 @@ def read_piece(piece: Piece, beat: Beat) -> PieceRead:
     for window in takewhile(lambda window: window.steps.start < piece.stop, stream):
         window = without_weather(window)
         changes, pairs = view_changes(window), motions(window)
-        read.changes += sorted(changes)
+        read.view_changes += sorted(changes)
         for changing, run in groupby(window.steps, changes.__contains__):
             if not changing:
                 first, *rest = run
@@ -101,10 +105,11 @@ def save_working_file(path: Path, **arrays: np.ndarray) -> None:
 def _small_frames(
     video: Video, piece: Piece, read: PieceRead
 ) -> Iterator[tuple[float, np.ndarray]]:
+    """The first frame of each tick, with its time, over the piece and its margins."""
     margin, latest = MARGIN_SECONDS + STEP_SECONDS, -math.inf
     span = max(piece.start * STEP_SECONDS - margin, 0), piece.stop * STEP_SECONDS + margin
     for frame in video.frames(span, colour=False):
-        read.last = frame.time
+        read.last_frame_time = frame.time
         if tick(frame.time) > latest:
             latest = tick(frame.time)
             yield frame.time, frame.grey(piece.size, piece.region.box(*frame.size))
@@ -114,9 +119,8 @@ def _save_block(window: Window, pairs: dict[int, Motion], steps: range, piece: P
     pictures = np.stack([window.picture_of(step) for step in steps])
     cells = [_cells(window, pairs, step) for step in steps]
     frames = window.frames[window.frames_of(steps[0]).start : window.frames_of(steps[-1]).stop]
-    outline, ends = Outline.of(frames), window.frames[:0]
-    if steps.start == 0 or window.frames_of(steps[-1]).stop == len(window.frames):
-        ends = np.stack([window.frames[:END_FRAMES], window.frames[-END_FRAMES:]])
+    outline, no_frames = Outline.of(frames), window.frames[:0]
+    is_last = window.frames_of(steps[-1]).stop == len(window.frames)
     block = StepBlock(steps, piece.folder / f"{piece.file}-{steps.start}.npz")
     save_working_file(
         block.path,
@@ -124,7 +128,8 @@ def _save_block(window: Window, pairs: dict[int, Motion], steps: range, piece: P
         differences=np.diff(pictures, axis=0, prepend=np.uint8(0)),  # these compress far better
         edges=outline.edges,
         distinct=np.array(outline.distinct),
-        ends=ends,
+        first_frames=window.frames[:END_FRAMES] if steps.start == 0 else no_frames,
+        last_frames=window.frames[-END_FRAMES:] if is_last else no_frames,
     )
     return block
 

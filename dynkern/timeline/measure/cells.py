@@ -12,8 +12,9 @@ from dynkern.timeline.measure.motion import MOVING_SHARE, SQUARE_PIXELS, Motion
 
 WORKING_PIXELS = 180 * 120  # of a frame, once reduced
 FEWEST_SQUARES = 6  # along a side; the flow needs that much room
-MEAN_WEIGHT = 2.0
+MEAN_WEIGHT = 2.0  # of the Gaussian's mean in a vector, against its covariance
 VARIANCE_FLOOR = 0.2  # differences well under this are noise
+CLEAR_PIXELS_A_TICK = 0.15  # the direction of a slower flow is uncertain
 
 CELL = np.dtype(
     [
@@ -51,19 +52,18 @@ def moving_cells(found: dict[int, Motion], frames: range, step: int) -> np.ndarr
     if not pairs:
         return np.empty(0, CELL)
     # What changes only once, as a clock's digit does, is not moving.
-    moves = np.sum([pooled(pair.moving) > MOVING_SHARE for pair in pairs], axis=0) >= min(
-        len(frames) - 1, 2
-    )
-    moments, moving, flow, speed = (
-        pooled(np.mean(values, axis=0))[moves] for values in zip(*pairs, strict=True)
-    )
-    cells = np.zeros(len(moving), CELL)
+    times_moving = np.sum([pooled(pair.moving) > MOVING_SHARE for pair in pairs], axis=0)
+    moves = times_moving >= min(len(frames) - 1, 2)
+    mean = Motion(*(pooled(np.mean(field, axis=0))[moves] for field in zip(*pairs, strict=True)))
+    cells = np.zeros(len(mean.moving), CELL)
     cells["step"] = step
     cells["row"], cells["column"] = np.nonzero(moves)
-    cells["vector"] = gaussian_vectors(moments)
-    cells["velocity"] = flow / moving[:, None]
-    shift = np.hypot(*flow.T)
-    cells["certainty"] = (shift / (speed + 1e-6)) ** 2 * np.minimum(shift / 0.15, 1)
+    cells["vector"] = gaussian_vectors(mean.moments)
+    cells["velocity"] = mean.flow / mean.moving[:, None]
+    shift = np.hypot(*mean.flow.T)
+    cells["certainty"] = (shift / (mean.speed + 1e-6)) ** 2 * np.minimum(
+        shift / CLEAR_PIXELS_A_TICK, 1
+    )
     return cells
 
 

@@ -33,14 +33,14 @@ class Motion(NamedTuple):
 def motions(window: Window) -> dict[int, Motion]:
     """The motion from each frame of the window's steps to the next, by the first frame's index.
 
-    Left out are glitches, pairs with a gap in the recording between them, and those in which
+    Left out are _glitches, pairs with a gap in the recording between them, and those in which
     nothing moves, which makes still footage quick.
     """
     frames, gaps = window.frames, np.diff(window.times)
     if not len(gaps):
         return {}
     usual_gap = max(float(np.median(gaps)), 1 / TICKS_PER_SECOND)
-    usable = ~glitches(frames) & (gaps < 3.5 * usual_gap)
+    usable = ~_glitches(frames) & (gaps < 3.5 * usual_gap)
     first, last = window.frames_of(window.steps[0])[0], window.frames_of(window.steps[-1])[-1]
     backdrop = window.backdrop.astype(np.float32)
     finder, found = FlowFinder(), {}
@@ -59,7 +59,7 @@ def motions(window: Window) -> dict[int, Motion]:
     return found
 
 
-def glitches(frames: np.ndarray) -> np.ndarray:
+def _glitches(frames: np.ndarray) -> np.ndarray:
     """Which pairs change far more pixels than their neighbours: a corrupt frame, a pulse, a cut."""
     coarse = frames[:, ::2, ::2].astype(np.float32)
     changed = np.array(
@@ -71,10 +71,8 @@ def glitches(frames: np.ndarray) -> np.ndarray:
 def relit(frame: np.ndarray, like: np.ndarray) -> np.ndarray:
     """The frame under the other's light, so that flicker and a change of exposure move nothing."""
     lifted = np.add(frame, DARK_GREY_LEVELS, dtype=np.float32)
-    return (
-        lifted * _quantile((like[::4, ::4] + DARK_GREY_LEVELS) / lifted[::4, ::4], 0.5)
-        - DARK_GREY_LEVELS
-    )
+    gain = _quantile((like[::4, ::4] + DARK_GREY_LEVELS) / lifted[::4, ::4], 0.5)
+    return lifted * gain - DARK_GREY_LEVELS
 
 
 def _moving(change: np.ndarray) -> np.ndarray:

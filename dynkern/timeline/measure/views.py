@@ -39,14 +39,12 @@ def view_changes(window: Window) -> set[int]:
 
     def lost(step: int, near: int, far: int) -> bool:
         """Does a view that held from `far` to `near` steps away go missing on the other side?"""
-        kept = _alike(tiles(step + near), tiles(step - near)) > SAME_TILE
-        kept |= _alike(tiles(step + far), tiles(step - far)) > SAME_TILE
-        held, faint = (
-            _lasting(tiles(step + near), tiles(step + far), least=least)
-            for least in (LASTING_TILE, FAINT_TILE)
-        )
+        kept = _correlations_by_row(tiles(step + near), tiles(step - near)) > SAME_TILE
+        kept |= _correlations_by_row(tiles(step + far), tiles(step - far)) > SAME_TILE
+        held = _lasting(tiles(step + near), tiles(step + far))
         if held.mean() > FEWEST_TILES:
             return bool(kept[held].mean() < 0.5)
+        faint = _lasting(tiles(step + near), tiles(step + far), FAINT_TILE)
         # Faint detail is also lost to a change of light, so it must turn up somewhere else.
         return bool(
             faint.mean() > FEWEST_TILES
@@ -66,15 +64,15 @@ def view_changes(window: Window) -> set[int]:
 
 def _found_shifted(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Which tiles of the picture are in the other, once that is moved as a whole to fit."""
-    signs = [np.tanh(each - _blurred(each, 2)) for each in (other, picture)]  # faint or strong
+    signs = [np.tanh(_detail(each)) for each in (other, picture)]  # faint or strong
     shift, _ = cv2.phaseCorrelate(*signs)
     moved = cv2.warpAffine(other, np.column_stack([np.eye(2), shift]), other.shape[::-1])
-    return _alike(_tiles(picture), _tiles(moved)) > SAME_TILE
+    return _correlations_by_row(_tiles(picture), _tiles(moved)) > SAME_TILE
 
 
 def _tiles(picture: np.ndarray) -> np.ndarray:
     """The fine detail of each tile, as a row."""
-    detail = picture - _blurred(picture, 2)
+    detail = _detail(picture)
     rows, columns = detail.shape[0] // TILE_PIXELS, detail.shape[1] // TILE_PIXELS
     tiles = detail[: rows * TILE_PIXELS, : columns * TILE_PIXELS].reshape(
         rows, TILE_PIXELS, columns, TILE_PIXELS
@@ -94,19 +92,23 @@ def _directions(detail: np.ndarray) -> np.ndarray:
 
 
 def _same_edges(picture: np.ndarray, other: np.ndarray) -> bool:
-    one, its = (_directions(each - _blurred(each, 2)).reshape(1, -1) for each in (picture, other))
-    return bool(_alike(one, its)[0] > SAME_SCENE)
+    one, its = (_directions(_detail(each)).reshape(1, -1) for each in (picture, other))
+    return bool(_correlations_by_row(one, its)[0] > SAME_SCENE)
 
 
-def _alike(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
+def _correlations_by_row(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The correlation of each tile with its other."""
     lengths = np.linalg.norm(tiles, axis=1) * np.linalg.norm(others, axis=1)
     return np.sum(tiles * others, axis=1) / (lengths + 1e-6)
 
 
-def _lasting(tiles: np.ndarray, others: np.ndarray, *, least: float = LASTING_TILE) -> np.ndarray:
+def _lasting(tiles: np.ndarray, others: np.ndarray, least: float = LASTING_TILE) -> np.ndarray:
     """Which tiles hold detail that has not changed."""
-    return (tiles.std(axis=1) > PLAIN_GREY_LEVELS) & (_alike(tiles, others) > least)
+    return (tiles.std(axis=1) > PLAIN_GREY_LEVELS) & (_correlations_by_row(tiles, others) > least)
+
+
+def _detail(picture: np.ndarray) -> np.ndarray:
+    return picture - _blurred(picture, 2)
 
 
 def _blurred(picture: np.ndarray, sigma: float) -> np.ndarray:
@@ -146,9 +148,8 @@ class Outline:
         fits = other._correlations(self)
         if not (self.distinct and fits.max() > SAME_SCENE):
             return np.zeros(2)
-        return (
-            np.array(np.unravel_index(fits.argmax(), fits.shape)) - KNOCK_PIXELS
-        ) / self.edges.shape
+        best = np.unravel_index(fits.argmax(), fits.shape)
+        return np.subtract(best, KNOCK_PIXELS) / self.edges.shape
 
     def matches(self, other: "Outline") -> bool:
         return not (self.distinct or other.distinct) or self.likeness(other) > SAME_SCENE

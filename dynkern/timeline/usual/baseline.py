@@ -50,7 +50,7 @@ class Baseline:
     def has_seen(self, source: Source, as_normal: bool) -> bool:
         if (key := _key(source, as_normal)) not in self.seen:
             return False
-        self.seen[key] = self.seen.pop(key)
+        self.seen[key] = self.seen.pop(key)  # a file that is still offered is forgotten last
         return True
 
     def seconds_seen(self, file: CameraFile) -> float:
@@ -60,8 +60,7 @@ class Baseline:
 
     def mark_seen(self, files: list[CameraFile]) -> None:
         for file in files:
-            roles = [False] * file.scored + [True] * file.normal
-            self.seen |= dict.fromkeys(_key(file.source, as_normal) for as_normal in roles)
+            self.seen[_key(file.source, as_normal=file.normal)] = None
         latest = {_beginning(file.source): file.seconds for file in files[-MOST_GROWING:]}
         known = [item for item in (self.facts.seconds_read | latest).items() if item[0]]
         self.facts.seconds_read = dict(known[-MOST_GROWING:])
@@ -113,12 +112,12 @@ def _read(path: Path) -> Baseline:
                     f"{FORMAT}. Upgrade dynkern."
                 )
             edges, distinct = arrays["outline_edges"], arrays["outline_distinct"].tolist()
-            outlines, seen = (
-                [*map(Outline, edges, distinct)],
-                dict.fromkeys(arrays["seen"].tolist()),
-            )
             return Baseline(
-                path, BaselineFacts(**header), Usual.from_arrays(arrays), outlines, seen
+                path,
+                BaselineFacts(**header),
+                Usual.from_arrays(arrays),
+                outlines=[*map(Outline, edges, distinct)],
+                seen=dict.fromkeys(arrays["seen"].tolist()),
             )
     raise InputError(
         f"{path} is not a baseline, or is damaged. It was left as it is. Restore it from a backup, "

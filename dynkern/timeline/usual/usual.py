@@ -15,9 +15,10 @@ ENOUGH_SECONDS = 15.0  # of footage, under which little can be said of what is u
 OWN_SECONDS = 60.0  # cells this near in time may be one event
 HALF_LIFE_SECONDS = 7 * 24 * 3600
 
-# A place is busy if things arrive there in a stream, or in a trickle that goes on and on. Each is
-# a number of arrivals that is allowed for, and the arrivals a minute beyond it.
-STREAM, TRICKLE = (1, 7), (20, 1)
+# A place is busy if more things arrive there than either of these allows: a stream at once, or a
+# trickle that goes on and on.
+STREAM_ARRIVALS, STREAM_ARRIVALS_A_MINUTE = 1, 7
+TRICKLE_ARRIVALS, TRICKLE_ARRIVALS_A_MINUTE = 20, 1
 ARRIVALS_IN_A_CROWD = 4  # suffice if for half of the time the scene shows several things at once
 BUSY_SHARE, USED_SHARE = 0.6, 0.02  # of the time, for which things cover a place
 NEAR_CELLS = 2  # a place this near to where things are common counts with it
@@ -55,6 +56,7 @@ class Usual:
         self.steps += len(things.steps)
         covered = things.covered
         self.covered_steps = self.covered_steps + covered.sum(axis=0)
+        # A thing arrives at a cell that was free for the two steps before.
         self.arrivals = self.arrivals + (covered[2:] & ~covered[1:-1] & ~covered[:-2]).sum(axis=0)
         _, counts = np.unique(things.sightings["step"], return_counts=True)
         self.crowded_steps += np.count_nonzero(counts > 1)
@@ -76,7 +78,11 @@ class Usual:
 
     def common_places(self) -> np.ndarray:
         """(rows, columns) bool: the busy places, and the well-used ones that join on to them."""
-        most = min(allowed + rate * self.seconds / 60 for allowed, rate in (STREAM, TRICKLE))
+        minutes = self.seconds / 60
+        most = min(
+            STREAM_ARRIVALS + STREAM_ARRIVALS_A_MINUTE * minutes,
+            TRICKLE_ARRIVALS + TRICKLE_ARRIVALS_A_MINUTE * minutes,
+        )
         if self.crowded_steps > self.steps / 2:
             most = min(most, ARRIVALS_IN_A_CROWD)
         busy = (self.arrivals > most) | (self.covered_steps > BUSY_SHARE * self.steps)

@@ -1,4 +1,4 @@
-"""Reading the files that were given, and admitting those that are new and of the one camera."""
+"""Choosing the files that are new, finished and of the one camera, and reading them."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,11 +20,11 @@ from dynkern.video import formats
 from dynkern.video.geometry import Size
 from dynkern.video.settings import Region
 
-OWN_BASELINE = "It was left as it is. Give each camera a baseline of its own."
+ANOTHER_CAMERA_REMEDY = "It was left as it is. Give each camera a baseline of its own."
 
 
-class Camera(NamedTuple):
-    """The files that were admitted and read, and what part of their frames counts."""
+class CameraFootage(NamedTuple):
+    """The files that were chosen and read, and what part of their frames counts."""
 
     files: list[CameraFile]
     scenes: list[Scene]  # the first is the camera's own
@@ -32,32 +32,34 @@ class Camera(NamedTuple):
     watched: np.ndarray  # (rows, columns) bool: the cells that are not ignored
 
 
-class Admission:
+class FileSelection:
     """With a baseline, files that it has seen or that are unfinished are left out quietly."""
 
     def __init__(self, reader: CameraReader, baseline: Baseline | None, wants_normal: bool) -> None:
         self.reader, self.baseline, self.wants_normal = reader, baseline, wants_normal
-        self.known = baseline if baseline and baseline.usual else None
+        self.known = baseline if baseline and baseline.usual else None  # if it has seen footage
         self.unfinished = Unfinished([])
 
-    def admit(
+    def select(
         self, files: list[CameraFile], region: Region | None, ignored: Ignored, folder: Path
-    ) -> Camera | None:
+    ) -> CameraFootage | None:
         """None if no file is left. With no baseline, that is an error."""
         if not (files := self._opened(files)):
             return None
-        region = self._checked(region or Region(0, 0, *files[0].size), files[0])
+        region = self._checked_region(region or Region(0, 0, *files[0].size), files[0])
         watched = ignored.watched_cells(files[0].size, region)
         files, scenes = self._read(files, region, folder)
-        return Camera(files, scenes, region, watched) if files else None
+        return CameraFootage(files, scenes, region, watched) if files else None
 
     def _opened(self, files: list[CameraFile]) -> list[CameraFile]:
         """The files to read, which all have one size. There may be none if there is a baseline."""
         if baseline := self.baseline:
             for file in files:
-                file.scored = file.scored and not file.normal
-                file.scored = file.scored and not baseline.has_seen(file.source, as_normal=False)
-                file.normal = file.normal and not baseline.has_seen(file.source, as_normal=True)
+                if file.normal:
+                    file.scored = False
+                    file.normal = not baseline.has_seen(file.source, as_normal=True)
+                else:
+                    file.scored = not baseline.has_seen(file.source, as_normal=False)
             files = [file for file in files if file.scored or file.normal]
             self.unfinished = Unfinished(file.source for file in files if file.scored)
             files = [file for file in files if not self._waits(file)]
@@ -69,7 +71,7 @@ class Admission:
             return []
         return self.reader.of_one_size(files, self._known_size(files))
 
-    def _checked(self, region: Region, file: CameraFile) -> Region:
+    def _checked_region(self, region: Region, file: CameraFile) -> Region:
         try:
             region.box(*file.size)
         except InputError as error:
@@ -92,10 +94,10 @@ class Admission:
             if file.damaged:
                 log.warning(f"{file.source.name}: is damaged; some frames were passed over.")
         scenes = find_scenes(files, self.known.outlines if self.known else ())
-        strangers = self._strangers(files, scenes)
+        skipped = self._other_cameras(files, scenes)
         for scene in scenes:
-            scene.takes = [take for take in scene.takes if take.file not in strangers]
-        return self._usable([file for file in files if file not in strangers]), scenes
+            scene.takes = [take for take in scene.takes if take.file not in skipped]
+        return self._usable([file for file in files if file not in skipped]), scenes
 
     def _waits(self, file: CameraFile, broken: bool = False) -> bool:
         """An unfinished file looks damaged, so a recent one that is `broken` waits too."""
@@ -106,6 +108,7 @@ class Admission:
         return waits
 
     def _usable(self, files: list[CameraFile]) -> list[CameraFile]:
+        """With a baseline it is no error if nothing is left, since nothing may be new."""
         if self.baseline:
             return files
         if not any(file.scored for file in files):
@@ -124,39 +127,43 @@ class Admission:
             raise InputError(
                 f"The baseline {self.known.path} is of another camera: its frames are "
                 f"{width}x{height}, but {files[0].source.name} has "
-                f"{files[0].probe.width}x{files[0].probe.height}. {OWN_BASELINE}"
+                f"{files[0].probe.width}x{files[0].probe.height}. {ANOTHER_CAMERA_REMEDY}"
             )
         return width, height
 
-    def _strangers(self, files: Sequence[CameraFile], scenes: list[Scene]) -> set[CameraFile]:
+    def _other_cameras(self, files: Sequence[CameraFile], scenes: list[Scene]) -> set[CameraFile]:
         """Skip the files that never show the camera's scene, and plainly show another."""
         if not scenes:
             return set()
         own, *others = scenes
-        at_home = {take.file for take in own.takes}
-        away = {take.file for scene in others if scene.distinct for take in scene.takes} - at_home
+        in_own_scene = {take.file for take in own.takes}
+        elsewhere = {
+            take.file for scene in others if scene.distinct for take in scene.takes
+        } - in_own_scene
         shown = [scene for scene in others if not scene.is_blank]
-        if self.known and shown and not at_home:
+        if self.known and shown and not in_own_scene:
             name = shown[0].takes[0].file.source.name
             raise InputError(
                 f"The baseline {self.known.path} is of another camera: {name} shows another "
-                f"scene. {OWN_BASELINE} A camera that was turned needs a new one too."
+                f"scene. {ANOTHER_CAMERA_REMEDY} A camera that was turned needs a new one too."
             )
-        home = f"the baseline {self.known.path}" if self.known else own.takes[0].file.source.name
+        reference = (
+            f"the baseline {self.known.path}" if self.known else own.takes[0].file.source.name
+        )
         for file in files:
-            if file in away:
+            if file in elsewhere:
                 remedy = "Give the recordings of one camera at a time."
-                self.reader.skip(file, f"shows another scene than {home}. {remedy}")
-            elif file.blocks and file not in at_home:
+                self.reader.skip(file, f"shows another scene than {reference}. {remedy}")
+            elif file.blocks and file not in in_own_scene:
                 log.warning(
-                    f"{file.source.name}: does not look like {home}, so it is judged apart. "
+                    f"{file.source.name}: does not look like {reference}, so it is judged apart. "
                     "If it is from another camera, leave it out."
                 )
-        return away
+        return elsewhere
 
 
 def _begins_as_video(file: CameraFile) -> bool:
-    """Or has not begun yet."""
+    """An empty file counts too, since a recorder may not have written its header yet."""
     with suppress(OSError):
         head = formats.head(file.source.path)
         return not head or formats.container(head) is not None

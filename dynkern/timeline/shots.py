@@ -1,4 +1,4 @@
-"""Scoring one scene: finding its things, learning its usual, and asking it about each thing."""
+"""The shots of a scene: finding the things in each, and scoring them against the usual."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -27,11 +27,11 @@ class CameraShot:
     recording: CameraRecording
     shift: np.ndarray  # the rows and columns that bring it to where it was before any knock
     takes: list[Take]
-    saved: list[Path] = field(default_factory=list)  # its things
+    thing_files: list[Path] = field(default_factory=list)
 
     @property
     def file(self) -> CameraFile:
-        """Its first. All are scored or not, and normal or not, as this one is."""
+        """Its first file, which stands for all in whether they are scored and normal."""
         return self.takes[0].file
 
     @property
@@ -41,11 +41,11 @@ class CameraShot:
         return range(start, self.recording.first_step(last.file) + last.steps.stop)
 
     def things(self) -> Iterator[Things]:
-        """At the places that they would have had before any knock."""
-        return (Things.load(path).shifted(self.shift) for path in self.saved)
+        """Its things, moved to the places that they would have had before any knock."""
+        return (Things.load(path).shifted(self.shift) for path in self.thing_files)
 
     def cells(self) -> Iterator[np.ndarray]:
-        """Those of each step, numbered as the recording numbers its steps."""
+        """The cells of each step, numbered as the recording numbers its steps."""
         for take in self.takes:
             offset = self.recording.first_step(take.file)
             for block in take.blocks:
@@ -84,8 +84,9 @@ def find_shots(
         for shot in shots:
             steps = zip(shot.cells(), lasting_changes(shot.pictures()), strict=True)
             for things in find_things(shot.steps.start, steps, watched):
-                shot.saved.append(folder / f"things-{shot.recording.number}-{things.steps[0]}.npz")
-                things.save(shot.saved[-1])
+                path = folder / f"things-{shot.recording.number}-{things.steps[0]}.npz"
+                things.save(path)
+                shot.thing_files.append(path)
                 advance(len(things.steps))
     return shots
 
@@ -96,8 +97,10 @@ def score_shots(
     scores: Mapping[CameraRecording, RecordingScores],
     threads: int,
 ) -> None:
-    def judged(shot: CameraShot) -> Iterator[tuple[Things, ThingScores]]:
-        for paths, _ in with_margins(shot.saved, 2 * threads, 0):
+    """Record each step's odd spots in the `scores` of its recording."""
+
+    def with_scores(shot: CameraShot) -> Iterator[tuple[Things, ThingScores]]:
+        for paths, _ in with_margins(shot.thing_files, 2 * threads, 0):
             batch = [Things.load(path) for path in paths]
             scored = pool.map(scorer.score, [things.shifted(shot.shift) for things in batch])
             yield from zip(batch, scored, strict=True)
@@ -105,6 +108,6 @@ def score_shots(
     total = sum(len(shot.steps) for shot in shots)
     with ThreadPoolExecutor(threads) as pool, progress("Scoring", total) as advance:
         for shot in shots:
-            for step, found in spots(judged(shot)):
+            for step, found in spots(with_scores(shot)):
                 scores[shot.recording].record(step, found)
                 advance(1)
