@@ -1,5 +1,7 @@
 """A small fixed camera on a one-way street, as grey frames."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -35,6 +37,11 @@ def cross(frames, at, speed=1.6, thing=None, middle=LANE):
 
 def street(seconds=40, seed=0, clear=(0, 0)):
     """A car every two seconds or so, but none that enters between the seconds of `clear`."""
+    return _street(seconds, seed, clear).copy()
+
+
+@cache
+def _street(seconds, seed, clear):
     frames, random = empty(seconds, seed), np.random.default_rng(2)
     for number, at in enumerate(np.arange(-6, seconds, 2.1)):
         if not clear[0] <= at < clear[1]:

@@ -18,10 +18,16 @@ from tests.timeline.street import RATE, empty, found_in, grey, street, wrong_way
 AWKWARD = Path(__file__).parents[1] / "data" / "awkward"
 
 
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    write_video(path := tmp_path_factory.mktemp("camera") / "street.mp4", grey(wrong_way(50)), RATE)
+    return path
+
+
 @pytest.fixture
-def camera(tmp_path, monkeypatch):
+def camera(recording, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_video(Path("street.mp4"), grey(wrong_way(50)), RATE)
+    shutil.copy(recording, "street.mp4")
 
 
 def test_the_command_lists_scores_draws_and_saves(camera, cli):

@@ -18,6 +18,7 @@ from dynkern.timeline.scores import RecordingScores
 from dynkern.timeline.spots import Spot
 from dynkern.timeline.usual.oddness import Reason, UsualMotion
 from dynkern.timeline.usual.sample import ROW_SAMPLE, CellSample
+from dynkern.timeline.usual.usual import Usual
 from dynkern.video.settings import Region
 from tests.timeline.street import RATE, cross, empty, grey, texture
 
@@ -169,6 +170,37 @@ def test_a_direction_is_odd_only_against_many_separate_sightings(seen, odd):
     learnt = UsualMotion(sample_of(seen), sample_of([]), steps=500, own_steps=100)
     [oddness], _ = learnt.oddness(going(-2, [999], 0))
     assert oddness > 1.4 if odd else oddness < 0.2
+
+
+@pytest.mark.parametrize(
+    ("minutes", "arrivals", "covered_share", "crowded", "common"),
+    [
+        (1, 9, 0.2, False, True),
+        (1, 5, 0.2, False, False),
+        (1, 5, 0.2, True, True),
+        (60, 90, 0.05, False, True),
+        (60, 70, 0.05, False, False),
+        (1, 1, 0.7, False, True),
+    ],
+    ids=["a stream", "a few", "a crowd", "a long trickle", "now and then", "a queue"],
+)
+def test_things_are_common_where_they_keep_coming_or_stay(
+    minutes, arrivals, covered_share, crowded, common
+):
+    usual = Usual((1, 1))
+    usual.steps = 120 * minutes
+    usual.crowded_steps = crowded * usual.steps
+    usual.arrivals[:], usual.covered_steps[:] = arrivals, covered_share * usual.steps
+    assert usual.common_places().item() is common
+
+
+@pytest.mark.parametrize(("covered_share", "common"), [(0.05, True), (0.001, False)])
+def test_a_place_beside_a_busy_one_counts_with_it_only_if_it_is_well_used(covered_share, common):
+    usual = Usual((1, 10))
+    usual.steps = 7200
+    usual.arrivals[:], usual.covered_steps[:] = 3, covered_share * usual.steps
+    usual.arrivals[0, 0] = 1000
+    assert usual.common_places()[0, [0, -1]].tolist() == [True, common]
 
 
 def test_events_are_very_odd_or_long_and_a_higher_sensitivity_gives_more():

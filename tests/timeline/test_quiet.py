@@ -65,6 +65,22 @@ def test_a_dark_animal_that_creeps_is_an_event():
     assert (row["start"], row["end"]) == pytest.approx((10, 40), abs=2.5)
 
 
+def test_the_small_bright_beam_of_a_torch_is_no_event():
+    frames = 0.4 * empty(10)
+    for number, frame in enumerate(frames[20:60]):
+        frame *= 1 + 2.5 * spot(3 * number - 15, LANE, 16, 11.2, 0.7)
+    assert found_in(frames) == []
+
+
+def test_a_faint_hand_that_reaches_in_and_goes_nowhere_is_an_event():
+    frames, hand = empty(16), 145 + 0.7 * (texture(1, 20, 20) - 125)
+    for number, frame in enumerate(frames[80:105]):
+        left = 40 + 2 * (number % 2)
+        frame[:20, left : left + 20] = hand
+    [row] = found_in(frames)
+    assert (row["start"], row["end"]) == pytest.approx((8, 10.5), abs=0.6)
+
+
 def test_a_visitor_is_an_event_each_time_that_it_comes_back():
     frames = empty(45)
     for at in (2, 13, 24, 35):

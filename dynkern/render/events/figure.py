@@ -25,10 +25,8 @@ def draw_events(path: Path, report: EventReport) -> None:
     events_of = {timeline: dict[Event, int]() for timeline in timelines}
     for event, number in report.events.items():
         events_of[event.scores][event] = number
-    oddest = sorted(
-        timelines, key=lambda timeline: (not events_of[timeline], -timeline.values.max())
-    )[:MOST_TIMELINES]
-    drawn = [timeline for timeline in timelines if timeline in oddest]
+    ranked = sorted(timelines, key=lambda each: (not events_of[each], -each.values.max()))
+    drawn = [timeline for timeline in timelines if timeline in ranked[:MOST_TIMELINES]]
     stills = report.each(still, report.strongest(MOST_STILLS), "Drawing")
 
     # Stills hang below the figure's lower edge, and saving takes in whatever is drawn.

@@ -38,14 +38,12 @@ class EventReport:
 
     def names(self, letters: int) -> dict[RecordingScores, str]:
         """A recording of several files is named for the first."""
-        firsts = short_names(
-            [timeline.recording.files[0].source.name for timeline in self.timelines], letters
-        )
-        more = [len(timeline.recording.files) - 1 for timeline in self.timelines]
-        names = [
-            f"{name} + {n:,} more" if n else name for name, n in zip(firsts, more, strict=True)
-        ]
-        return dict(zip(self.timelines, names, strict=True))
+        files = {timeline: timeline.recording.files for timeline in self.timelines}
+        names = short_names([first.source.name for first, *_ in files.values()], letters)
+        return {
+            timeline: f"{name} + {len(own) - 1:,} more" if len(own) > 1 else name
+            for (timeline, own), name in zip(files.items(), names, strict=True)
+        }
 
     def strongest(self, most: int) -> list[Event]:
         """Those with the highest scores, in their own order."""

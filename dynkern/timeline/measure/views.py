@@ -44,7 +44,7 @@ def view_changes(window: Window) -> set[int]:
         held = _lasting(tiles(step + near), tiles(step + far))
         if held.mean() > FEWEST_TILES:
             return bool(kept[held].mean() < 0.5)
-        faint = _lasting(tiles(step + near), tiles(step + far), FAINT_TILE)
+        faint = _lasting(tiles(step + near), tiles(step + far), least=FAINT_TILE)
         # Faint detail is also lost to a change of light, so it must turn up somewhere else.
         return bool(
             faint.mean() > FEWEST_TILES
@@ -102,7 +102,7 @@ def _correlations_by_row(tiles: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.sum(tiles * others, axis=1) / (lengths + 1e-6)
 
 
-def _lasting(tiles: np.ndarray, others: np.ndarray, least: float = LASTING_TILE) -> np.ndarray:
+def _lasting(tiles: np.ndarray, others: np.ndarray, *, least: float = LASTING_TILE) -> np.ndarray:
     """Which tiles hold detail that has not changed."""
     return (tiles.std(axis=1) > PLAIN_GREY_LEVELS) & (_correlations_by_row(tiles, others) > least)
 

@@ -17,7 +17,6 @@ from dynkern.timeline.measure.windows import STEP_SECONDS, TICKS_PER_SECOND
 MIN_TRAVEL_CELLS = 2  # a thing goes at least this far
 MIN_STEPS = 3  # and lasts at least this long
 MAX_UNSTEADINESS = 0.5  # the difference between two of its velocities, over their size
-MAX_GROWTH = 3  # of a blob's area from one step to the next
 STRIDES = 3  # a blob must make so many like moves in a row
 STRIDE_STEPS = (1, 2, 4, 8, 16)  # the lengths of a move; a slow pace shows only over long ones
 
@@ -55,12 +54,12 @@ def travelling_blobs(changed: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _tracks(changed: np.ndarray) -> Iterator[list[Blob]]:
-    """Each blob goes on from the largest one of the step before that it touches and is like."""
+    """Each blob goes on from the largest one of the step before that it touches."""
     open_tracks: list[list[Blob]] = []
     for step, mask in enumerate(changed):
         continued = []
         for blob in sorted(blobs(mask, step), key=lambda blob: -blob.area):
-            own = next((n for n, t in enumerate(open_tracks) if _follows(t[-1], blob)), None)
+            own = next((n for n, t in enumerate(open_tracks) if _touch(t[-1], blob)), None)
             continued.append([] if own is None else open_tracks.pop(own))
             continued[-1].append(blob)
         yield from open_tracks
@@ -68,9 +67,7 @@ def _tracks(changed: np.ndarray) -> Iterator[list[Blob]]:
     yield from open_tracks
 
 
-def _follows(before: Blob, after: Blob) -> bool:
-    if max(before.area, after.area) > MAX_GROWTH * min(before.area, after.area):
-        return False
+def _touch(before: Blob, after: Blob) -> bool:
     gaps = np.maximum(before.corners[0] - after.corners[1], after.corners[0] - before.corners[1])
     return bool(gaps.max() <= 1)
 
