@@ -15,8 +15,8 @@ from dynkern.render.lettering import short_names, shorten, write, write_heading,
 
 COLORS = ("#2a6fdb", "#12917e", "#e8590c", "#7a5bd0", "#b0559c", "#5c9a2e", "#a98a16", "#2b9bc4")
 STILLS_ACROSS = 9
-MOST_STILLS = 120  # of a longer cut, the longest shots get them
-MOST_SOURCES = 40
+MAX_STILLS = 120  # of a longer cut, the longest shots get them
+MAX_SOURCES = 40
 # The axes' unit is about an inch, downwards.
 WIDTH = 11
 CAPTION = 0.5  # under each still
@@ -32,7 +32,7 @@ def still_times(cut: ConformedCut) -> list[float]:
 
 def draw_cut(canvas: Canvas, cut: ConformedCut, stills: list[np.ndarray]) -> Axes:
     """`stills` are BGR, one for each of `still_times`."""
-    shots, sources = cut.shots(), list(cut.originals.values())[:MOST_SOURCES]
+    shots, sources = cut.shots(), list(cut.originals.values())[:MAX_SOURCES]
     colors = {file: COLORS[n % len(COLORS)] for n, file in enumerate(cut.originals)}
     most = round(STILLS_ACROSS / min(cut.aspect, 1))
     across = max(math.ceil(len(stills) / max(math.ceil(len(stills) / most), 1)), 2 * most // 3)
@@ -65,7 +65,7 @@ def _pictured(cut: ConformedCut) -> list[tuple[int, list[CutRun]]]:
     """Shots with their numbers, from 1."""
     shots = list(enumerate(cut.shots(), 1))
     shots.sort(key=lambda pair: pair[1][0].frames.start - pair[1][-1].frames.stop)
-    return sorted(shots[:MOST_STILLS], key=lambda pair: pair[0])
+    return sorted(shots[:MAX_STILLS], key=lambda pair: pair[0])
 
 
 def _color(run: CutRun, colors: dict[int, str]) -> str:
@@ -175,6 +175,6 @@ def _heading(cut: ConformedCut, shots: list[list[CutRun]], stills: int) -> tuple
     note = "A band joins a shot to its place in its source. Each file is drawn at its own scale."
     if stills < len(shots):
         note += f" Only the {stills} longest shots have a still."
-    if len(cut.originals) > MOST_SOURCES:
-        note += f" Only the first {MOST_SOURCES} sources are drawn."
+    if len(cut.originals) > MAX_SOURCES:
+        note += f" Only the first {MAX_SOURCES} sources are drawn."
     return title, note

@@ -126,6 +126,22 @@ def test_another_take_is_never_named_but_a_stored_one_is_told_from_its_twin(orig
     assert rows[-1]["last_frame"] == 88
 
 
+def test_a_shot_is_followed_behind_a_large_title_but_not_into_another_take(originals, conform):
+    def covered(frames):
+        frames = frames.copy()
+        frames[:, 22:38, 12:116] = np.where(np.arange(104) // 6 % 2, 255, 0)
+        frames[:, 56:68] = 0
+        return frames
+
+    street, other_take = originals.frames["street"], shoot(9, 120, scene=2)
+    rows = conform(street[:12], covered(street[12:50]), street[70:90], covered(other_take[90:]))
+    assert [(stem(row), row["first_frame"], row["other_first_frame"]) for row in rows] == [
+        ("street", 0, 0),
+        ("street", 50, 70),
+        (None, 70, None),
+    ]
+
+
 def test_still_repeated_and_very_short_pictures_are_marked_as_in_doubt(originals, conform):
     frames = originals.frames
     rows = conform(

@@ -20,12 +20,12 @@ from dynkern.copies.track import Track
 from dynkern.store.clips import Clips
 from dynkern.video.source import Source
 
-LEAST_CORRELATION = 0.6
+MIN_CORRELATION = 0.6
 NEAREST = 6  # looks that each central window asks for; a reframed one asks for two
-MOST_COPIES = 48
-MOST_GUESSES = 12  # for one probe and one tiling
+MAX_COPIES = 48
+MAX_GUESSES = 12  # for one probe and one tiling
 ASPECT_RATIO = 1.08  # shapes closer than this are asked for as one
-MOST_ASPECTS = 8  # the commonest; other shapes are found only if the cut shows them whole
+MAX_ASPECTS = 8  # the commonest; other shapes are found only if the cut shows them whole
 PAGE_STEPS = 512  # of a track, that are read together
 HELD_PAGES = 128
 
@@ -86,7 +86,7 @@ class Archive:
         """Other places whose whole picture, plain or mirrored, is like that of a stored moment."""
         [picture] = self.during(of.file, of.time, of.time).frames.astype(np.float32)
         [asking, *_] = windows(picture.shape, (), reframed=False)
-        found = self._ask(asking, picture[None], np.array([of.probe]), WHOLE, MOST_COPIES)
+        found = self._ask(asking, picture[None], np.array([of.probe]), WHOLE, MAX_COPIES)
         return [g._replace(placement=part_of(of.placement, g.placement)) for g in found]
 
     def steps(self, file: int, first: int, stop: int) -> Track:
@@ -154,7 +154,7 @@ class Archive:
     def _aspects(self) -> list[float]:
         aspects = np.concatenate([shard.arrays["aspects"] for shard in self._shards])
         left, chosen = aspects[aspects > 0], list[float]()
-        while len(left) and len(chosen) < MOST_ASPECTS:
+        while len(left) and len(chosen) < MAX_ASPECTS:
             values, counts = np.unique(left, return_counts=True)
             chosen.append(float(values[counts.argmax()]))
             left = left[np.abs(np.log(left / chosen[-1])) > np.log(ASPECT_RATIO)]
@@ -169,7 +169,7 @@ class Archive:
         tiling, rows = asking.tiling, np.concatenate([asking.vectors(one) for one in pictures])
         indexes, parts = self._indexes[tiling.name], []
         for index, shard in zip(indexes, self._shards, strict=True):
-            near = index.nearest(rows, k, LEAST_CORRELATION, among=sum(map(len, indexes)))
+            near = index.nearest(rows, k, MIN_CORRELATION, among=sum(map(len, indexes)))
             owners, steps = near.labels["owner"], near.labels["moment"] + 0.5
             times = shard.arrays["starts"][owners] + shard.arrays["steps"][owners] * steps
             parts.append((*near, shard.tracks[owners], times))
@@ -178,7 +178,7 @@ class Archive:
         usable = np.flatnonzero((files >= 0) & ~self.excluded[files])
         order = usable[np.lexsort((-correlations[usable], pictures_of[usable]))]
         rank = np.arange(len(order)) - np.searchsorted(pictures_of[order], pictures_of[order])
-        for row in order[rank < max(k, MOST_GUESSES)].tolist():
+        for row in order[rank < max(k, MAX_GUESSES)].tolist():
             view = int(labels["view"][row])
             window = part_of(lit, asking.boxes[boxes_of[row]])
             placement = part_of(window, tiling.tile(view).inverse)

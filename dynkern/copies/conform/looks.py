@@ -13,7 +13,7 @@ from dynkern.copies.stretch import WHOLE, Rect
 BLUR_PIXELS = 0.5  # the Gaussian with which a picture is resampled, as a track's steps were
 FAINT_GREY_LEVELS = 1.0  # contrast below this is mostly noise, and is not amplified
 FAINT_SHARE = 0.3  # nor is contrast below this share of the whole picture's
-LEAST_MISFIT = 0.001  # two encodings of one picture differ by about this much
+MIN_MISFIT = 0.001  # two encodings of one picture differ by about this much
 
 
 def resampled(pictures: np.ndarray, box: Rect, shape: tuple[int, int]) -> np.ndarray:
@@ -73,7 +73,7 @@ def misfits(ours: np.ndarray, theirs: np.ndarray, side: int) -> np.ndarray:
     first, second = patches(ours, side), patches(theirs, side)
     weights = np.vecdot(second, second)[:, None, :] + 1e-6
     energy = np.vecdot(first, first)[:, :, None] + weights
-    unlike = np.abs(1 - 2 * (first @ second.mT) / energy) + LEAST_MISFIT
+    unlike = np.abs(1 - 2 * (first @ second.mT) / energy) + MIN_MISFIT
     return np.exp((weights * np.log(unlike)).sum(axis=0) / weights.sum(axis=0))
 
 

@@ -15,9 +15,9 @@ from dynkern.copies.conform.looks import patches
 # Motion is the variance in time of a look, in one patch.
 FAINT_MOTION = 0.004  # the least that can confirm a match
 PLAIN_MOTION = 0.04  # the least that an encoder cannot have made or lost
-LEAST_AGREEMENT = 0.7
+MIN_AGREEMENT = 0.7
 HIDDEN_CORRELATION = 0.5  # a patch whose pictures agree less is under a title or an inset
-LEAST_VISIBLE = 0.3  # of the source's motion, that must be in view to be judged by
+MIN_VISIBLE = 0.3  # of the source's motion, that must be in view to be judged by
 
 
 class MotionVerdict(IntEnum):
@@ -35,7 +35,7 @@ class MotionMeasures(NamedTuple):
 
     @property
     def evidence(self) -> MotionVerdict:
-        if self.agreement >= LEAST_AGREEMENT and self.theirs >= FAINT_MOTION:
+        if self.agreement >= MIN_AGREEMENT and self.theirs >= FAINT_MOTION:
             return MotionVerdict.CONFIRMED
         moves = max(self.ours, self.theirs) >= PLAIN_MOTION
         return MotionVerdict.CONTRADICTED if moves else MotionVerdict.STILL
@@ -60,7 +60,7 @@ def measure_motion(blocks: list[Comparison], frames: range, numbers: np.ndarray)
         moving = np.maximum(motion - np.median(motion) / 2, 0)
         visible = moving * (likeness > HIDDEN_CORRELATION)
         shared += len(own) * visible @ agreement
-        weight += len(own) * max(visible.sum(), LEAST_VISIBLE * moving.sum())
+        weight += len(own) * max(visible.sum(), MIN_VISIBLE * moving.sum())
         theirs = max(theirs, motion.max())
     return MotionMeasures(float(shared / max(weight, 1e-9)), float(ours), float(theirs))
 

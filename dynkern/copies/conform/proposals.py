@@ -8,20 +8,23 @@ from functools import cached_property
 import numpy as np
 
 from dynkern.copies.conform.archive import Archive, Guess
+from dynkern.copies.conform.edits import Edit
 from dynkern.copies.conform.placement import apart
 from dynkern.copies.conform.retiming import runs
 from dynkern.copies.conform.section import CutSection
 from dynkern.copies.conform.steps import BETTER, StepMatch, StepMatcher
+from dynkern.copies.stretch import Rect
 
 SEED_MISFIT = 0.25  # the worst with which a proposal starts
 LAST_SEED_MISFIT = 0.42  # in the last round: a step blurs fast motion that a frozen frame shows
 GOOD_MISFIT = 0.05  # a probe that fits so well need not ask the index before it is decoded
 PERFECT_MISFIT = 0.002
 PLACING_GAIN = 8  # the most by which a better placement is expected to divide a misfit
-LEAST_GAIN = 0.6  # summed over its probes, in log misfit, for a proposal to be decoded
+MIN_GAIN = 0.6  # summed over its probes, in log misfit, for a proposal to be decoded
 SAME_SECONDS = 0.3
 SAME_PLACEMENT = 0.15  # of the picture's side
-SCANNED_FILES = 8
+SCANNED_FILES = 16
+HIDDEN_MISFIT = 0.8  # the worst with which a track may show a source that a title partly hides
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,15 +102,34 @@ class Proposer:
             if not like or like.misfit > SEED_MISFIT:
                 continue
             times = {like.file: like.time}
-            for guess in sorted((g for probe in probes for g in self.guesses[probe]), reverse=True):
+            seed = Guess(0, like.probe, like.file, like.time, like.placement)
+            guesses = sorted((g for probe in probes for g in self.guesses[probe]), reverse=True)
+            for guess in guesses + self.archive.copies(seed):
                 if apart(like.placement, guess.placement) < SAME_PLACEMENT:
                     times.setdefault(guess.file, guess.time)
             found = list[Guess]()
             for file, time in list(times.items())[:SCANNED_FILES]:
-                near = Guess(0, like.probe, file, time, like.placement)
+                near = seed._replace(file=file, time=time)
                 if self.matcher.checked(near, 0).misfit < max(SEED_MISFIT, 2 * like.misfit):
                     found += self.matcher.scanned(near, probes)
             self.consider(found, 2)
+
+    def carried_on(self, edit: Edit, direction: int) -> Proposal | None:
+        """A proposal that an edit goes on along its line, over the open probes next to it.
+
+        A large title hides so much of a track's picture that neither the index nor `follow` finds
+        the source behind it, although the decoded frames still show it.
+        """
+        end = -1 if direction > 0 else 0
+        number, placement = self.section.probe_of[edit.frames[end]], Rect(*edit.placements[end])
+        matches = list[StepMatch]()
+        while 0 <= (number := number + direction) < len(self.to_beat) and self.to_beat[number]:
+            time = float(edit.retiming(np.array(self.section.probes[number].time)))
+            match = self.matcher.as_guessed(Guess(0, number, edit.file, time, placement))
+            if match.misfit > HIDDEN_MISFIT:
+                break
+            matches.append(match)
+        return Proposal(matches[::direction], 1.0) if len(matches) > 1 else None
 
     def consider(self, guesses: list[Guess], most: int) -> None:
         for guess in guesses:
@@ -127,7 +149,7 @@ class Proposer:
             return float(np.log(np.maximum(to_beat / proposal.misfits, 1)).sum())
 
         best, taken = self.to_beat.copy(), []
-        while self._waiting and gain(proposal := max(self._waiting, key=gain)) > LEAST_GAIN:
+        while self._waiting and gain(proposal := max(self._waiting, key=gain)) > MIN_GAIN:
             self._waiting.remove(proposal)
             taken.append(proposal)
             _lower(best, proposal, share=2 / 3)  # a near rival waits to see whether this one fails

@@ -22,7 +22,7 @@ NOISE_LOG_MISFIT = 0.25  # differences of this size arise between equal frames
 ROUND_SPEED_COST = 0.04  # for each frame at a speed such as 0, -1 or 0.5,
 ODD_SPEED_COST = 0.05  # and at any other speed but 1
 ANCHOR_SECONDS = 0.15  # between the frames through which lines are tried
-MOST_LINES = 1200
+MAX_LINES = 1200
 
 
 class Retiming(NamedTuple):
@@ -124,7 +124,7 @@ class LineFit:
         lines = np.unique(np.concatenate(parts).round(6), axis=0)
         lines = lines[np.abs(lines[:, 1]) <= FASTEST]
         plain = lines[:, 1] == 1
-        others = lines[~plain][:: len(lines) // MOST_LINES + 1]
+        others = lines[~plain][:: len(lines) // MAX_LINES + 1]
         return np.concatenate([lines[plain], others])
 
     def _polished(self, frames: range, line: np.ndarray) -> np.ndarray:

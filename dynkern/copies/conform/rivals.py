@@ -26,8 +26,8 @@ SAME_MISFIT = 1.5  # times that of the source on the frames: a repeat, or a copy
 COPY_MISFIT = 8  # the same, for a copy that is visibly better
 SAME_LENGTH_SECONDS = 1.0
 REPEAT_SECONDS = 1.0  # the least time between a picture and its repeat
-MOST_CHECKED = 12  # places, for one shot
-MOST_TRACED = 2
+MAX_CHECKED = 12  # places, for one shot
+MAX_TRACED = 2
 SPARE_FRAMES = 2  # of a shot, that a rival need not be found in
 
 
@@ -114,7 +114,7 @@ def _proposals(search: SectionSearch, frames: range, edit: Edit) -> Iterator[Pro
         if guess.correlation >= RIVAL_CORRELATION and (guess.file != edit.file or is_repeat):
             places.setdefault(guess.file, guess)
     wanted = np.isin(np.arange(len(section.probes)), section.probe_of[frames])
-    for guess in list(places.values())[:MOST_CHECKED]:
+    for guess in list(places.values())[:MAX_CHECKED]:
         worst = _allowed(proposer.matcher.checked(own(guess.probe), 0).misfit)
         match = proposer.matcher.checked(guess, hopeless=worst * PLACING_GAIN)
         moved = abs(match.time - own(guess.probe).time) > REPEAT_SECONDS
@@ -143,7 +143,7 @@ def _move_to_best(
 
     better = [copy for copy in copies if lead(copy.file, edit.file) > 0]
     better.sort(key=cmp_to_key(lambda a, b: lead(b.file, a.file)))
-    for copy in better[:MOST_TRACED]:
+    for copy in better[:MAX_TRACED]:
         edits = search.traced([copy])
         is_visibly_better = lead(copy.file, edit.file) > 1
         if _holds(edits, frames, edit, COPY_MISFIT if is_visibly_better else SAME_MISFIT):

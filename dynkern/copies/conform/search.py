@@ -49,7 +49,9 @@ class SectionSearch:
         self._decode()
         proposer.ask(every=3, above=SEED_MISFIT, reframed=True)
         proposer.ask_again(every=4)
+        proposer.scan(every=3)
         self._decode()
+        self._carry_on()
 
     def traced(self, proposals: Iterable[Proposal]) -> list[Edit]:
         """The edits that the decoded frames bear out."""
@@ -95,6 +97,13 @@ class SectionSearch:
             if edit.is_sure and (is_thorough or edit.misfit < EXACT_MISFIT or self._is_usual(edit)):
                 held = np.bincount(probe_of[edit.frames], minlength=len(to_beat))
                 to_beat[2 * held >= np.bincount(probe_of)] = 0
+
+    def _carry_on(self) -> None:
+        """Try each sure edit beyond its ends. Only motion can confirm so poor a fit."""
+        sure = [edit for edit in self.chosen() if edit.is_sure]
+        tried = (self.proposer.carried_on(edit, way) for edit in sure for way in (-1, 1))
+        edits = self.traced(filter(None, tried))
+        self.found += (edit for edit in edits if edit.evidence is MotionVerdict.CONFIRMED)
 
     def _is_usual(self, edit: Edit) -> bool:
         probe = self.section.probe_of[edit.frames[len(edit.frames) // 2]]

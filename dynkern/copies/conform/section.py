@@ -19,7 +19,7 @@ BAR_GREY_LEVELS = 0.06  # of the picture's mean: a bar is darker than this, plus
 BLACK_GREY_LEVELS = 3
 NARROWEST = 0.25  # of a frame's side, that bars leave
 BLANK_GREY_LEVELS = 1.5  # a picture whose standard deviation is less shows nothing
-LEAST_JUMP = 0.01  # the mean squared change of a look
+MIN_JUMP = 0.01  # the mean squared change of a look
 JUMP_RATIO = 2.0  # by which a jump exceeds all other changes within JUMP_SECONDS
 JUMP_SECONDS = 0.15
 
@@ -77,7 +77,7 @@ class CutSection:
         reach = self.count(JUMP_SECONDS)
         around = sliding_window_view(np.pad(self.change, reach), 2 * reach + 1)
         others = np.delete(around, reach, axis=1).max(axis=1)
-        return self.change > np.maximum(JUMP_RATIO * others, LEAST_JUMP)
+        return self.change > np.maximum(JUMP_RATIO * others, MIN_JUMP)
 
     @cached_property
     def probe_of(self) -> np.ndarray:

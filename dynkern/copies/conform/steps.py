@@ -17,7 +17,7 @@ from dynkern.models.footage import SHAPE
 
 SURROUND_PIXELS = 1.5
 PATCH_PIXELS = 6
-LEAST_PIXELS = 5  # of a track's picture, in each direction, that the cut must show
+MIN_PIXELS = 5  # of a track's picture, in each direction, that the cut must show
 FASTEST = 4.5  # times the source's own speed
 GUESS_SECONDS = 1.1  # by which a guess may be out, since the index skips steps that look the same
 SCANNED_STEPS = 8000
@@ -48,8 +48,12 @@ class StepMatcher:
 
     def checked(self, guess: Guess, hopeless: float) -> StepMatch:
         """A guess at the best of the steps around it, and better placed unless it is `hopeless`."""
-        expected = StepMatch(guess.probe, guess.file, guess.time, guess.placement, 1.0)
-        return self._best(expected, GUESS_SECONDS, (0, min(hopeless, WORST_MISFIT)), rounds=4)
+        worth = 0, min(hopeless, WORST_MISFIT)
+        return self._best(_unchecked(guess), GUESS_SECONDS, worth, rounds=4)
+
+    def as_guessed(self, guess: Guess) -> StepMatch:
+        """A guess at its own time and placement."""
+        return self._best(_unchecked(guess), 0, (0, 0), rounds=0)
 
     def onward(self, seed: StepMatch, direction: int, wanted: np.ndarray) -> Iterator[StepMatch]:
         """The next probes in one direction, while they are `wanted` and the track explains them."""
@@ -104,7 +108,7 @@ class StepMatcher:
         part, pixels = self._shown(expected.probe, expected.placement)
         track = self.archive.during(expected.file, time - reach, time + reach)
         steps, times = track.frames[:, *pixels], track.times
-        if min(steps.shape[1:]) < LEAST_PIXELS or not len(steps):
+        if min(steps.shape[1:]) < MIN_PIXELS or not len(steps):
             return expected._replace(misfit=1.0)
         theirs = _looks(steps)
         prior = np.exp(STEP_PRIOR * np.minimum(np.abs(times - time) / track.step, 3))
@@ -136,6 +140,10 @@ class StepMatcher:
         bottom = max(int(part.bottom * height + 0.25), top)
         whole = Rect(left / width, top / height, right / width, bottom / height)
         return whole, (slice(top, bottom), slice(left, right))
+
+
+def _unchecked(guess: Guess) -> StepMatch:
+    return StepMatch(guess.probe, guess.file, guess.time, guess.placement, 1.0)
 
 
 def _looks(pictures: np.ndarray) -> np.ndarray:

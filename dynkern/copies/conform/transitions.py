@@ -24,7 +24,7 @@ MIXED_MISFIT = 0.1  # at an edit's end, or this many times its usual one: someth
 MIXED_MISFIT_RATIO = 3
 FADED_CONTRAST = 0.6  # of what it was half a second before
 SHORTEST_RAMP_FRAMES = 2
-LEAST_FALL = 0.1  # of a ramp, that must be in sight
+MIN_FALL = 0.1  # of a ramp, that must be in sight
 RAMP_ERROR = 0.25  # of the error of the best cut: a ramp must do this much better
 WORST_RAMP = 0.12  # of the full weight: the most by which weights may scatter around a ramp
 
@@ -153,7 +153,7 @@ def _ramp(weights: np.ndarray) -> range:
     best = np.unravel_index(errors.argmin(), errors.shape)
     ramp = range(best[0] + 1, min(math.ceil(ends[best] - 0.3), count))  # the rest is too faint
     level = products[best] / squares[best]
-    falls = len(ramp) >= max(SHORTEST_RAMP_FRAMES, LEAST_FALL * float(lengths[best]))
+    falls = len(ramp) >= max(SHORTEST_RAMP_FRAMES, MIN_FALL * float(lengths[best]))
     straight = errors[best] < count * (WORST_RAMP * level) ** 2
     beats_cuts = errors[best] < RAMP_ERROR * errors[lengths == 1].min()
     return ramp if falls and straight and beats_cuts else range(0)

@@ -12,11 +12,11 @@ from dynkern.copies.quick.sample import STEP_SECONDS, Sample
 from dynkern.copies.stretch import MAX_SPEED
 
 # All of these are correlations of looks.
-LEAST_MATCH = 0.65  # of changes
-LEAST_REPEATED_MATCH, REPEATS = 0.55, 4  # if at least so many probes have a say
-LEAST_BRIEF_MATCH, BRIEF_SECONDS = 0.85, 4.0  # or else in so brief a file: one gesture may fill it
-LEAST_PICTURE_MATCH = 0.5  # where the changes match
-LEAST_STILL_MATCH = 0.9  # of pictures, where nothing moves
+MIN_MATCH = 0.65  # of changes
+MIN_REPEATED_MATCH, REPEATS = 0.55, 4  # if at least so many probes have a say
+MIN_BRIEF_MATCH, BRIEF_SECONDS = 0.85, 4.0  # or else in so brief a file: one gesture may fill it
+MIN_PICTURE_MATCH = 0.5  # where the changes match
+MIN_STILL_MATCH = 0.9  # of pictures, where nothing moves
 
 
 class Link(NamedTuple):
@@ -37,12 +37,12 @@ class _ProbeMatches(NamedTuple):
     @property
     def convinces(self) -> bool:
         if self.probes >= REPEATS:
-            least = LEAST_REPEATED_MATCH
+            least = MIN_REPEATED_MATCH
         elif self.seconds < BRIEF_SECONDS:
-            least = LEAST_BRIEF_MATCH
+            least = MIN_BRIEF_MATCH
         else:
-            least = LEAST_MATCH
-        return self.changes >= least and self.pictures >= LEAST_PICTURE_MATCH
+            least = MIN_MATCH
+        return self.changes >= least and self.pictures >= MIN_PICTURE_MATCH
 
 
 def find_links(samples: Sequence[Sample]) -> list[Link]:
@@ -56,7 +56,7 @@ def find_links(samples: Sequence[Sample]) -> list[Link]:
                     links.append(Link(number, found.other, matched.changes, moving=True))
             for found in index.proposals(number, ours, moving=False):
                 match = _still_match(ours, Moments(samples[found.other]), found)
-                if match >= LEAST_STILL_MATCH:
+                if match >= MIN_STILL_MATCH:
                     links.append(Link(number, found.other, match, moving=False))
             advance(1)
     return links

@@ -10,7 +10,7 @@ from dynkern.copies.quick.moments import Moments, View
 from dynkern.copies.quick.sample import Sample
 
 NEAREST_LOOKS = 16  # that each probe asks for, in each view
-LEAST_CORRELATION = 0.65  # in the index
+MIN_CORRELATION = 0.65  # in the index
 PROPOSED_FILES = 8  # for each file, however many resemble it; so the work grows linearly
 EDGE_SHARE = 1 / 3  # of the shorter file: so much may be an opening or an ending that many share
 EDGE_WEIGHT = 0.01  # of a vote from there
@@ -57,12 +57,12 @@ class MomentIndex:
             return
         asked = (ours.changes if moving else ours.pictures)[probes]
         rows = np.concatenate([vectors(view.orientation.apply(asked), view.crop) for view in views])
-        near = index.nearest(rows, NEAREST_LOOKS, LEAST_CORRELATION)
+        near = index.nearest(rows, NEAREST_LOOKS, MIN_CORRELATION)
         view, probe = np.divmod(near.query, len(probes))
         probe, place = probes[probe], near.labels["moment"].astype(np.intp)
         other = np.searchsorted(self._starts, place, side="right") - 1
         at_edge = self.at_one_edge(number, ours.times[probe], other, self._times[place])
-        weights = (near.correlation - LEAST_CORRELATION) * np.where(at_edge, EDGE_WEIGHT, 1)
+        weights = (near.correlation - MIN_CORRELATION) * np.where(at_edge, EDGE_WEIGHT, 1)
         portrait = np.array([one.portrait for one in views])[view]
         hits = np.flatnonzero((other != number) & ~(portrait & (self._aspects[other] >= 1)))
         for hit in hits[_elected(other[hits], probe[hits], weights[hits])]:

@@ -29,9 +29,9 @@ MOMENT_STEPS = 2  # a moment is a step, and the change from it to the step so mu
 GLIMPSE_SECONDS = (MOMENT_STEPS + 1) * STEP_SECONDS
 KEY_FRAME_GAP = 250  # frames: the most that common encoders leave between key frames
 # The gap and the passage grow as the root of a file's length, which makes their joint cost least.
-LEAST_GAP_SECONDS, GAP_PER_ROOT_SECOND = 7.0, 0.5
-LEAST_PASSAGE_SECONDS, PASSAGE_PER_ROOT_SECOND = 10.0, 0.8
-MOST_PASSAGE_SECONDS = 25.0  # as far as a low frame rate may lengthen it
+MIN_GAP_SECONDS, GAP_PER_ROOT_SECOND = 7.0, 0.5
+MIN_PASSAGE_SECONDS, PASSAGE_PER_ROOT_SECOND = 10.0, 0.8
+MAX_PASSAGE_SECONDS = 25.0  # as far as a low frame rate may lengthen it
 
 
 @dataclass(frozen=True)
@@ -80,12 +80,12 @@ def read_sample(source: Source, beat: Callable[[], None]) -> Sample:
 def plan(seconds: float, rate: float) -> list[Burst]:
     """The passage, and then the glimpses."""
     root = math.sqrt(seconds)
-    between_keys = min(KEY_FRAME_GAP / rate, MOST_PASSAGE_SECONDS)
-    passage = max(LEAST_PASSAGE_SECONDS, PASSAGE_PER_ROOT_SECOND * root, between_keys)
+    between_keys = min(KEY_FRAME_GAP / rate, MAX_PASSAGE_SECONDS)
+    passage = max(MIN_PASSAGE_SECONDS, PASSAGE_PER_ROOT_SECOND * root, between_keys)
     passage += GLIMPSE_SECONDS
     if seconds <= passage:
         return [Burst(0, passage)]
-    gaps = math.ceil(seconds / max(LEAST_GAP_SECONDS, GAP_PER_ROOT_SECOND * root))
+    gaps = math.ceil(seconds / max(MIN_GAP_SECONDS, GAP_PER_ROOT_SECOND * root))
     jumps = [seconds * number / gaps for number in range(1, gaps)]
     middle = Burst(min(seconds / 2, seconds - passage), passage)
     return [middle, *(Burst(jump, GLIMPSE_SECONDS) for jump in jumps)]

@@ -11,9 +11,9 @@ from dynkern.video.ranges import Span
 
 SAME_PLACE_DEGREES = 0.01  # containers round a place differently
 SAME_TIME_SECONDS = 5
-ZONE_SECONDS, MOST_ZONES = 15 * 60, 14 * 4  # by which they may mistake a time zone
+ZONE_SECONDS, MAX_ZONES = 15 * 60, 14 * 4  # by which they may mistake a time zone
 JOINED_SECONDS = 0.1  # spans that are nearer than this are reported as one
-MOST_SPANS = 200  # that are kept; then the nearest ones are joined
+MAX_SPANS = 200  # that are kept; then the nearest ones are joined
 GRID_CELLS = 12
 
 
@@ -52,7 +52,7 @@ class Inventory(NamedTuple):
         if self.date is None:
             return False
         zones, seconds = divmod(self.date - date + SAME_TIME_SECONDS, ZONE_SECONDS)
-        return self.date <= date or (zones <= MOST_ZONES and seconds <= 2 * SAME_TIME_SECONDS)
+        return self.date <= date or (zones <= MAX_ZONES and seconds <= 2 * SAME_TIME_SECONDS)
 
 
 class Patch(NamedTuple):
@@ -94,7 +94,7 @@ def joined(spans: Iterable[Span]) -> list[Span]:
         return []
     starts, ends = edges[:, 0], np.maximum.accumulate(edges[:, 1])
     gaps = starts[1:] - ends[:-1]
-    widest = np.sort(np.argsort(-gaps)[: MOST_SPANS - 1])
+    widest = np.sort(np.argsort(-gaps)[: MAX_SPANS - 1])
     breaks = widest[gaps[widest] > JOINED_SECONDS]
     firsts, lasts = starts[[0, *breaks + 1]], ends[[*breaks, -1]]
     return list(zip(firsts.round(3).tolist(), lasts.round(3).tolist(), strict=True))

@@ -9,11 +9,11 @@ from dynkern.copies.stretch import Rect
 from dynkern.copies.verify import patches
 from dynkern.copies.verify.registration import Masks
 
-LEAST_MOMENTS = 4  # fewer cannot show that a mark is fixed
-MOST_AREA_SHARE, MOST_WIDTH_SHARE = 0.08, 0.28  # of the frame; a wider mark is a line of text
+MIN_MOMENTS = 4  # fewer cannot show that a mark is fixed
+MAX_AREA_SHARE, MAX_WIDTH_SHARE = 0.08, 0.28  # of the frame; a wider mark is a line of text
 CORNER_SHARE = 0.4  # of each side
 CHANGING_GREY_LEVELS = 4.0  # the standard deviation in time of a picture that changes
-MOST_UNSTEADY_SHARE = 0.3  # of a mark's strength
+MAX_UNSTEADY_SHARE = 0.3  # of a mark's strength
 ONE_SIDED_TIMES = 2.5  # by which a mark stands out in one file; two different marks give about 1
 
 
@@ -48,9 +48,9 @@ class MarkMeasures(NamedTuple):
             self.in_a_corner and self.picture_changes and not self.is_blur
         )
         return (
-            self.area_share <= MOST_AREA_SHARE
-            and self.width_share <= MOST_WIDTH_SHARE
-            and self.unsteady_share <= MOST_UNSTEADY_SHARE
+            self.area_share <= MAX_AREA_SHARE
+            and self.width_share <= MAX_WIDTH_SHARE
+            and self.unsteady_share <= MAX_UNSTEADY_SHARE
             and max(self.contrast_times, self.stillness_times) >= ONE_SIDED_TIMES
             and laid_over
         )

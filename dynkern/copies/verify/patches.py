@@ -14,7 +14,7 @@ SAMPLE_PIXELS = 2  # a band-passed picture is smooth enough to keep one pixel in
 BUSY_GREY_LEVELS = 2.0  # a patch with less contrast says nothing about the quality of a copy
 # A remainder counts if it is so many times what is usual for the pair, but within these bounds.
 UNUSUAL_TIMES, USUAL_QUANTILE = 3.0, 0.9
-LEAST_GREY_LEVELS, MOST_GREY_LEVELS = 4.0, 13.0
+MIN_GREY_LEVELS, MAX_GREY_LEVELS = 4.0, 13.0
 EDGE_ERROR_SHARE = 0.3  # of a patch's contrast, which a slight shift or other sharpness may leave
 UNRELATED_CORRELATION, FAINTEST_GREY_LEVELS = 0.4, 0.7
 TONE_BINS = 32
@@ -70,7 +70,7 @@ def excess(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     usual = remainder[(contrast > BUSY_GREY_LEVELS**2) & (unexplained < 0.5)]
     rank = int(USUAL_QUANTILE * usual.size)
     allowed = UNUSUAL_TIMES * np.partition(usual, rank)[rank] if usual.size else 0
-    allowed = np.clip(allowed, LEAST_GREY_LEVELS, MOST_GREY_LEVELS)
+    allowed = np.clip(allowed, MIN_GREY_LEVELS, MAX_GREY_LEVELS)
     return remainder / np.sqrt(np.maximum(allowed**2, EDGE_ERROR_SHARE**2 * contrast))
 
 

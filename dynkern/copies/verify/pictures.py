@@ -16,7 +16,7 @@ from dynkern.basics.errors import InputError
 from dynkern.compute.workers import Beat
 from dynkern.copies.stretch import WHOLE, Rect, Stretch
 from dynkern.copies.verify import patches
-from dynkern.copies.verify.logos import LEAST_MOMENTS, Logo, find_logos
+from dynkern.copies.verify.logos import MIN_MOMENTS, Logo, find_logos
 from dynkern.copies.verify.pairing import FramePair, GreyFrame, Pairing, weighted_mean
 from dynkern.copies.verify.patches import Area
 from dynkern.copies.verify.registration import Registration, resampled, whole_cells
@@ -27,13 +27,13 @@ from dynkern.video.frames import Frame
 from dynkern.video.geometry import Size
 from dynkern.video.settings import FitSettings
 
-MOST_PIXELS = 1280 * 720
+MAX_PIXELS = 1280 * 720
 WINDOW_SECONDS = 0.5
 WINDOW_FRAMES = 4  # that go into a window's mean
 REACH_SECONDS = 0.25  # by which the tracks may have misplaced a frame
-MOST_MOMENTS = 16  # windows that are kept, to look for logos in
+MAX_MOMENTS = 16  # windows that are kept, to look for logos in
 LIVE_GREY_LEVELS = 0.15  # the change between windows from which a still scene is no held picture
-MOST_IGNORED_SHARE = 0.2  # of the frame; a larger area that differs is no logo or caption
+MAX_IGNORED_SHARE = 0.2  # of the frame; a larger area that differs is no logo or caption
 WHOLE_PICTURE = Area(0, 0, 1, 1, 2, 0.5, 0.5)
 
 
@@ -57,7 +57,7 @@ class PictureReport:
 
     @property
     def can_tell_logos(self) -> bool:
-        return self.windows >= LEAST_MOMENTS
+        return self.windows >= MIN_MOMENTS
 
 
 def compare_pictures(section: Section, beat: Beat) -> PictureReport:
@@ -89,7 +89,7 @@ def register(
     """How their frames lie over ours by the tracks, and the size that both have the pixels for."""
     registration = Registration.of(stretch, *map(_inside_bars, subjects, videos, sizes))
     width, height = np.minimum(sizes[0], registration.their_pixels(sizes[1]) + 0.01).tolist()
-    return registration, whole_cells((width, height), MOST_PIXELS)
+    return registration, whole_cells((width, height), MAX_PIXELS)
 
 
 class _WindowByWindow:
@@ -149,7 +149,7 @@ class _WindowByWindow:
     def _ignore(self, found: list[Difference]) -> bool:
         """Keep the pairing from the areas that differ. Returns whether there were none before."""
         before, areas = self.pairing.ignored, {difference.area for difference in found}
-        self.pairing.ignored = [area for area in areas if area.share < MOST_IGNORED_SHARE]
+        self.pairing.ignored = [area for area in areas if area.share < MAX_IGNORED_SHARE]
         return bool(self.pairing.ignored) and not before
 
     def _differences(
@@ -206,7 +206,7 @@ class _WindowByWindow:
     def _remember(self, ours: np.ndarray, theirs: np.ndarray) -> None:
         if self.report.windows % self.stride == 0:
             self.moments.append((ours, theirs))
-        if len(self.moments) > MOST_MOMENTS:
+        if len(self.moments) > MAX_MOMENTS:
             self.moments, self.stride = self.moments[::2], 2 * self.stride
         self.report.windows += 1
 

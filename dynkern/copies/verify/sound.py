@@ -26,12 +26,12 @@ RATE = 16_000  # samples a second
 WINDOW_SAMPLES = 1024
 OUR_HOP_SAMPLES, THEIR_HOP_SAMPLES = 500, 125  # theirs is finer, so that any lag can be met
 BLOCK_SECONDS = 10  # that are in memory at once
-MOST_LAG_SECONDS = 2.0  # of the sound, beyond what the pictures say
+MAX_LAG_SECONDS = 2.0  # of the sound, beyond what the pictures say
 WOBBLE_HOPS = 3  # by which a change of tempo moves single moments
 EDGE_SECONDS = 0.1  # at each end of a track, where encoders add and drop samples
 SILENT_LEVEL = 10 ** (-66 / 20)  # root mean square, as a share of full scale
 PITCH_ERRORS = 0, 0.004, -0.004, 0.008, -0.008, 0.012, -0.012
-MOST_UNEXPLAINED_SHARE, MOST_ADDED_SHARE = 0.26, 0.008
+MAX_UNEXPLAINED_SHARE, MAX_ADDED_SHARE = 0.26, 0.008
 ADDED_TIMES = 1.5  # the amplitude of theirs nearby, which noise that a codec rebuilt stays under
 VOICE_HERTZ = 4000  # above this, a poor codec drops sound, so more of it is not an addition
 
@@ -53,8 +53,8 @@ class Second(NamedTuple):
     @property
     def is_own(self) -> bool:
         """Another sound explains little. A voice mixed in adds power, which a codec does not."""
-        other = self.unexplained_share > MOST_UNEXPLAINED_SHARE
-        return other or self.added_share > MOST_ADDED_SHARE
+        other = self.unexplained_share > MAX_UNEXPLAINED_SHARE
+        return other or self.added_share > MAX_ADDED_SHARE
 
 
 def compare_sound(section: Section, tracks: list[int], others: list[int], beat: Beat) -> list[Span]:
@@ -67,15 +67,15 @@ def audible_seconds(
 ) -> Iterator[Second]:
     stretch, (start, end) = section.stretch, section.heard
     our_video, their_video = section.ours.video(beat), section.theirs.video(beat)
-    their_span = stretch.other_time(start) - MOST_LAG_SECONDS - 1, np.inf
+    their_span = stretch.other_time(start) - MAX_LAG_SECONDS - 1, np.inf
     with ExitStack() as decoders:
         theirs = [_Tape(their_video, n, their_span, decoders) for n in others]
         ours = [_Tape(our_video, n, (start, end), decoders) for n in tracks]
         for begin in count(min(tape.start for tape in ours), BLOCK_SECONDS):
             if not (ours := [tape for tape in ours if not tape.ends_by(begin)]):
                 return
-            first = stretch.other_time(begin) - MOST_LAG_SECONDS
-            seconds = BLOCK_SECONDS * stretch.speed + 2 * MOST_LAG_SECONDS + 1
+            first = stretch.other_time(begin) - MAX_LAG_SECONDS
+            seconds = BLOCK_SECONDS * stretch.speed + 2 * MAX_LAG_SECONDS + 1
             spectra = [tape.spectrogram(first, seconds, THEIR_HOP_SAMPLES) for tape in theirs]
             offers = [_Offer(one, pitch) for pitch in _pitches(stretch.speed) for one in spectra]
             for tape in ours:
@@ -179,7 +179,7 @@ def _patterns(spectra: np.ndarray) -> np.ndarray:
 
 def _partners(ours: np.ndarray, theirs: np.ndarray, earliest: np.ndarray) -> np.ndarray:
     """For each of our moments in one second, the most like it near the second's best lag."""
-    lags = np.arange(round(2 * MOST_LAG_SECONDS * RATE / THEIR_HOP_SAMPLES))
+    lags = np.arange(round(2 * MAX_LAG_SECONDS * RATE / THEIR_HOP_SAMPLES))
     near = theirs[earliest[0] : earliest[-1] + len(lags)]
     places = earliest[:, None] - earliest[0] + lags
     likeness = np.take_along_axis(ours @ near.T, places, axis=1)
