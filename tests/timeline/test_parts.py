@@ -16,6 +16,7 @@ from dynkern.timeline.measure.texture import MIN_ROUNDNESS, Texture
 from dynkern.timeline.measure.windows import MARGIN_SECONDS, STEP_SECONDS, windows, with_margins
 from dynkern.timeline.scores import RecordingScores
 from dynkern.timeline.spots import Spot
+from dynkern.timeline.things.finding import find_things
 from dynkern.timeline.usual.oddness import Reason, UsualMotion
 from dynkern.timeline.usual.sample import ROW_SAMPLE, CellSample
 from dynkern.timeline.usual.usual import Usual
@@ -146,6 +147,18 @@ def test_distances_agree_with_a_sorted_list():
         for one, kept in zip(vectors, others, strict=True)
     ]
     assert band.distances(band.cells, others) == pytest.approx(expected, rel=1e-4)
+
+
+def test_two_things_whose_motion_touches_are_two_sightings():
+    changes, watched = np.zeros((40, 9, 12), np.float32), np.ones((9, 12), bool)
+    moving = np.zeros((40, 9, 12), cells.CELL)
+    moving["step"], moving["row"], moving["column"] = np.indices(moving.shape)
+    changes[10:14, 3:5, 1:3] = changes[10:14, 3:5, 7:9] = 0.2
+    steps = zip(moving.reshape(40, -1), changes, strict=True)
+    [things] = find_things(0, steps, watched)
+    assert things.covered[11, 3, 1:9].all()
+    corners = things.sightings["corners"][things.sightings["step"] == 11]
+    assert corners.tolist() == [[[3, 1], [5, 3]], [[3, 7], [5, 9]]]
 
 
 def going(velocity, steps, column):

@@ -93,7 +93,8 @@ def find_things(
             own = cells[index][covered[index][cells[index]["row"], cells[index]["column"]]]
             own["thickness"] = _thickness(covered[index])[own["row"], own["column"]]
             kept.append(own)
-            sightings += [_sighting(b, strength[index], own) for b in blobs(covered[index], number)]
+            for blob in blobs(covered[index], number):
+                sightings += _sightings(blob, strength[index], own)
         yield Things(numbers, covered[run], np.concatenate(kept), np.array(sightings, SIGHTING))
         first += len(run)
 
@@ -173,9 +174,12 @@ def _thickness(mask: np.ndarray) -> np.ndarray:
     return cv2.dilate(depth, np.ones((7, 7), np.uint8))
 
 
-def _sighting(blob: Blob, strength: np.ndarray, cells: np.ndarray) -> tuple[object, ...]:
-    peak = strength[blob.cells].max()
-    core = np.argwhere(blob.cells & (strength >= CORE_SHARE * peak))
-    own = cells[blob.cells[cells["row"], cells["column"]]]
-    velocity = own["certainty"] @ own["velocity"] / (own["certainty"].sum() + 0.5)
-    return blob.step, (core.min(axis=0), core.max(axis=0) + 1), len(core), peak, velocity
+def _sightings(blob: Blob, strength: np.ndarray, cells: np.ndarray) -> Iterator[tuple[object, ...]]:
+    """The motion of two things may touch, so each separate core of strong change is a sighting."""
+    strong = blob.cells & (strength >= CORE_SHARE * strength[blob.cells].max())
+    for area in blobs(_widened(strong[None], 1)[0] & blob.cells, blob.step):
+        core = np.argwhere(area.cells & strong)
+        own = cells[area.cells[cells["row"], cells["column"]]]
+        velocity = own["certainty"] @ own["velocity"] / (own["certainty"].sum() + 0.5)
+        corners = core.min(axis=0), core.max(axis=0) + 1
+        yield blob.step, corners, len(core), strength[area.cells].max(), velocity
