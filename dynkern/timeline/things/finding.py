@@ -88,7 +88,7 @@ def find_things(
         measured = _measure(cells, np.stack([change for _, change in held]))
         covered, strength = _thing_cells(measured, watched)
         numbers = np.arange(first, first + len(run))
-        kept, sightings = [], []
+        kept, sightings = [], list[tuple[object, ...]]()
         for number, index in zip(numbers.tolist(), run, strict=True):
             own = cells[index][covered[index][cells[index]["row"], cells[index]["column"]]]
             own["thickness"] = _thickness(covered[index])[own["row"], own["column"]]
