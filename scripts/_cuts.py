@@ -12,7 +12,7 @@ import av
 import cv2
 import numpy as np
 
-MOST_FRAMES = 1500  # of an original, that shots are taken from
+MAX_FRAMES = 1500  # of an original, that shots are taken from
 SAME_GREY_LEVELS = 1.0  # two frames of an original that differ less on average count as one
 
 
@@ -84,7 +84,7 @@ def original(path: Path, side: int = 480) -> tuple[np.ndarray, np.ndarray]:
         size = round(stream.width * scale), round(stream.height * scale)
         frames = [
             (frame.reformat(*size, "gray", interpolation="AREA").to_ndarray(), frame.time)
-            for frame in islice(container.decode(stream), MOST_FRAMES)
+            for frame in islice(container.decode(stream), MAX_FRAMES)
         ]
     times = np.sort([time for _, time in frames])
     return np.array([pixels for pixels, _ in frames]), times - times[0]

@@ -22,6 +22,7 @@ from _measure import cost, dynkern_cost
 HD = (1280, 720)
 CLIPS, COPIES, FRAMES = 5, 16, 120
 PIECE, PIECES = 250, 40  # frames, and their copies in a long file
+ROUNDS = 3
 MATRICES = {"untagged": 2, "BT.709": 1}  # as ITU-T H.273 numbers them
 GRAB = """
 import sys, cv2
@@ -65,10 +66,14 @@ def repeat(piece: Path, path: Path, times: int) -> None:
                         output.mux(packet)
 
 
-def compare(title: str, files: list[Path], frames: int, store: Path, jobs: int) -> None:
+def compare(title: str, files: list[Path], frames: int, stores: Path, jobs: int) -> None:
+    """The two take turns, and the least time of each counts, since noise only adds time."""
     rate = sum(file.stat().st_size for file in files) * 8 / (len(files) * frames / 25) / 1e6
-    bare = cost([sys.executable, "-c", GRAB, *files])
-    fit = dynkern_cost("fit", *files, "--store", store, "--jobs", jobs)
+    bares, fits = [], []
+    for turn in range(ROUNDS):
+        bares.append(cost([sys.executable, "-c", GRAB, *files]))
+        fits.append(dynkern_cost("fit", *files, "--store", f"{stores}{turn}", "--jobs", jobs))
+    bare, fit = (min(costs, key=lambda taken: taken.cpu) for costs in (bares, fits))
     print(
         f"{title}, 720p H.264 at {rate:.1f} Mb/s: grab() takes {bare.cpu:.1f} s of CPU; "
         f"fit --jobs {jobs}, start-up included, {fit.cpu / bare.cpu:.2f} times that, "

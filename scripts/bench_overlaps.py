@@ -21,6 +21,7 @@ Each search runs again with nothing changed, and a third time after 20 files wer
 import argparse
 import csv
 import secrets
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -141,11 +142,18 @@ def episodes(sizes: list[int], folder: Path) -> None:
 def real(videos: Path, answer: Path | None, folder: Path) -> None:
     given = "--store", folder / "store"
     fit = dynkern_cost("fit", videos, *given).cpu
-    first, again = (overlaps(answer or folder / "answer.csv", *given) for _ in range(2))
-    print(
-        f"CPU: fit {fit:.1f} s, overlaps {first.cpu:.1f} s ({first.cpu / fit:.2f} of it) on "
-        f"{first.cpu / first.wall:.2f} cores, and again {again.cpu / first.cpu:.2f} of that"
-    )
+    print(f"fit takes {fit:.1f} s of CPU")
+    twin = "--store", shutil.copytree(folder / "store", folder / "twin")
+    jobs = {
+        "overlaps": lambda: overlaps(answer or folder / "answer.csv", *given),
+        "duplicates": lambda: dynkern_cost("duplicates", *twin),
+    }
+    for name, job in jobs.items():
+        first, again = job(), job()
+        print(
+            f"{name}: {first.cpu:.1f} s ({first.cpu / fit:.2f} of fit) on "
+            f"{first.cpu / first.wall:.2f} cores, and again {again.cpu / first.cpu:.2f} of that"
+        )
 
 
 def main() -> None:

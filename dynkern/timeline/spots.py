@@ -14,7 +14,7 @@ from dynkern.timeline.usual.usual import ThingScores
 
 TRAIL_CELLS = 3  # an odd spot may lie this far from where it was a step before
 EXTENT = 0.75  # of a spot's score; the cells around it that are as odd as this belong to it
-MOST_SPOTS = 4  # of a step
+MAX_SPOTS = 4  # of a step
 MIN_OTHER_SCORE = 1.15  # of a spot that is not the oddest of its step
 
 
@@ -58,7 +58,7 @@ def spots(scored_things: Iterable[tuple[Things, ThingScores]]) -> Iterator[tuple
         for spot in sorted(found, reverse=True):
             if not apart or (spot.score > MIN_OTHER_SCORE and not any(map(spot.overlaps, apart))):
                 apart.append(spot)
-        yield now.step, apart[:MOST_SPOTS]
+        yield now.step, apart[:MAX_SPOTS]
         before, now = now, after
 
 
@@ -81,7 +81,7 @@ def _steps(things: Things, scored: ThingScores) -> Iterator[_ScoredStep]:
 def _peaks(grid: np.ndarray, step: _ScoredStep) -> Iterator[Spot]:
     """An entry of `grid` stands for 2 × 2 cells, and so for 3 × 3 squares."""
     rows, columns, remaining = grid.shape[0] + 2, grid.shape[1] + 2, grid.copy()
-    for _ in range(MOST_SPOTS):
+    for _ in range(MAX_SPOTS):
         peak = np.unravel_index(remaining.argmax(), grid.shape)
         odd = (remaining >= EXTENT * grid[peak]).astype(np.uint8)
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(odd)

@@ -15,7 +15,7 @@ from dynkern.render.lettering import short_names, write, write_heading
 from dynkern.timeline.scores import Event, RecordingScores
 
 ACCENT = "#d55e00"
-MOST_TIMELINES, MOST_STILLS = 24, 120
+MAX_TIMELINES, MAX_STILLS = 24, 120
 WIDTH, GAP, CAPTION, AXIS = 10.0, 0.12, 0.5, 0.55  # inches
 TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)  # seconds
 
@@ -26,8 +26,8 @@ def draw_events(path: Path, report: EventReport) -> None:
     for event, number in report.events.items():
         events_of[event.scores][event] = number
     ranked = sorted(timelines, key=lambda each: (not events_of[each], -each.values.max()))
-    drawn = [timeline for timeline in timelines if timeline in ranked[:MOST_TIMELINES]]
-    stills = report.each(still, report.strongest(MOST_STILLS), "Drawing")
+    drawn = [timeline for timeline in timelines if timeline in ranked[:MAX_TIMELINES]]
+    stills = report.each(still, report.strongest(MAX_STILLS), "Drawing")
 
     # Stills hang below the figure's lower edge, and saving takes in whatever is drawn.
     height = max(1.5 / len(drawn), 0.42)
@@ -46,9 +46,9 @@ def draw_events(path: Path, report: EventReport) -> None:
 
     note = f"The score of each half second. An event is far or long above {level:.3g}, dashed."
     if len(drawn) < len(timelines):
-        note += f" Only the {MOST_TIMELINES} oddest recordings have lines."
+        note += f" Only the {MAX_TIMELINES} oddest recordings have lines."
     if len(stills) < len(report.events):
-        note += f" Only the {MOST_STILLS} oddest events have stills."
+        note += f" Only the {MAX_STILLS} oddest events have stills."
     write_heading(panels[-1], report.title, note)
     save(figure, path)
 

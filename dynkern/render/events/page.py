@@ -15,7 +15,7 @@ from dynkern.render.lettering import short_names
 from dynkern.render.standalone import Assets, base64_text, image_url, write_html
 from dynkern.timeline.scores import RecordingScores
 
-MOST_PREVIEWS = 150
+MAX_PREVIEWS = 150
 ASSETS = Assets(
     body="events/page.html",
     styles=("controls.css", "player.css", "events/events.css"),
@@ -25,7 +25,7 @@ ASSETS = Assets(
 
 def write_events_page(path: Path, report: EventReport) -> None:
     with workspace() as folder:
-        previews = report.each(partial(preview, folder), report.strongest(MOST_PREVIEWS), "Drawing")
+        previews = report.each(partial(preview, folder), report.strongest(MAX_PREVIEWS), "Drawing")
     places = {timeline: place for place, timeline in enumerate(report.timelines)}
     files = [file for timeline in report.timelines for file in timeline.recording.files]
     names = dict(zip(files, short_names([file.source.name for file in files], 300), strict=True))

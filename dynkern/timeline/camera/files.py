@@ -29,7 +29,7 @@ from dynkern.video.stills import Probe, probe
 # seek and two margins, so its length in windows is kept within limits.
 PIECES = 32
 SHORTEST_PIECE, LONGEST_PIECE = 3, 12
-MOST_PIECES = 1000  # of one file, since a damaged header may claim years
+MAX_PIECES = 1000  # of one file, since a damaged header may claim years
 MIN_FRAMES_A_SECOND = 4
 
 
@@ -174,5 +174,5 @@ def _probe(fps: float | None, source: Source, beat: Beat) -> tuple[Probe, dateti
 def _piece_bounds(file: Probe, length: int) -> list[tuple[int, float]]:
     """Each piece's start and stop. A declared length may be wrong, so the last one is open."""
     count = max(round(file.seconds / STEP_SECONDS / length), 1) if file.seekable else 1
-    starts = range(0, min(count, MOST_PIECES) * length, length)
+    starts = range(0, min(count, MAX_PIECES) * length, length)
     return list(zip(starts, [*starts[1:], math.inf], strict=True))

@@ -8,7 +8,7 @@ from dynkern.timeline.measure.blocks import StepBlock
 from dynkern.timeline.measure.views import Outline
 
 TAKE_OUTLINES, SCENE_OUTLINES = 5, 40  # the most kept; they span the changes of light and weather
-MOST_SCENES = 20  # that a take is compared with
+MAX_SCENES = 20  # that a take is compared with
 
 
 @dataclass(eq=False)
@@ -61,7 +61,7 @@ def find_scenes(files: Sequence[CameraFile], known: Sequence[Outline] = ()) -> l
     takes = [take for file in files for take in _takes(file)]
     for take in sorted(takes, key=lambda take: -len(take.steps)):
         new = Scene([take], take.outlines())
-        alike = [scene for scene in scenes[:MOST_SCENES] if scene.matches(new)]
+        alike = [scene for scene in scenes[:MAX_SCENES] if scene.matches(new)]
         if not alike:
             scenes.append(new)
             continue

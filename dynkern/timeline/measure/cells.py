@@ -11,7 +11,7 @@ import numpy as np
 from dynkern.timeline.measure.motion import MOVING_SHARE, SQUARE_PIXELS, Motion
 
 WORKING_PIXELS = 180 * 120  # of a frame, once reduced
-FEWEST_SQUARES = 6  # along a side; the flow needs that much room
+MIN_SQUARES = 6  # along a side; the flow needs that much room
 MEAN_WEIGHT = 2.0  # of the Gaussian's mean in a vector, against its covariance
 VARIANCE_FLOOR = 0.2  # differences well under this are noise
 CLEAR_PIXELS_A_TICK = 0.15  # the direction of a slower flow is uncertain
@@ -35,8 +35,8 @@ def working_size(width: float, height: float) -> tuple[int, int]:
     """The width and height to which frames are brought: whole squares, and never many more."""
     squares = WORKING_PIXELS / SQUARE_PIXELS**2
     scale = min(math.sqrt(WORKING_PIXELS / (width * height)), 1) / SQUARE_PIXELS
-    most = int(squares / FEWEST_SQUARES)
-    across, down = (min(max(round(side * scale), FEWEST_SQUARES), most) for side in (width, height))
+    most = int(squares / MIN_SQUARES)
+    across, down = (min(max(round(side * scale), MIN_SQUARES), most) for side in (width, height))
     return across * SQUARE_PIXELS, down * SQUARE_PIXELS
 
 

@@ -5,7 +5,7 @@ import numpy as np
 
 LOST_GREY_LEVELS = 12  # the flow has lost a pixel that it misses by this much
 MIN_SIDE_PIXELS, MAX_SIDE_PIXELS = 4, 24  # of the things that are sought one by one
-MOST_SOUGHT = 3  # in a frame
+MAX_SOUGHT = 3  # in a frame
 LEAP_PIXELS = 24  # the furthest that they are sought
 MAX_ERROR_SHARE = 0.25  # a match must leave at most this share of the flow's squared error
 
@@ -37,7 +37,7 @@ def _lost_things(before: np.ndarray, error: np.ndarray) -> list[list[int]]:
     boxes = cv2.connectedComponentsWithStats((lost > LOST_GREY_LEVELS).astype(np.uint8))[2][1:]
     sides = boxes[:, 2:4]
     small = boxes[((sides >= MIN_SIDE_PIXELS) & (sides <= MAX_SIDE_PIXELS)).all(axis=1)]
-    return small[np.argsort(-small[:, 4], kind="stable")[:MOST_SOUGHT], :4].tolist()
+    return small[np.argsort(-small[:, 4], kind="stable")[:MAX_SOUGHT], :4].tolist()
 
 
 def _follow(

@@ -16,7 +16,7 @@ PLAIN_GREY_LEVELS = 1.5  # a tile with less detail than this says nothing of the
 SAME_TILE = 0.5  # it shows the same thing
 LASTING_TILE = 0.85  # nothing in it has moved
 FAINT_TILE = 0.7  # likewise, where its detail is faint and the exposure is changing
-FEWEST_TILES = 0.15  # the share of tiles that must hold steady for there to be a view
+MIN_TILES = 0.15  # the share of tiles that must hold steady for there to be a view
 SETTLING_STEPS = 4  # a view that has not come back after so many has changed
 
 OUTLINE_SIZE = (60, 44)
@@ -42,12 +42,12 @@ def view_changes(window: Window) -> set[int]:
         kept = _correlations_by_row(tiles(step + near), tiles(step - near)) > SAME_TILE
         kept |= _correlations_by_row(tiles(step + far), tiles(step - far)) > SAME_TILE
         held = _lasting(tiles(step + near), tiles(step + far))
-        if held.mean() > FEWEST_TILES:
+        if held.mean() > MIN_TILES:
             return bool(kept[held].mean() < 0.5)
         faint = _lasting(tiles(step + near), tiles(step + far), least=FAINT_TILE)
         # Faint detail is also lost to a change of light, so it must turn up somewhere else.
         return bool(
-            faint.mean() > FEWEST_TILES
+            faint.mean() > MIN_TILES
             and kept[faint].mean() < 0.1
             and _found_shifted(picture(step + near), picture(step - near))[faint].mean() > 0.5
         )
@@ -129,7 +129,7 @@ class Outline:
         small = cv2.resize(backdrop, OUTLINE_SIZE, interpolation=cv2.INTER_AREA)
         detail = _blurred(small, 0.6) - _blurred(small, 1.5)
         edges = detail / (np.sqrt(_blurred(detail**2, 2.5)) + 2)  # faint ones count like strong
-        return cls(edges, bool(lasting.mean() > FEWEST_TILES))
+        return cls(edges, bool(lasting.mean() > MIN_TILES))
 
     @cached_property
     def directions(self) -> np.ndarray:

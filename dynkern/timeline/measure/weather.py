@@ -14,7 +14,7 @@ from dynkern.timeline.measure.windows import TICKS_PER_SECOND, Window
 
 SPECK = np.ones((7, 7), np.uint8)  # what this square does not fit into is a speck
 SPECK_GREY_LEVELS = 20
-FEWEST_SPECKS = 6  # in a frame of rain or snow
+MIN_SPECKS = 6  # in a frame of rain or snow
 BRIGHT_PER_DARK = 4  # specks, at least, in such a frame
 
 
@@ -39,7 +39,7 @@ def without_weather(window: Window) -> Window:
 def _has_weather(frame: np.ndarray, backdrop: np.ndarray) -> bool:
     difference = relit(frame, like=backdrop.astype(np.float32)) - backdrop
     bright = _count_specks(difference)
-    return bright >= FEWEST_SPECKS and bright >= BRIGHT_PER_DARK * _count_specks(-difference)
+    return bright >= MIN_SPECKS and bright >= BRIGHT_PER_DARK * _count_specks(-difference)
 
 
 def _count_specks(difference: np.ndarray) -> int:

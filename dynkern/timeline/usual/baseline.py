@@ -21,8 +21,8 @@ from dynkern.timeline.usual.usual import Usual
 from dynkern.video.source import Source
 
 KIND, FORMAT = "dynkern baseline", 1
-MOST_SEEN = 1_000_000  # files; those that have not been offered for longest are forgotten
-MOST_GROWING = 100  # files whose beginning is remembered, in case more is appended to them
+MAX_SEEN = 1_000_000  # files; those that have not been offered for longest are forgotten
+MAX_GROWING = 100  # files whose beginning is remembered, in case more is appended to them
 HEAD_BYTES = 4096
 
 
@@ -61,9 +61,9 @@ class Baseline:
     def mark_seen(self, files: list[CameraFile]) -> None:
         for file in files:
             self.seen[_key(file.source, as_normal=file.normal)] = None
-        latest = {_beginning(file.source): file.seconds for file in files[-MOST_GROWING:]}
+        latest = {_beginning(file.source): file.seconds for file in files[-MAX_GROWING:]}
         known = [item for item in (self.facts.seconds_read | latest).items() if item[0]]
-        self.facts.seconds_read = dict(known[-MOST_GROWING:])
+        self.facts.seconds_read = dict(known[-MAX_GROWING:])
 
     def save(self) -> None:
         """A kill or a power cut leaves the old file or the new one, whole."""
@@ -72,7 +72,7 @@ class Baseline:
         header = {"kind": KIND, "format": FORMAT, **asdict(self.facts)}
         arrays = self.usual.to_arrays() | {
             "header": np.array(json.dumps(header)),
-            "seen": np.array(list(self.seen)[-MOST_SEEN:], np.uint64),
+            "seen": np.array(list(self.seen)[-MAX_SEEN:], np.uint64),
             "outline_edges": np.array([outline.edges for outline in self.outlines]),
             "outline_distinct": np.array([outline.distinct for outline in self.outlines]),
         }

@@ -13,7 +13,7 @@ from dynkern.timeline.usual.sample import CellSample
 ROWS_NEAR, COLUMNS_NEAR = 2, 3  # cells; things look alike at about one height in the frame
 
 # A cell's distance is to its k-th nearest usual cell. k is a share of the sample, within limits.
-NEIGHBOR_SHARE, FEWEST_NEIGHBORS = 0.02, 8
+NEIGHBOR_SHARE, MIN_NEIGHBORS = 0.02, 8
 LOOKALIKES_A_STEP = 0.05  # cells; what comes more rarely than this is unusual however long we watch
 APPROVED_NEIGHBORS = 2  # k among the cells that the user has called normal
 
@@ -55,7 +55,7 @@ class _Band:
         cells = sample.cells[members]
         seen = sample.seen[max(row - ROWS_NEAR, 0) : row + ROWS_NEAR + 1].sum()
         share = max(NEIGHBOR_SHARE, LOOKALIKES_A_STEP * steps / max(seen, 1))
-        neighbors = neighbors or max(FEWEST_NEIGHBORS, round(share * len(cells)))
+        neighbors = neighbors or max(MIN_NEIGHBORS, round(share * len(cells)))
         votes = velocities.votes(cells, velocities.PLACE_VOTES, COLUMNS_NEAR)
         return cls(members, cells, cells["vector"].astype(np.float32), votes, neighbors)
 

@@ -23,7 +23,7 @@ ARRIVALS_IN_A_CROWD = 4  # suffice if for half of the time the scene shows sever
 BUSY_SHARE, USED_SHARE = 0.6, 0.02  # of the time, for which things cover a place
 NEAR_CELLS = 2  # a place this near to where things are common counts with it
 
-MOST_APPROVED = 20_000  # sightings; the oldest are forgotten
+MAX_APPROVED = 20_000  # sightings; the oldest are forgotten
 SAME_AREA_RATIO, SAME_VELOCITY_SHARE = 1.7, 0.35  # within these, a sighting is like an approved one
 
 
@@ -65,7 +65,7 @@ class Usual:
     def approve(self, things: Things, cells: bool = True) -> None:
         """Make whatever is like these things normal, however rarely it comes."""
         sightings = np.append(self.approved_sightings, things.sightings)
-        self.approved_sightings = sightings[-MOST_APPROVED:]
+        self.approved_sightings = sightings[-MAX_APPROVED:]
         if cells:
             self.approved_cells.add(things.cells)
 
