@@ -1,5 +1,7 @@
 """The source of every frame of a cut, as rows, as an edit list, or as a picture."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,21 +19,19 @@ from dynkern.basics.text import counted, some
 from dynkern.basics.wording import Call, Message, Option
 from dynkern.compute.resources import Resources
 from dynkern.compute.workers import Beat, Workers
-from dynkern.copies.conform.archive import Archive
-from dynkern.copies.conform.cuts import conform_cut
-from dynkern.copies.conform.editlists import LIST_SUFFIXES, EditList, check_writable
-from dynkern.copies.conform.listing import ConformedCut, CutRun, Usage, usage
-from dynkern.copies.conform.numbering import timecode_of
 from dynkern.fitting.run import skip
 from dynkern.io.outputs import output_path
 from dynkern.io.tables import Table
 from dynkern.render.figures import PICTURE_SUFFIXES, Canvas
 from dynkern.video.source import Source
-from dynkern.video.stills import pictures_at
 from dynkern.video.walk import find_sources
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    # The functions import these rooms themselves, so that other commands load no decoder.
+    from dynkern.copies.conform.archive import Archive
+    from dynkern.copies.conform.listing import ConformedCut, CutRun
 
 COLUMNS = (
     *("path", "start", "end", "other", "other_start", "other_end", "match", "speed"),
@@ -50,7 +50,7 @@ class ConformMixin(CollectionBase):
         *,
         unused: bool = False,
         output: PathLike | Iterable[PathLike] | None = None,
-        ax: "Axes | None" = None,
+        ax: Axes | None = None,
         jobs: int | None = None,
     ) -> Table:
         """The source of every frame of edited videos, among the stored files, as rows in order.
@@ -63,6 +63,9 @@ class ConformMixin(CollectionBase):
             ax: Axes to draw the picture in.
             jobs: Cores to use; all by default.
         """
+        from dynkern.copies.conform.archive import Archive
+        from dynkern.copies.conform.editlists import LIST_SUFFIXES
+
         clips, resources, skipped = self._clips, Resources(jobs), dict[str, str]()
         if clips.manifest.features:
             raise StoreError(
@@ -105,6 +108,10 @@ def _conformed(
     workers: Workers,
     skipped: dict[str, str],
 ) -> Iterator[ConformedCut]:
+    from dynkern.copies.conform.cuts import conform_cut
+    from dynkern.copies.conform.editlists import LIST_SUFFIXES, check_writable
+    from dynkern.copies.conform.numbering import timecode_of
+
     for source in sources:
         try:
             timecode, frames = workers.call(partial(timecode_of, fps=archive.fps), source)
@@ -118,8 +125,10 @@ def _conformed(
 
 
 def _write(
-    cut: ConformedCut, paths: list[Path], ax: "Axes | None", archive: Archive, workers: Workers
+    cut: ConformedCut, paths: list[Path], ax: Axes | None, archive: Archive, workers: Workers
 ) -> None:
+    from dynkern.copies.conform.editlists import LIST_SUFFIXES, EditList
+
     canvases = [Canvas(ax=ax)] if ax else []
     for path in paths:
         if path.suffix.lower() in LIST_SUFFIXES:
@@ -137,6 +146,8 @@ def _write(
 
 
 def _stills(source: Source, fps: float | None, times: list[float], beat: Beat) -> list[np.ndarray]:
+    from dynkern.video.stills import pictures_at
+
     return pictures_at(source, times, STILL_PIXELS, fps, beat)
 
 
@@ -182,6 +193,8 @@ def _row(cut: ConformedCut, run: CutRun) -> tuple[object, ...]:
 
 def _usage_rows(cuts: list[ConformedCut], archive: Archive) -> list[tuple[object, ...]]:
     """The unused files come first, and then the others by the share of them that is used."""
+    from dynkern.copies.conform.listing import Usage, usage
+
     used, lengths = defaultdict(Usage, usage(cuts)), archive.seconds().tolist()
     files = np.flatnonzero(~archive.excluded).tolist()
     shares = {file: min(used[file].seconds / max(lengths[file], 1e-9), 1) for file in files}

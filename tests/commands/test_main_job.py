@@ -36,6 +36,13 @@ def test_help_loads_no_numerical_library():
     assert not loaded & {"numpy", "scipy", "cv2", "h5py", "matplotlib", "sklearn"}
 
 
+def test_the_library_loads_no_decoder_until_a_question_needs_one():
+    code = "import sys; from dynkern import Collection; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "h5py" in loaded
+    assert not loaded & {"av", "cv2", "faiss", "matplotlib", "numba", "sklearn"}
+
+
 def test_every_format_holds_the_same_matrix(waves, cli):
     command = ["gram", "--kernel", "martin", "--distance"]
     for suffix in ("csv", "NPY", "npz", "h5"):
