@@ -22,7 +22,7 @@ def write(
         options = REPEATABLE | {"crf": str(crf), "preset": "veryfast"}
         video = file.add_stream("libx264", rate, options)
         video.height, video.width = frames.shape[1:]
-        tracks = [file.add_stream(codec, SAMPLE_RATE, layout="mono") for _ in sounds]
+        tracks = [file.add_stream(codec, SAMPLE_RATE, layout=_layout(sound)) for sound in sounds]
         if chapters:
             file.set_chapters([_chapter(number, title) for number, title in enumerate(chapters)])
         if lines:
@@ -31,10 +31,15 @@ def write(
             file.mux(video.encode(av.VideoFrame.from_ndarray(frame.copy(), "gray")))
         file.mux(video.encode())
         for track, sound in zip(tracks, sounds, strict=True):
-            samples = av.AudioFrame.from_ndarray(sound.astype(np.float32)[None], "fltp", "mono")
+            channels = np.atleast_2d(sound).astype(np.float32)
+            samples = av.AudioFrame.from_ndarray(channels, "fltp", _layout(sound))
             samples.sample_rate, samples.pts = SAMPLE_RATE, 0
             file.mux([*track.encode(samples), *track.encode()])
     return path
+
+
+def _layout(sound):
+    return "mono" if sound.ndim == 1 else "stereo"
 
 
 def _chapter(number, title):

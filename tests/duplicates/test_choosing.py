@@ -63,6 +63,12 @@ def test_the_copy_with_a_sidecar_is_kept(home, name):
     assert (twins()[0]["clip"], twins()[0]["note"]) == (str(B), "with sidecar")
 
 
+def test_subtitles_in_a_folder_for_them_are_sidecars_too(home):
+    (B.parent / "Subs").mkdir()
+    (B.parent / "Subs/b.en.srt").write_text("beside")
+    assert (twins()[0]["clip"], twins()[0]["note"]) == (str(B), "with sidecar")
+
+
 def test_a_sidecar_of_another_file_does_not_count(home):
     shutil.copy("videos/alone.npy", "videos/pair/b.take2.npy")
     Path("videos/pair/b.take2.srt").write_text("beside")
@@ -94,6 +100,15 @@ def test_what_a_move_leaves_behind_is_named(home, caplog):
 def test_in_a_tie_the_file_that_a_link_leads_to_is_kept(home):
     Path("videos/link.npy").symlink_to(B.absolute())
     assert outline(twins()) == {"b": {"a": "same"}}
+
+
+def test_a_file_that_is_named_only_by_a_link_neither_moves_nor_wins_a_tie(home):
+    save(home / "inbox", {"real": film(3, 2)})
+    shutil.copy("inbox/real.npy", "elsewhere.npy")
+    Path("inbox/link.npy").symlink_to("../elsewhere.npy")
+    table = dynkern.duplicates("inbox", move_to="spare", jobs=1)
+    assert (outline(table), moved()) == ({"real": {"link": "same"}}, set())
+    assert "is a symbolic link" in table.skipped["inbox/link.npy"]
 
 
 def test_in_a_tie_the_older_file_is_kept(home):

@@ -1,5 +1,6 @@
 """A copy is `same` or `part` only if nothing would be lost with it. The cases share one store."""
 
+import os
 import shutil
 from fractions import Fraction
 from pathlib import Path
@@ -36,9 +37,9 @@ def logo(frames):
     return lettered(frames, "TV", (155, 20), size=0.4, shade=0)
 
 
-def mixed(sound):
+def mixed(sound, level=0.5):
     sound = sound.copy()
-    sound[SAMPLE_RATE : 2 * SAMPLE_RATE] += 0.5 * tune(99, 1)
+    sound[SAMPLE_RATE : 2 * SAMPLE_RATE] += level * tune(99, 1)
     return sound
 
 
@@ -72,6 +73,8 @@ COPIES = {
     "chapters": (lambda f, s: [resized(f, HALF)], {"chapters": ["One", "Two"]}, "chapters"),
     "place": (lambda f, s: [resized(f, HALF)], {"tags": PLACE}, "place, date"),
     "encoded on": (lambda f, s: [f], {"tags": {"creation_time": "2024-01-01T00:00:00Z"}}, None),
+    "faint voice": (lambda f, s: [f, mixed(s, 0.07)], {}, "sound"),
+    "both channels": (lambda f, s: [resized(f, HALF), np.array([s, s])], {}, None),
 }
 
 
@@ -84,6 +87,20 @@ def others(folder):
         write(folder / f"days/day{day}.mp4", noisy(held, 2.5, seed=day), crf=12)
     write(folder / "muted/original.mp4", resized(scene(31), HALF), tune(31))
     write(folder / "muted/export.mp4", scene(31), 0 * tune(31))
+    ducked = tune(40, 4) * np.repeat([1, 0.01, 1, 1], SAMPLE_RATE)
+    write(folder / "ducked/original.mp4", resized(scene(40, 4), HALF), tune(40, 4))
+    write(folder / "ducked/export.mp4", scene(40, 4), ducked)
+    languages = np.array([tune(41), tune(42)])
+    write(folder / "languages/both.mp4", resized(scene(41), HALF), languages)
+    write(folder / "languages/mono.mp4", scene(41), languages.mean(axis=0))
+    stereo = np.array([tune(43), 0.6 * tune(43) + 0.4 * tune(44)])
+    write(folder / "stereo/a mono.mp4", scene(43), stereo.mean(axis=0))
+    write(folder / "stereo/stereo.mp4", scene(43), stereo)
+    os.utime(folder / "stereo/a mono.mp4", (1e9, 1e9))
+    write(folder / "meme/original.mp4", scene(45))
+    barred = np.pad(scene(45), ((0, 0), (36, 0), (0, 0)), constant_values=255)
+    barred = lettered(barred, "When you see it", (20, 24), shade=0)
+    write(folder / "meme/meme.mp4", resized(barred, (96, 90)))
     write(folder / "remux/a bare.mkv", scene(32), tune(32))
     write(folder / "remux/phone.mov", scene(32), tune(32), tags=PLACE)
     write(folder / "words/a.mkv", scene(33), lines="Who goes there?")
@@ -160,6 +177,26 @@ def test_another_day_of_a_quiet_camera_is_known_by_its_noise(found):
 
 def test_a_silent_track_does_not_replace_real_sound(found):
     assert outline(found("muted")) == {"export": {"original": "overlap"}}
+
+
+def test_a_second_that_is_all_but_muted_does_not_replace_the_real_one(found):
+    assert outline(found("ducked")) == {"export": {"original": "overlap"}}
+    assert found("ducked")[1]["own"] == "sound"
+
+
+def test_two_languages_on_the_left_and_right_are_ahead_of_their_mix(found):
+    assert (
+        "ahead of the best: separate sound channels" in by_name(found("languages"))["both"]["note"]
+    )
+
+
+def test_of_equal_pictures_the_one_in_stereo_is_kept_though_the_other_is_older(found):
+    assert outline(found("stereo")) == {"stereo": {"a mono": "same"}}
+
+
+def test_an_original_is_ahead_of_a_small_copy_that_shows_more_around_it(found):
+    original = by_name(found("meme"))["original"]
+    assert original["best"] or "ahead of the best: highest resolution" in original["note"]
 
 
 def test_of_the_same_packets_the_file_with_its_place_is_kept(found):

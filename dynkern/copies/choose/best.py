@@ -14,12 +14,14 @@ from dynkern.copies.choose.detail import PictureMeasures, lead, sign
 from dynkern.copies.choose.members import Copy
 from dynkern.copies.choose.relate import END_SECONDS, CopyPair
 from dynkern.copies.choose.surround import is_cropped, surround
+from dynkern.copies.verify.findings import Mix
 
 MIN_LENGTH_SHARE = 2 / 3  # The best of a group is at least this long, against any other member.
 JERKY_RATE = 20  # frames a second, below which the rate matters more than the detail
 # Two amounts count as equal if the smaller is at least this share of the greater.
 SAME_RATE_SHARE, SAME_SIZE_SHARE, SAME_BITS_SHARE = 0.72, 0.85, 0.8
 STARVED_BITS_SHARE = 0.25  # A copy with less than this share of the other's bit rate is starved.
+STARVED_SOUND_BIT_RATE = 50_000  # bits a second
 SAME_AGE_SECONDS = 60
 COPY_NAME = re.compile(r"\b(copy|copie|copia|kopie|duplicate)\b|\(\d+\)$", re.IGNORECASE)
 
@@ -38,6 +40,7 @@ class CopyTraits(NamedTuple):
 
     has_logo: bool = False
     sound_tracks: int = 0  # that are audible
+    mix: Mix = Mix()
     is_protected: bool = False
     is_unlisted: bool = False  # the user gave a list of files to move, and this is not on it
     extras: tuple[str, ...] = ()  # such as "subtitles" or "sidecar", which the other lacks
@@ -63,6 +66,8 @@ def tie_breakers(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> list[M
     found = [
         Merit(ours.is_protected - theirs.is_protected, "protected"),
         Merit(0 if either_protected else ours.is_unlisted - theirs.is_unlisted, "not listed"),
+        Merit(other.is_link - first.is_link),
+        _sound_quality(ours.mix, theirs.mix),
         Merit(sign(len(ours.extras) - len(theirs.extras)), f"with {' and '.join(extras)}"),
         Merit(0 if bits == -trace else bits, "highest bit rate for its codec", "lower bit rate"),
         # Keeping these lets the most room be freed.
@@ -106,6 +111,8 @@ def _merits(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> Iterator[Me
     words = ("with more sound tracks", "fewer sound tracks")
     words = words if ours.sound_tracks and theirs.sound_tracks else ("with sound", "silent")
     yield Merit(sign(ours.sound_tracks - theirs.sound_tracks), *words)
+    separate = _was_mixed_down(ours.mix, theirs.mix) - _was_mixed_down(theirs.mix, ours.mix)
+    yield Merit(separate, "separate sound channels", "sound mixed down", irreplaceable=True)
     # Footage counts rather than seconds, since a copy that plays slower has no more.
     more = pair.extra_seconds - pair.swapped().extra_seconds
     yield Merit(sign(more, END_SECONDS), "longest", "shorter")
@@ -113,6 +120,22 @@ def _merits(pair: CopyPair, ours: CopyTraits, theirs: CopyTraits) -> Iterator[Me
         yield rate
     if a and b:
         yield Merit(sign(a.bit_depth - b.bit_depth), "greatest bit depth", "lower bit depth")
+
+
+def _was_mixed_down(mix: Mix, into: Mix) -> bool:
+    """Two languages, on the left and the right, cannot be parted again once they are mono."""
+    return mix.separate > 1 and into.distinct == 1
+
+
+def _sound_quality(ours: Mix, theirs: Mix) -> Merit:
+    """More channels or bits are a merit only if the other has too few, since they can be padded."""
+    if not (ours.channels and theirs.channels):
+        return Merit(0)
+    if more := (ours.distinct > theirs.channels) - (theirs.distinct > ours.channels):
+        return Merit(more, "most sound channels", "fewer sound channels")
+    is_starved = min(ours.bit_rate, theirs.bit_rate) < STARVED_SOUND_BIT_RATE
+    richer = lead(ours.bit_rate, theirs.bit_rate, 1 / 2) if is_starved else 0
+    return Merit(richer, "best sound", "poorer sound")
 
 
 def _rates(pair: CopyPair) -> tuple[float, float]:
@@ -139,11 +162,14 @@ def _picture(pair: CopyPair) -> Merit:
     ours = _picture_measures(pair)
     theirs = ours.swapped()
     larger = lead(ours.pixels_times, 1, SAME_SIZE_SHARE)
+    # A crop that was scaled back up has more pixels on what it shows, but no larger a frame.
+    first, other = (copy.width * copy.height for copy in (pair.first, pair.other))
+    may_be_enlarged = _is_reframed(pair) and lead(first, other, SAME_SIZE_SHARE) != larger
     found = (
         Merit(theirs.is_noisy - ours.is_noisy, "least noise", "noisy"),
         Merit(theirs.is_blocky - ours.is_blocky, "fewest blocks", "blocky"),
         Merit(theirs.is_enlarged - ours.is_enlarged, "not enlarged", "larger, with no more detail"),
-        Merit(larger, "highest resolution", "smaller", irreplaceable=not _is_reframed(pair)),
+        Merit(larger, "highest resolution", "smaller", irreplaceable=not may_be_enlarged),
         Merit(ours.is_sharper - theirs.is_sharper, "most detail", "less detail"),
     )
     return next((merit for merit in found if merit.lead), Merit(0))

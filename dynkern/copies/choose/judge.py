@@ -134,6 +134,7 @@ class Judge:
         return CopyTraits(
             has_logo=copy.identity in self._with_logo,
             sound_tracks=len(ours.audible_tracks),
+            mix=ours.mix,
             is_protected=self.preferences.protects(copy),
             is_unlisted=not self.preferences.lists(copy),
             extras=(*ours.beyond(theirs), *that_hold({"sidecar": self._own_sidecars(pair)})),

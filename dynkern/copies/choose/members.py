@@ -1,5 +1,6 @@
 """What `duplicates` finds: groups of copies, each headed by the one to keep."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -46,6 +47,12 @@ class Copy:
         if self.disk:
             return self.disk.size
         return self.facts.bytes if self.facts and self.path else None
+
+    @cached_property
+    def is_link(self) -> bool:
+        """Whether the user named only a symbolic link, whose file may lie anywhere."""
+        is_link = os.path.islink(self.name)  # noqa: PTH114 (Path raises on a name that is too long)
+        return is_link and os.path.realpath(self.name) == self.path
 
     @property
     def identity(self) -> str:

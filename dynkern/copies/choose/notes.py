@@ -62,6 +62,8 @@ def _why_it_stays(pair: CopyPair, verdict: Verdict) -> str:
         return f"is ahead of its best: {', '.join(verdict.advantages)}."
     if not (first.is_identical(other) or (first.facts and other.facts)):
         return Message("may be the better copy. Run ", Call("fit"), " to measure both.")
+    if first.is_link:
+        return f"is a symbolic link. To move {first.path}, name that file or its folder."
     if first.disk and first.disk.pictures:
         return "is numbered pictures rather than one file. Move them yourself."
     return ""

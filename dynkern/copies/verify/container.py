@@ -13,7 +13,8 @@ from av.container import InputContainer
 from av.stream import Stream
 
 from dynkern.compute.workers import Beat
-from dynkern.copies.verify.findings import Inventory
+from dynkern.copies.verify.findings import Inventory, Mix
+from dynkern.copies.verify.mix import read_mix
 from dynkern.copies.verify.sound import is_audible
 from dynkern.video.containers import main_stream, open_container, video_streams
 from dynkern.video.decoding import Video
@@ -39,8 +40,9 @@ def read_inventory(video: Video) -> Inventory:
         camera = place or "date_recorded" in tags or any(map(CAMERA_TAGS.search, tags))
         encoded = ENCODERS.search(f"{tags.get('encoder', '')} {handlers}".lower())
         lines, videos = _digests(container, [*container.streams.subtitles, *further], beat)
+        audible = tuple(n for n in range(len(sound)) if is_audible(video, n))
         return Inventory(
-            audible_tracks=tuple(n for n in range(len(sound)) if is_audible(video, n)),
+            audible_tracks=audible,
             unreadable_tracks=sum(stream.codec_context is None for stream in sound),
             subtitles=tuple(sorted(lines)),
             chapters=tuple(_tags(c["metadata"]).get("title", "") for c in container.chapters()),
@@ -51,6 +53,7 @@ def read_inventory(video: Video) -> Inventory:
             place=place,
             date=next(filter(None, (_time(tags.get(key, "")) for key in DATE_TAGS)), None),
             date_is_recorded=bool(camera or not encoded),
+            mix=read_mix(source.path, audible[0], beat) if audible else Mix(),
         )
 
 

@@ -9,12 +9,21 @@ import numpy as np
 
 from dynkern.video.ranges import Span
 
-SAME_PLACE_DEGREES = 0.01  # containers round a place differently
+SAME_PLACE_DEGREES = 0.001  # about 100 m, since containers round a place differently
 SAME_TIME_SECONDS = 5
 ZONE_SECONDS, MAX_ZONES = 15 * 60, 14 * 4  # by which they may mistake a time zone
 JOINED_SECONDS = 0.1  # spans that are nearer than this are reported as one
 MAX_SPANS = 200  # that are kept; then the nearest ones are joined
 GRID_CELLS = 12
+
+
+class Mix(NamedTuple):
+    """The channels of one sound track."""
+
+    channels: int = 0
+    distinct: int = 0  # signals in them: stereo that was spread over six channels has two
+    separate: int = 0  # signals that have next to nothing in common, such as two languages
+    bit_rate: float = 0.0  # bits a second
 
 
 class Inventory(NamedTuple):
@@ -30,6 +39,11 @@ class Inventory(NamedTuple):
     place: tuple[float, ...] = ()  # latitude and longitude
     date: float | None = None  # a POSIX time
     date_is_recorded: bool = False  # it is from a camera rather than an encoder
+    mix: Mix = Mix()  # of the first audible track
+
+    @classmethod
+    def from_json(cls, values: Sequence[Any]) -> "Inventory":
+        return cls(*values)._replace(mix=Mix(*values[-1]))
 
     def beyond(self, other: "Inventory") -> list[str]:
         """In a word each, what this file holds and the other does not. Sound needs listening to."""

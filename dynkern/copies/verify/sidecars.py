@@ -8,10 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 SUBTITLES = "srt vtt ass ssa sub idx sup smi sbv scc stl ttml dfxp"
-DESCRIPTIONS = "xmp xml aae nfo json txt yaml yml edl chapters gpx moi modd moff dop eaf"
+DESCRIPTIONS = "xmp xml aae nfo json txt yaml yml edl chapters gpx moi modd moff dop eaf lrv lrf"
 STILLS = "jpg jpeg heic heif png tif tiff webp avif dng cr2 cr3 nef arw raf orf rw2 thm tbn"
 SOUNDS = "wav aif aiff flac mka m4a ac3 eac3 dts aac mp3 opus"
 SUFFIXES = frozenset(f".{word}" for word in f"{SUBTITLES} {DESCRIPTIONS} {STILLS} {SOUNDS}".split())
+SUBTITLE_FOLDERS = "sub", "subs", "subtitles"  # beside the video, in which players look too
 # What cameras and media libraries put between a video's name and the suffix.
 ENDINGS = "m01", "-poster", "-thumb", "-fanart"
 
@@ -39,20 +40,34 @@ class Sidecars:
 
 def _by_owner(folder: Path) -> dict[str, list[Path]]:
     """Each sidecar under the longest start of its name that is another file's name or stem."""
-    files: list[Path] = []
-    with suppress(OSError), os.scandir(folder) as entries:
-        files = [Path(entry) for entry in entries if entry.is_file()]
+    files = _files_in(folder)
     others = [file for file in files if file.suffix.lower() not in SUFFIXES]
     owners = {name.casefold() for file in others for name in (file.name, file.stem)}
     found = defaultdict(list)
     for file in set(files) - set(others):
-        stem, is_text = file.stem.casefold(), file.suffix[1:].lower() in SUBTITLES.split()
+        stem, is_text = file.stem.casefold(), _is_subtitles(file)
         # Subtitles add their language in many ways, as in "film - English.srt".
         breaks = [m.start() for m in re.finditer(r"[._ -]" if is_text else r"\.", stem)]
         starts = [stem, *(stem[:end] for end in reversed(breaks)), *map(stem.removesuffix, ENDINGS)]
         if owner := next((start for start in starts if start in owners), None):
             found[owner].append(file)
     return found
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Its own files, and the subtitles in its folder for those."""
+    files = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_file():
+                files.append(Path(entry))
+            elif entry.name.casefold() in SUBTITLE_FOLDERS:
+                files += (file for file in Path(entry).glob("*") if _is_subtitles(file))
+    return files
+
+
+def _is_subtitles(file: Path) -> bool:
+    return file.suffix[1:].lower() in SUBTITLES.split()
 
 
 def _same(first: Path, second: Path) -> bool:

@@ -32,6 +32,9 @@ EDGE_SECONDS = 0.1  # at each end of a track, where encoders add and drop sample
 SILENT_LEVEL = 10 ** (-66 / 20)  # root mean square, as a share of full scale
 PITCH_ERRORS = 0, 0.004, -0.004, 0.008, -0.008, 0.012, -0.012
 MAX_UNEXPLAINED_SHARE, MAX_ADDED_SHARE = 0.26, 0.008
+FAINT_ADDED_SHARE = 0.002  # so little can be noticed only if the codecs are good
+MUTED_DECIBELS = 20  # more than the usual difference between the two files' levels
+MAX_LEVEL_DECIBELS = 15  # A greater usual difference may mean that most of theirs is muted.
 ADDED_TIMES = 1.5  # the amplitude of theirs nearby, which noise that a codec rebuilt stays under
 VOICE_HERTZ = 4000  # above this, a poor codec drops sound, so more of it is not an addition
 
@@ -49,6 +52,7 @@ class Second(NamedTuple):
     span: Span
     unexplained_share: float = 1.0  # of our power, when theirs has its best gains
     added_share: float = 1.0  # of our power: how much of either stands well above the other
+    louder_decibels: float = 0.0  # than theirs
 
     @property
     def is_own(self) -> bool:
@@ -56,10 +60,21 @@ class Second(NamedTuple):
         other = self.unexplained_share > MAX_UNEXPLAINED_SHARE
         return other or self.added_share > MAX_ADDED_SHARE
 
+    def stands_out(self, usual_unexplained_share: float, usual_decibels: float) -> bool:
+        """Beside the other seconds, has it a faint addition, or has theirs been all but muted?"""
+        is_added = self.added_share > max(FAINT_ADDED_SHARE, usual_unexplained_share / 2)
+        muted = min(usual_decibels, MAX_LEVEL_DECIBELS) + MUTED_DECIBELS
+        return is_added or self.louder_decibels > muted
+
 
 def compare_sound(section: Section, tracks: list[int], others: list[int], beat: Beat) -> list[Span]:
     """The seconds of our `tracks` that none of their `others` tracks has."""
-    return [one.span for one in audible_seconds(section, tracks, others, beat) if one.is_own]
+    seconds = list(audible_seconds(section, tracks, others, beat))
+    if not (shared := [one for one in seconds if not one.is_own]):
+        return [one.span for one in seconds]
+    codec_error = float(np.median([one.unexplained_share for one in shared]))
+    level = float(np.median([one.louder_decibels for one in shared]))
+    return [one.span for one in seconds if one.is_own or one.stands_out(codec_error, level)]
 
 
 def audible_seconds(
@@ -163,7 +178,7 @@ def _block_seconds(
         found = Second((begin + second, min(begin + second + 1, tape.end)))
         for place, offer in enumerate(offers):
             partners = _partners(patterns[rows], offer.patterns, earliest[rows])
-            found = Second(found.span, *_shares(ours[rows], offer.spectra[partners]))
+            found = Second(found.span, *_measures(ours[rows], offer.spectra[partners]))
             if not found.is_own:
                 offers.insert(0, offers.pop(place))  # it is likely to have the next second too
                 break
@@ -187,8 +202,8 @@ def _partners(ours: np.ndarray, theirs: np.ndarray, earliest: np.ndarray) -> np.
     return earliest + low + likeness[:, low : low + 2 * WOBBLE_HOPS + 1].argmax(axis=1)
 
 
-def _shares(ours: np.ndarray, theirs: np.ndarray) -> tuple[float, float]:
-    """The unexplained and the added share, when each band and each moment has its best gain."""
+def _measures(ours: np.ndarray, theirs: np.ndarray) -> tuple[float, float, float]:
+    """Those of a `Second`. For the two shares, each band and each moment has its best gain."""
     cross, power = (np.add.reduceat(p, _BAND_STARTS, axis=1) for p in (ours * theirs, theirs**2))
     moments = np.ones(len(ours))
     for _ in range(3):
@@ -198,7 +213,8 @@ def _shares(ours: np.ndarray, theirs: np.ndarray) -> tuple[float, float]:
     # The voice may be in either file, and a mix without it is worth keeping too.
     added = max(_power_above(ours, fitted), _power_above(fitted, ours))
     total = np.square(ours).sum()
-    return float(np.square(ours - fitted).sum() / total), float(added / total)
+    louder = 10 * np.log10(total / (np.square(theirs).sum() + 1e-30))
+    return float(np.square(ours - fitted).sum() / total), float(added / total), float(louder)
 
 
 def _power_above(spectra: np.ndarray, other: np.ndarray) -> float:

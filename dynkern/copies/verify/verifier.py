@@ -15,7 +15,7 @@ from dynkern.copies.stretch import Stretch
 from dynkern.copies.verify.findings import Findings, Inventory, joined
 from dynkern.copies.verify.sections import Section, Subject, sections
 
-LOOKS_CACHE = "second-looks-1"  # raise the number whenever a look could find something else
+LOOKS_CACHE = "second-looks-2"  # raise the number whenever a look could find something else
 MISSING_SECONDS = 1.0  # if the frames end this long before they should, some were not compared
 
 
@@ -53,7 +53,7 @@ class Verifier:
         subjects, due = list(subjects), {}
         for subject in subjects:
             if saved := self._known.get(subject.digest or ""):
-                self._inventories[subject.source.path] = Inventory(*saved)
+                self._inventories[subject.source.path] = Inventory.from_json(saved)
             elif subject.source.path not in self._inventories:
                 due[subject.source.path] = subject
         for subject, outcome in self._workers.run(_read_inventory, due.values()):
