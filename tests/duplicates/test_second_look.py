@@ -101,6 +101,11 @@ def others(folder):
     barred = np.pad(scene(45), ((0, 0), (36, 0), (0, 0)), constant_values=255)
     barred = lettered(barred, "When you see it", (20, 24), shade=0)
     write(folder / "meme/meme.mp4", resized(barred, (96, 90)))
+    plain = scene(46)
+    plain[:, :40, :72] = 40
+    write(folder / "counter/plain.mp4", plain)
+    counting = [lettered(frame[None], str(7 * n), (10, 24)) for n, frame in enumerate(plain)]
+    write(folder / "counter/counting.mp4", joined(*counting), crf=22)
     write(folder / "remux/a bare.mkv", scene(32), tune(32))
     write(folder / "remux/phone.mov", scene(32), tune(32), tags=PLACE)
     write(folder / "words/a.mkv", scene(33), lines="Who goes there?")
@@ -197,6 +202,13 @@ def test_of_equal_pictures_the_one_in_stereo_is_kept_though_the_other_is_older(f
 def test_an_original_is_ahead_of_a_small_copy_that_shows_more_around_it(found):
     original = by_name(found("meme"))["original"]
     assert original["best"] or "ahead of the best: highest resolution" in original["note"]
+
+
+def test_plain_ground_is_no_logo_over_the_other_copys_counter(found):
+    assert [(row["own"], "logo" in row["note"]) for row in found("counter")] == [
+        (None, False),
+        ("picture", False),
+    ]
 
 
 def test_of_the_same_packets_the_file_with_its_place_is_kept(found):

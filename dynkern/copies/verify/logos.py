@@ -15,6 +15,7 @@ CORNER_SHARE = 0.4  # of each side
 CHANGING_GREY_LEVELS = 4.0  # the standard deviation in time of a picture that changes
 MAX_UNSTEADY_SHARE = 0.3  # of a mark's strength
 ONE_SIDED_TIMES = 2.5  # by which a mark stands out in one file; two different marks give about 1
+MIN_VISIBLE_TIMES = 0.2  # or plain ground would pass for a logo that hides the other's counter
 
 
 class Logo(NamedTuple):
@@ -43,7 +44,7 @@ class MarkMeasures(NamedTuple):
 
     @property
     def is_logo(self) -> bool:
-        """A logo is small, fixed, in one file only, and evidently no part of the scene."""
+        """A logo is small, fixed, visible, in one file only, and evidently no part of the scene."""
         laid_over = self.covers_change or (
             self.in_a_corner and self.picture_changes and not self.is_blur
         )
@@ -52,6 +53,7 @@ class MarkMeasures(NamedTuple):
             and self.width_share <= MAX_WIDTH_SHARE
             and self.unsteady_share <= MAX_UNSTEADY_SHARE
             and max(self.contrast_times, self.stillness_times) >= ONE_SIDED_TIMES
+            and self.contrast_times >= MIN_VISIBLE_TIMES
             and laid_over
         )
 
