@@ -1,4 +1,5 @@
 import shutil
+from fractions import Fraction
 
 import cv2
 import numpy as np
@@ -6,6 +7,13 @@ import pytest
 
 import dynkern
 from dynkern.copies.conform import cuts
+from dynkern.copies.conform.edits import Edit
+from dynkern.copies.conform.listing import ConformedCut, Original
+from dynkern.copies.conform.motion import MotionMeasures
+from dynkern.copies.conform.numbering import Numbering
+from dynkern.copies.conform.retiming import Retiming
+from dynkern.copies.stretch import WHOLE
+from dynkern.video.timecode import Timecode
 from tests.conform.conftest import NTSC
 from tests.conform.footage import HEIGHT, WIDTH, claims, levels, shoot, stem, window, write
 
@@ -140,6 +148,23 @@ def test_a_shot_is_followed_behind_a_large_title_but_not_into_another_take(origi
         ("street", 50, 70),
         (None, 70, None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("agreement", "placement", "doubt"),
+    [
+        (0.75, [-0.2, -0.2, 1.1, 1.1], "approximate"),
+        (0.95, [-0.2, -0.2, 1.1, 1.1], ""),
+        (0.75, WHOLE, ""),
+    ],
+)
+def test_a_reframed_shot_that_moves_only_roughly_alike_is_in_doubt(agreement, placement, doubt):
+    numbering = Numbering(np.arange(11) / 25, Timecode(Fraction(25)))
+    motion, placements = MotionMeasures(agreement, 0.5, 0.5), np.tile(placement, (10, 1))
+    edit = Edit(0, range(10), Retiming(0.01, 1), placements, np.full(10, 0.02), motion)
+    original = Original(0, "a.mp4", "/a.mp4", (0, 0.4), 1.5, numbering)
+    [run] = ConformedCut(None, numbering, 1.5, [edit], {0: original}).runs()
+    assert run.doubt == doubt
 
 
 def test_still_repeated_and_very_short_pictures_are_marked_as_in_doubt(originals, conform):

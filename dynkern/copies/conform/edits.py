@@ -34,12 +34,13 @@ class Edit:
         return self.motion.evidence
 
     @property
+    def moves_just_alike(self) -> bool:
+        return self.evidence is MotionVerdict.CONFIRMED and self.motion.agreement > SURE_AGREEMENT
+
+    @property
     def is_sure(self) -> bool:
         """Is it so good that no other place need be tried?"""
-        moves_alike = (
-            self.evidence is MotionVerdict.CONFIRMED and self.motion.agreement > SURE_AGREEMENT
-        )
-        return self.misfit < (SURE_MISFIT if moves_alike else SURE_STILL_MISFIT)
+        return self.misfit < (SURE_MISFIT if self.moves_just_alike else SURE_STILL_MISFIT)
 
     @property
     def misfit(self) -> float:

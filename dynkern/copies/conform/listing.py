@@ -90,9 +90,14 @@ class ConformedCut:
 
     def _run(self, edit: Edit, effect: str) -> CutRun:
         original, speed = self.originals[edit.file], edit.retiming.speed
+        is_still = edit.evidence is MotionVerdict.STILL
+        # In a pan, a wrong frame that is wrongly placed fits nearly as well as the right one.
+        is_reframed = _is_reframed(edit.placement, self._usual_placements(edit))
+        is_loose = is_reframed and not (is_still or edit.moves_just_alike)
         doubts = {
             "coarse": not original.numbering,
-            "still": edit.evidence is MotionVerdict.STILL,
+            "still": is_still,
+            "approximate": is_loose and original.numbering,
             "repeated": edit.repeated,
         }
         doubt = ", ".join(word for word, holds in doubts.items() if holds)
@@ -105,6 +110,10 @@ class ConformedCut:
             frames = None
         span = float(times[0]), float(times[1])
         return CutRun(edit.frames, original, span, frames, 1 - edit.misfit, speed, effect, doubt)
+
+    def _usual_placements(self, edit: Edit) -> list[Rect]:
+        aspect = self.originals[edit.file].aspect
+        return usual_placements(aspect, self.aspect, WHOLE, edit.is_mirrored)
 
     def _numbers(self, edit: Edit, numbering: Numbering) -> np.ndarray:
         return numbering.at(edit.retiming(self.numbering.edges[edit.frames]))
@@ -132,9 +141,6 @@ class ConformedCut:
 
     def _effect(self, edit: Edit, shot: list[Edit], mixed_in: bool, mixed_out: bool) -> str:
         speed, first, last = edit.retiming.speed, shot[0].placements[0], shot[-1].placements[-1]
-        usual = usual_placements(
-            self.originals[edit.file].aspect, self.aspect, WHOLE, edit.is_mirrored
-        )
         closer = np.log((last[3] - last[1]) / (first[3] - first[1]))
         moves = abs(closer) > 2 * SAME_FRAMING
         effects = {
@@ -145,7 +151,7 @@ class ConformedCut:
             "fast": abs(speed) > 1 + SAME_SPEED,
             "mirrored": edit.is_mirrored,
             "push-in" if closer > 0 else "pull-out": moves,
-            "reframed": not moves and _is_reframed(edit.placement, usual),
+            "reframed": not moves and _is_reframed(edit.placement, self._usual_placements(edit)),
             "dissolve in" if mixed_in else "fade in": edit.fade_in > 0,
             "dissolve out" if mixed_out else "fade out": edit.fade_out > 0,
         }
