@@ -9,28 +9,33 @@ from dynkern.compute.workers import Beat
 from dynkern.copies.verify.findings import Mix
 from dynkern.video.containers import open_container
 
-SAMPLE_SECONDS = 20  # from the middle of the track
+SAMPLE_SECONDS, SAMPLED_AT_SHARES = 2, (0.2, 0.45, 0.7)  # of the length of the file
 FAINT_POWER_SHARE = 0.01  # of the strongest channel's power; a channel with less does not count
 MAX_SEPARATE_CORRELATION = 0.2
 
 
 def read_mix(path: str, track: int, beat: Beat) -> Mix:
     """The mix of one track, or an empty one if its sample is silent or cannot be decoded."""
-    products, seconds, size = np.zeros((0, 0)), 0.0, 0
-    with open_container(path) as container, suppress(av.FFmpegError):
-        if (middle := (container.duration or 0) - SAMPLE_SECONDS * av.time_base) > 0:
-            container.seek((container.start_time or 0) + middle // 2)
-        as_floats = av.AudioResampler(format="flt")
-        with suppress(ValueError):  # the layout changed, as it may in a broadcast
+    pieces, seconds, size = list[np.ndarray](), 0.0, 0
+    # A ValueError means that the layout changed, as it may in a broadcast.
+    with open_container(path) as container, suppress(av.FFmpegError, ValueError):
+        as_floats = av.AudioResampler(format="flt", frame_size=8192)
+        for number, share in enumerate(SAMPLED_AT_SHARES, 1):
+            if container.duration:
+                container.seek((container.start_time or 0) + int(share * container.duration))
             for packet in container.demux(container.streams.audio[track]):
                 beat()
                 size += packet.size
-                for frame in (f for one in packet.decode() for f in as_floats.resample(one)):
-                    samples = frame.to_ndarray().reshape(frame.samples, -1).astype(float)
-                    products = samples.T @ samples + (products if seconds else 0)
+                for frame in packet.decode():
                     seconds += frame.samples / frame.sample_rate
-                if seconds >= SAMPLE_SECONDS:
+                    frame.pts = None  # the resampler need not know of the seeks
+                    pieces += (
+                        f.to_ndarray().reshape(f.samples, -1) for f in as_floats.resample(frame)
+                    )
+                if seconds >= number * SAMPLE_SECONDS:
                     break
+    samples = np.concatenate(pieces or [np.zeros((1, 1))], dtype=float)
+    products = np.einsum("ti,tj->ij", samples, samples)
     if not (products.any() and np.isfinite(products).all()):
         return Mix()
     powers, strengths = products.diagonal(), np.linalg.eigvalsh(products)
