@@ -75,6 +75,12 @@ COPIES = {
     "encoded on": (lambda f, s: [f], {"tags": {"creation_time": "2024-01-01T00:00:00Z"}}, None),
     "faint voice": (lambda f, s: [f, mixed(s, 0.07)], {}, "sound"),
     "both channels": (lambda f, s: [resized(f, HALF), np.array([s, s])], {}, None),
+    "logo and graded": (lambda f, s: [logo(levels(1.3 * f - 20))], {}, None),
+    "logo, then a caption": (
+        lambda f, s: [lettered(logo(f), "Hello", during=slice(18, 30))],
+        {},
+        "picture",
+    ),
 }
 
 

@@ -37,6 +37,12 @@ class Area(NamedTuple):
     def share(self) -> float:
         return (self.right - self.left) * (self.bottom - self.top)
 
+    def lies_within(self, other: "Area") -> bool:
+        """Areas that were found at different sizes of the picture do not compare."""
+        across = other.left <= self.left and self.right <= other.right
+        down = other.top <= self.top and self.bottom <= other.bottom
+        return across and down and self.patch_width == other.patch_width
+
 
 def band_passed(picture: np.ndarray) -> np.ndarray:
     """Float32, at half the size: what is between about one and three pixels across."""

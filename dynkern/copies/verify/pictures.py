@@ -34,6 +34,7 @@ REACH_SECONDS = 0.25  # by which the tracks may have misplaced a frame
 MAX_MOMENTS = 16  # windows that are kept, to look for logos in
 LIVE_GREY_LEVELS = 0.15  # the change between windows from which a still scene is no held picture
 MAX_IGNORED_SHARE = 0.2  # of the frame; a larger area that differs is no logo or caption
+PLAIN_EXCESS = 2  # from which a difference is no chance error of a codec
 WHOLE_PICTURE = Area(0, 0, 1, 1, 2, 0.5, 0.5)
 
 
@@ -97,6 +98,7 @@ class _WindowByWindow:
         self.section, self.size, self.pairing = section, size, pairing
         self.report = PictureReport()
         self.failures = 0  # windows that differed
+        self.marks: set[Area] = set()  # plain differences of the last window, such as a logo
         self.moments: list[tuple[np.ndarray, np.ndarray]] = []  # of every `stride`-th window
         self.stride = 1
         self.frame_excesses: list[float] = []
@@ -120,6 +122,8 @@ class _WindowByWindow:
         if self._ignore(found):
             found, pairs, means = self._differences(frames)
         self.report.differences += self._fewer(found)
+        sure = (one.area for one in found if self.section.is_sure(one.start))
+        self.marks = {area for area in sure if area.excess > PLAIN_EXCESS}
         if means:
             self._remember(*means)
 
@@ -183,12 +187,15 @@ class _WindowByWindow:
             if pair.correlation < 0.5 and patches.is_another_picture(model.band, band):
                 yield [WHOLE_PICTURE]
                 continue
-            if excess.max() > 1:  # grading also explains a blank frame, with which nothing is lost
+            areas = _few(excess)
+            # Grading also explains a blank frame, with which nothing is lost.
+            if self._grading_may_explain(areas):
                 graded = patches.graded_like(model.picture, picture, masks.shared)
                 band = patches.band_passed(graded) * masks.theirs
                 excess = np.minimum(excess, patches.excess(model.band, band))
+                areas = _few(excess)
             self.frame_excesses.append(float(excess.max()))
-            yield _few(excess)
+            yield areas
 
     def _window_areas(self, ours: np.ndarray, theirs: np.ndarray) -> list[Area]:
         masks = self.pairing.registration.masks(self.size)
@@ -197,11 +204,15 @@ class _WindowByWindow:
         if not self.section.stretch.moving:
             self._note_noise(model, band)
         excess = patches.excess(model, band)
-        if excess.max() > 1:
-            graded = patches.graded_like(ours, theirs, masks.shared)
-            band = patches.sharpened_like(model, graded, masks.theirs)
-            excess = np.minimum(excess, patches.excess(model, band))
-        return _few(excess)
+        if not self._grading_may_explain(areas := _few(excess)):
+            return areas
+        graded = patches.graded_like(ours, theirs, masks.shared)
+        band = patches.sharpened_like(model, graded, masks.theirs)
+        return _few(np.minimum(excess, patches.excess(model, band)))
+
+    def _grading_may_explain(self, areas: list[Area]) -> bool:
+        """Grading is dear, and cannot be to blame if only a known mark differs."""
+        return not all(any(map(area.lies_within, self.marks)) for area in areas)
 
     def _remember(self, ours: np.ndarray, theirs: np.ndarray) -> None:
         if self.report.windows % self.stride == 0:
