@@ -12,7 +12,7 @@ from dynkern.copies.conform.edits import Edit, shots
 from dynkern.copies.conform.motion import MotionVerdict
 from dynkern.copies.conform.numbering import Numbering
 from dynkern.copies.conform.placement import apart, usual_placements
-from dynkern.copies.stretch import WHOLE, Rect
+from dynkern.copies.stretch import WHOLE
 from dynkern.video.ranges import Span, uncovered
 from dynkern.video.source import Source
 
@@ -92,8 +92,7 @@ class ConformedCut:
         original, speed = self.originals[edit.file], edit.retiming.speed
         is_still = edit.evidence is MotionVerdict.STILL
         # In a pan, a wrong frame that is wrongly placed fits nearly as well as the right one.
-        is_reframed = _is_reframed(edit.placement, self._usual_placements(edit))
-        is_loose = is_reframed and not (is_still or edit.moves_just_alike)
+        is_loose = self._is_reframed(edit) and not (is_still or edit.moves_just_alike)
         doubts = {
             "coarse": not original.numbering,
             "still": is_still,
@@ -111,9 +110,12 @@ class ConformedCut:
         span = float(times[0]), float(times[1])
         return CutRun(edit.frames, original, span, frames, 1 - edit.misfit, speed, effect, doubt)
 
-    def _usual_placements(self, edit: Edit) -> list[Rect]:
-        aspect = self.originals[edit.file].aspect
-        return usual_placements(aspect, self.aspect, WHOLE, edit.is_mirrored)
+    def _is_reframed(self, edit: Edit) -> bool:
+        """Is part of the source cut off, other than to fill the frame?"""
+        aspect, placement = self.originals[edit.file].aspect, edit.placement
+        usual = usual_placements(aspect, self.aspect, WHOLE, edit.is_mirrored)
+        cut_off = np.abs(np.subtract(placement, 0.5)).max() > 0.5 + SAME_FRAMING
+        return bool(cut_off) and all(apart(box, placement) > SAME_FRAMING for box in usual)
 
     def _numbers(self, edit: Edit, numbering: Numbering) -> np.ndarray:
         return numbering.at(edit.retiming(self.numbering.edges[edit.frames]))
@@ -151,7 +153,7 @@ class ConformedCut:
             "fast": abs(speed) > 1 + SAME_SPEED,
             "mirrored": edit.is_mirrored,
             "push-in" if closer > 0 else "pull-out": moves,
-            "reframed": not moves and _is_reframed(edit.placement, self._usual_placements(edit)),
+            "reframed": not moves and self._is_reframed(edit),
             "dissolve in" if mixed_in else "fade in": edit.fade_in > 0,
             "dissolve out" if mixed_out else "fade out": edit.fade_out > 0,
         }
@@ -184,9 +186,3 @@ def usage(cuts: Iterable[ConformedCut]) -> dict[int, Usage]:
 def _covered_seconds(spans: list[Span]) -> float:
     end = max(last for _, last in spans)
     return end - sum(last - first for first, last in uncovered((0, end), spans, 0))
-
-
-def _is_reframed(placement: Rect, usual: list[Rect]) -> bool:
-    """Is part of the source cut off, other than to fill the frame?"""
-    cut_off = np.abs(np.subtract(placement, 0.5)).max() > 0.5 + SAME_FRAMING
-    return bool(cut_off) and all(apart(box, placement) > SAME_FRAMING for box in usual)
